@@ -1,0 +1,38 @@
+/* Scratch memory, handed out from one block. A function that takes an arena by value gives back all that it
+ * took by returning; one that takes a pointer leaves results there for its caller. */
+#ifndef BANP_BASE_ARENA_H
+#define BANP_BASE_ARENA_H
+
+#include "base/numbers.h"
+
+#include <stdint.h>
+
+/* An export sets a smaller one, having no vectors to align. */
+#ifndef BANP_ALIGNMENT
+#define BANP_ALIGNMENT 64
+#endif
+
+typedef struct banp_arena {
+    char *next; /* aligned to BANP_ALIGNMENT */
+    char *end;
+} banp_arena;
+
+/* The bytes that taking `count` items of `type` uses up. */
+#define BANP_ROOM(type, count) banp_round_up(sizeof(type) * (size_t)(count), BANP_ALIGNMENT)
+#define BANP_TAKE(arena, type, count) ((type *)banp_arena_take(arena, BANP_ROOM(type, count)))
+
+static inline banp_arena banp_arena_over(void *memory, size_t size) {
+    banp_arena arena = {(char *)memory, (char *)memory + size};
+    return arena;
+}
+
+/* Sizes are worked out before a call, so running out is a bug: NULL makes it fail at once. */
+static inline void *banp_arena_take(banp_arena *arena, size_t bytes) {
+    char *taken = arena->next;
+    if (bytes > (size_t)(arena->end - taken))
+        return NULL;
+    arena->next += bytes;
+    return taken;
+}
+
+#endif

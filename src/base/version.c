@@ -1,0 +1,5 @@
+#include "banp/common.h"
+
+const char *banp_version(void) {
+    return BANP_VERSION;
+}

@@ -1,0 +1,41 @@
+/* A model on the heap: making one, and the record that it keeps beside what inference needs. */
+#ifndef BANP_DATA_RECORD_H
+#define BANP_DATA_RECORD_H
+
+#include "banp/train.h"
+#include "model/model.h"
+
+typedef struct banp_record {
+    banp_settings settings; /* with every choice made */
+    char family[32];        /* the generator's name, or "" */
+    size_t task_count, row_count;
+    int steps_done;
+    int recoveries;           /* steps skipped because their loss or gradient was not finite */
+    double held_out_score;    /* marginal log-likelihood per point in the user's units, or NaN */
+    double held_out_coverage; /* of the 90% intervals, or NaN */
+    banp_tensor tensors[BANP_MAX_TENSORS];
+    int tensor_count;
+    float *weights; /* the model's, writable while it is being made */
+} banp_record;
+
+/* The method of an aggregator. */
+const banp_method *banp_method_of(banp_aggregator aggregator);
+
+/* Refuses an architecture that is incomplete, contradictory or past the limits for these sizes. */
+banp_status banp_architecture_check(const banp_architecture *architecture, int input_size, int output_size,
+                                    banp_error *error);
+
+/* A model with zero weights and a copy of the schema. Fill record->weights, then seal it. */
+banp_status banp_model_create(const banp_schema *schema, const banp_settings *settings, banp_model **model,
+                              banp_error *error);
+
+/* Copies values[rows, columns] into the model. */
+banp_status banp_model_attach(banp_model *model, const char *name, const double *values, size_t rows,
+                              size_t columns, banp_error *error);
+
+/* Works out the model's identity. */
+void banp_model_seal(banp_model *model);
+
+BANP_API void banp_model_free(banp_model *model);
+
+#endif

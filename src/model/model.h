@@ -1,0 +1,32 @@
+/* What inference needs of a model. An export holds this as constants. */
+#ifndef BANP_MODEL_MODEL_H
+#define BANP_MODEL_MODEL_H
+
+#include "banp/common.h"
+#include "model/network.h"
+
+/* A named table of numbers that travels with the weights, such as the training curve. */
+typedef struct banp_attachment {
+    const char *name;
+    size_t rows, columns;
+    const double *values;
+} banp_attachment;
+
+struct banp_model {
+    const banp_schema *schema;
+    banp_network network;
+    const float *weights; /* [network.architecture.members, network.weight_count] */
+    const banp_kernels *kernels;
+    uint64_t identity; /* a hash of the weights and the schema, by which a posterior knows its model */
+    const banp_attachment *attachments;
+    int attachment_count;
+    struct banp_record *record; /* its tensor table and how it was trained; NULL in an export */
+};
+
+static inline banp_member banp_model_member(const banp_model *model, int index) {
+    banp_member member = {&model->network, model->weights + (size_t)index * model->network.weight_count,
+                          model->kernels};
+    return member;
+}
+
+#endif

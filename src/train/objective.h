@@ -1,0 +1,32 @@
+/* What training minimises. */
+#ifndef BANP_TRAIN_OBJECTIVE_H
+#define BANP_TRAIN_OBJECTIVE_H
+
+#include "train/backward.h"
+
+/* Some rows of one task, standardised: the context first, then at least one target. */
+typedef struct banp_episode {
+    const float *x, *y;
+    int context_count, target_count;
+    uint64_t seed; /* of its latent draws */
+} banp_episode;
+
+/* The episodes that one thread takes forward and backward together. */
+typedef struct banp_shard {
+    const banp_episode *episodes;
+    int count;
+    float weight;    /* of each episode's loss */
+    bool with_prior; /* an episode's loss is the mean of its own and that with an empty context */
+} banp_shard;
+
+typedef struct banp_objective {
+    /* The arena for a shard of `episodes` episodes of up to `rows` rows each. */
+    size_t (*scratch_size)(const banp_network *network, int episodes, int rows);
+    /* Returns Σ weight · loss, and adds its gradient to pass->gradient. */
+    double (*loss)(const banp_pass *pass, const banp_shard *shard, banp_arena arena);
+} banp_objective;
+
+/* The PB, VI and MC losses, with either of the paper's aggregators. */
+extern const banp_objective banp_objective_neural;
+
+#endif
