@@ -1,0 +1,17 @@
+# FOLDER/NAME.c becomes FOLDER/NAME in the build tree. The target FOLDER builds them all, and FOLDER_NAME one.
+function(add_programs folder)
+  add_custom_target(${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    set(target ${folder}_${name})
+    add_executable(${target} EXCLUDE_FROM_ALL ${source})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${folder})
+    target_include_directories(${target} PRIVATE ${ARGN})
+    target_link_libraries(${target} PRIVATE banp_static Threads::Threads m)
+    add_dependencies(${folder} ${target})
+  endforeach()
+endfunction()
+
+add_programs(examples)
+add_programs(bench src)
