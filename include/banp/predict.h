@@ -1,0 +1,39 @@
+/* Prediction for many tasks at once, on several threads. */
+#ifndef BANP_PREDICT_H
+#define BANP_PREDICT_H
+
+#include "banp/posterior.h"
+
+/* The task of a query that has no context, which gets the prior. */
+#define BANP_NO_TASK SIZE_MAX
+
+/* The known points of some tasks. */
+typedef struct banp_contexts {
+    size_t task_count;
+    const size_t *offsets; /* task t is rows offsets[t] .. offsets[t + 1] − 1 */
+    const double *x;       /* [rows, inputs] */
+    const double *y;       /* [rows, outputs], NaN where blank */
+} banp_contexts;
+
+/* A view of the tasks of `data`, or of none if it is NULL. */
+BANP_API banp_contexts banp_contexts_of(const banp_data *data);
+
+/* Answers any number of queries, a block at a time, in memory that does not grow with them. */
+typedef struct banp_predictor banp_predictor;
+
+/* The model and the contexts' arrays must outlive the predictor. `threads` is 0 for all usable cores; the
+ * answers do not depend on it. */
+BANP_API banp_status banp_predictor_create(const banp_model *model, const banp_contexts *contexts,
+                                           int threads, banp_predictor **predictor, banp_error *error);
+BANP_API void banp_predictor_free(banp_predictor *predictor);
+
+/* Predicts at x[rows, inputs], row i from the context of task tasks[i]. The tasks may come in any order; NULL
+ * means task 0 throughout. A row with a blank (NaN) input gets NaN answers. */
+BANP_API banp_status banp_predictor_run(banp_predictor *predictor, const size_t *tasks, const double *x,
+                                        size_t rows, const banp_prediction *prediction, banp_error *error);
+
+/* Makes `posterior` that of one task, or the prior for BANP_NO_TASK. */
+BANP_API banp_status banp_predictor_condition(const banp_predictor *predictor, size_t task,
+                                              banp_posterior *posterior, banp_error *error);
+
+#endif
