@@ -2,22 +2,27 @@
 #ifndef BANP_DATA_DATA_H
 #define BANP_DATA_DATA_H
 
-#include "banp/generator.h"
+#include "banp/data.h"
+#include "data/dictionary.h"
 #include "model/schema.h"
 
 struct banp_data {
     banp_schema *schema;
     size_t task_count;
     size_t *offsets; /* task t is rows offsets[t] .. offsets[t + 1] − 1 */
-    char **names;    /* of the tasks */
+    char **names;    /* of the tasks; `lookup` owns them */
     double *x;       /* [rows, input_count] */
     double *y;       /* [rows, output_count], NaN where blank */
+    size_t *rows;    /* where each row was in its table, or NULL */
+    size_t *groups;  /* of each task, below group_count; NULL without a group column */
+    size_t group_count;
+    size_t blank_input_rows, blank_output_rows;
+    banp_dictionary lookup;
 };
 
-/* Draws task t from banp_seed_split(seed, t), and fits a schema with the columns task, x (x1…) and y (y1…).
- */
-BANP_API banp_status banp_data_generate(const banp_generator *generator, size_t tasks, int points,
-                                        uint64_t seed, banp_data **data, banp_error *error);
-BANP_API void banp_data_free(banp_data *data);
+/* Room for tasks and rows, with a copy of the schema. Add the tasks in order, and fill x and y. */
+banp_status banp_data_allocate(const banp_schema *schema, size_t tasks, size_t rows, banp_data **data,
+                               banp_error *error);
+banp_status banp_data_add_task(banp_data *data, const char *name, size_t rows, banp_error *error);
 
 #endif

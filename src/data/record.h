@@ -2,7 +2,7 @@
 #ifndef BANP_DATA_RECORD_H
 #define BANP_DATA_RECORD_H
 
-#include "banp/train.h"
+#include "banp/model.h"
 #include "model/model.h"
 
 typedef struct banp_record {
@@ -29,13 +29,11 @@ banp_status banp_architecture_check(const banp_architecture *architecture, int i
 banp_status banp_model_create(const banp_schema *schema, const banp_settings *settings, banp_model **model,
                               banp_error *error);
 
-/* Copies values[rows, columns] into the model. */
+/* Copies values[rows, columns] into the model, in place of any attachment of that name. */
 banp_status banp_model_attach(banp_model *model, const char *name, const double *values, size_t rows,
                               size_t columns, banp_error *error);
 
 /* Works out the model's identity. */
 void banp_model_seal(banp_model *model);
-
-BANP_API void banp_model_free(banp_model *model);
 
 #endif

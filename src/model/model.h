@@ -2,8 +2,10 @@
 #ifndef BANP_MODEL_MODEL_H
 #define BANP_MODEL_MODEL_H
 
-#include "banp/common.h"
 #include "model/network.h"
+#include "model/schema.h"
+
+#include <string.h>
 
 /* A named table of numbers that travels with the weights, such as the training curve. */
 typedef struct banp_attachment {
@@ -27,6 +29,14 @@ static inline banp_member banp_model_member(const banp_model *model, int index) 
     banp_member member = {&model->network, model->weights + (size_t)index * model->network.weight_count,
                           model->kernels};
     return member;
+}
+
+/* The attachment called `name`, or NULL. */
+static inline const banp_attachment *banp_model_find_attachment(const banp_model *model, const char *name) {
+    for (int i = 0; i < model->attachment_count; i++)
+        if (strcmp(model->attachments[i].name, name) == 0)
+            return &model->attachments[i];
+    return NULL;
 }
 
 #endif

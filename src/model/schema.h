@@ -1,28 +1,27 @@
-/* A schema turns points in the user's units into what the networks read. */
+/* Turning points in the user's units into what the networks read, and back. */
 #ifndef BANP_MODEL_SCHEMA_H
 #define BANP_MODEL_SCHEMA_H
 
-#include "banp/common.h"
+#include "banp/schema.h"
 
-typedef enum banp_column_kind { BANP_NUMBER, BANP_DATE, BANP_CATEGORY } banp_column_kind;
+/* Standardised values are cut off here, so that their squares stay far inside a float's range. */
+#define BANP_STANDARD_LIMIT 1e6
 
-/* A value is a double: the number itself, a date's days since 1970, or a category's index. */
-typedef struct banp_column {
-    const char *name;
-    banp_column_kind kind;
-    double center, scale; /* standardised = (value − center) / scale */
-    double low, high;     /* the range seen in training */
-    int category_count;
-    const char *const *categories;
-    int feature;   /* an input's first feature: a number or a date has one, a category one for each */
-    bool per_task; /* an input that was constant within every training task */
-} banp_column;
+/* A finite input, which for a category is one's index; an output that is blank, or finite and in bounds. */
+bool banp_column_admits_input(const banp_column *column, double value);
+bool banp_column_admits_output(const banp_column *column, double value);
 
-struct banp_schema {
-    const char *task; /* the name of the task column */
-    int input_count, output_count, feature_count;
-    const banp_column *inputs, *outputs;
-};
+/* The column's transform, which rises strictly between its bounds. */
+double banp_column_transform(const banp_column *column, double value);
+
+/* z = (transform(value) − center) / scale. Past a bound, where no density is, it is ∓infinity. */
+double banp_column_standardise(const banp_column *column, double value);
+
+/* The inverse, which never leaves the bounds: the mass beyond one lies on it. It keeps quantiles. */
+double banp_column_restore(const banp_column *column, double z);
+
+/* log dz/dvalue: a log-density of z plus this is one of the value. −infinity past a bound. */
+double banp_column_log_jacobian(const banp_column *column, double value);
 
 /* features[rows, feature_count] from x[rows, input_count] */
 void banp_schema_encode_inputs(const banp_schema *schema, const double *x, size_t rows, float *features);

@@ -1,0 +1,90 @@
+/* A data set: tasks of any sizes, in the user's units, with their schema. */
+#ifndef BANP_DATA_H
+#define BANP_DATA_H
+
+#include "banp/generator.h"
+#include "banp/schema.h"
+#include "banp/table.h"
+
+typedef struct banp_names {
+    const char *const *names;
+    int count;
+} banp_names;
+
+/* An output that cannot leave low .. high. For one that is only never negative, give 0 and INFINITY. */
+typedef struct banp_bounds {
+    const char *output;
+    double low, high;
+} banp_bounds;
+
+/* What a table's columns are for. All but the first three may be left at 0. */
+typedef struct banp_roles {
+    const char *task;
+    banp_names inputs, outputs;
+    banp_names categorical; /* inputs whose numbers are codes */
+    const banp_bounds *bounds;
+    int bound_count;
+    const char *group; /* a column that names tasks which belong together, such as a litter */
+    /* In place of all the above but `group`: this schema's columns and scaling, with new categories after its
+     * own. `task` may still rename the task column. */
+    const banp_schema *from;
+} banp_roles;
+
+/* Reads training tasks, and fits a schema to them. Rows with a blank input or no output are left out. Tasks
+ * and their rows are sorted, so the order of the table's rows makes no difference. */
+BANP_API banp_status banp_data_fit(banp_table *table, const banp_roles *roles, banp_data **data,
+                                   banp_error *error);
+
+typedef enum banp_purpose {
+    BANP_CONTEXT, /* needs every input and output column; a row with a blank input is left out and counted */
+    BANP_QUERY    /* output columns and per_task inputs may be absent, and are then blank; keeps every row */
+} banp_purpose;
+
+/* Reads tasks under a model's schema, in order of appearance, each with its rows in the table's order. A
+ * table without the task column is one task, named "". A category that the schema lacks is an error. `group`
+ * is a column, or NULL. */
+BANP_API banp_status banp_data_read(banp_table *table, const banp_schema *schema, banp_purpose purpose,
+                                    const char *group, banp_data **data, banp_error *error);
+
+/* The same reading, of every row in place, to x[rows, input_count] and (unless NULL) y[rows, output_count]. A
+ * row's task is the banp_table_text of column banp_table_find(table, schema->task). */
+BANP_API banp_status banp_table_points(banp_table *table, const banp_schema *schema, banp_purpose purpose,
+                                       double *x, double *y, banp_error *error);
+
+/* Draws task t, named t, with the seed that is child t of `seed`, and fits a schema by plain means and
+ * standard deviations, with the columns task, x (x1…) and y (y1…). */
+BANP_API banp_status banp_data_generate(const banp_generator *generator, size_t tasks, int points,
+                                        uint64_t seed, banp_data **data, banp_error *error);
+
+/* A copy of some tasks, in the order given. With `refit`, scaling and ranges come from those tasks alone;
+ * categories keep their indices either way. */
+BANP_API banp_status banp_data_subset(const banp_data *data, const size_t *tasks, size_t count, bool refit,
+                                      banp_data **subset, banp_error *error);
+
+BANP_API void banp_data_free(banp_data *data);
+
+/* A view into a data set. */
+typedef struct banp_task {
+    const char *name;
+    size_t group;       /* below group_count; without a group column, each task has its own */
+    size_t first;       /* the rows of the tasks before it */
+    size_t count;       /* its rows */
+    const double *x;    /* [count, input_count] */
+    const double *y;    /* [count, output_count] */
+    const size_t *rows; /* [count]: where each was in the table; NULL for generated tasks */
+} banp_task;
+
+typedef struct banp_data_counts {
+    size_t task_count, group_count, row_count;
+    size_t blank_input_rows;  /* left out for a blank input */
+    size_t blank_output_rows; /* left out for having no output */
+} banp_data_counts;
+
+BANP_API const banp_schema *banp_data_schema(const banp_data *data);
+BANP_API banp_data_counts banp_data_count(const banp_data *data);
+BANP_API banp_task banp_data_task(const banp_data *data, size_t task);
+
+/* The index of the task called `name`, in constant time, or −1. */
+BANP_API ptrdiff_t banp_data_find_task(const banp_data *data, const char *name);
+
+#endif

@@ -1,0 +1,24 @@
+/* Files that appear whole or not at all. */
+#ifndef BANP_FILE_H
+#define BANP_FILE_H
+
+#include "banp/common.h"
+
+typedef struct banp_file banp_file;
+
+/* Starts a file that will replace `path`. A device or a pipe is written to directly. */
+BANP_API banp_status banp_file_begin(const char *path, banp_file **file, banp_error *error);
+BANP_API banp_status banp_file_write(banp_file *file, const void *bytes, size_t size, banp_error *error);
+
+/* Each of these ends the file and frees it. Unless a commit succeeds, `path` stays as it was. */
+BANP_API banp_status banp_file_commit(banp_file *file, banp_error *error);
+BANP_API void banp_file_discard(banp_file *file);
+
+/* Begin, write and commit in one call. */
+BANP_API banp_status banp_file_save(const char *path, const void *bytes, size_t size, banp_error *error);
+
+/* Reads a file of at most `limit` bytes. Release *bytes with banp_free. */
+BANP_API banp_status banp_file_load(const char *path, size_t limit, void **bytes, size_t *size,
+                                    banp_error *error);
+
+#endif

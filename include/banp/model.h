@@ -1,0 +1,47 @@
+/* Trained models: their files, and what they record of themselves. */
+#ifndef BANP_MODEL_H
+#define BANP_MODEL_H
+
+#include "banp/schema.h"
+#include "banp/train.h"
+
+/* One safetensors file, replaced atomically. A file that was cut or altered is refused. */
+BANP_API banp_status banp_model_save(const banp_model *model, const char *path, banp_error *error);
+BANP_API banp_status banp_model_load(const char *path, banp_model **model, banp_error *error);
+
+/* The same bytes in memory. Release *bytes with banp_free. */
+BANP_API banp_status banp_model_to_bytes(const banp_model *model, void **bytes, size_t *size,
+                                         banp_error *error);
+BANP_API banp_status banp_model_from_bytes(const void *bytes, size_t size, banp_model **model,
+                                           banp_error *error);
+
+BANP_API void banp_model_free(banp_model *model);
+
+typedef struct banp_model_facts {
+    const char *family;     /* the generator that it trained on, or "" */
+    size_t parameter_count; /* of all members */
+    size_t task_count, row_count;
+    int steps_done;
+    int recoveries;           /* steps skipped because their loss or gradient was not finite */
+    double held_out_score;    /* marginal log-likelihood per point in the user's units, or NaN */
+    double held_out_coverage; /* of the 90% intervals, or NaN */
+    uint64_t identity;        /* a hash of the weights and the schema */
+} banp_model_facts;
+
+/* What these return lives as long as the model. */
+BANP_API const banp_schema *banp_model_schema(const banp_model *model);
+BANP_API const banp_settings *banp_model_settings(const banp_model *model);
+BANP_API banp_model_facts banp_model_get_facts(const banp_model *model);
+
+/* A named table values[*rows, *columns] that travels with the weights, such as the training curve; or NULL.
+ */
+BANP_API const double *banp_model_attachment(const banp_model *model, const char *name, size_t *rows,
+                                             size_t *columns);
+
+/* Schema, settings and facts as JSON. Release *json with banp_free. */
+BANP_API banp_status banp_model_describe(const banp_model *model, char **json, banp_error *error);
+
+/* Releases bytes or text that the library handed over. */
+BANP_API void banp_free(void *memory);
+
+#endif
