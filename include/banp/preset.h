@@ -5,18 +5,18 @@
 #include "banp/family.h"
 #include "banp/train.h"
 
-typedef struct banp_cell {
+typedef struct banp_paper_cell {
     const char *name; /* SUITE-AGGREGATOR-LOSS, such as "rbf-ba-pb" */
     const char *family;
     double published_score, published_error; /* joint log-likelihood per target */
-} banp_cell;
+} banp_paper_cell;
 
-enum { BANP_CELL_COUNT = 24 };
+enum { BANP_PAPER_CELL_COUNT = 24 };
 
 /* The cells in turn; NULL past the last. */
-BANP_API const banp_cell *banp_cell_at(int index);
+BANP_API const banp_paper_cell *banp_paper_cell_at(int index);
 
-BANP_API banp_status banp_cell_find(const char *name, const banp_cell **cell, banp_error *error);
+BANP_API banp_status banp_paper_cell_find(const char *name, const banp_paper_cell **cell, banp_error *error);
 
 /* Gives `settings` the networks and the recipe of a cell, and keeps their seed and forecast column. `family`,
  * unless NULL, receives the cell's family. */

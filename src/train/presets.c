@@ -10,7 +10,7 @@ enum { MAX_DEPTH = 5 };
 
 /* A list of widths ends at its first 0. */
 typedef struct preset {
-    banp_cell cell;
+    banp_paper_cell cell;
     banp_aggregator aggregator;
     banp_loss loss;
     double rate;
@@ -26,7 +26,7 @@ typedef struct preset {
 #define MC BANP_LOSS_MC
 
 /* clang-format off */
-static const preset presets[BANP_CELL_COUNT] = {
+static const preset presets[BANP_PAPER_CELL_COUNT] = {
     {{"rbf-ba-pb", "rbf", 1.37, 0.15}, BA, PB, 0.000402238, 88,
      {48}, {171, 124, 76}, {0}, {115, 44}, {75, 60, 44}},
     {{"rbf-ma-pb", "rbf", 0.94, 0.04}, MA, PB, 0.00053802, 89,
@@ -78,12 +78,12 @@ static const preset presets[BANP_CELL_COUNT] = {
 };
 /* clang-format on */
 
-const banp_cell *banp_cell_at(int index) {
-    return index >= 0 && index < BANP_CELL_COUNT ? &presets[index].cell : NULL;
+const banp_paper_cell *banp_paper_cell_at(int index) {
+    return index >= 0 && index < BANP_PAPER_CELL_COUNT ? &presets[index].cell : NULL;
 }
 
-banp_status banp_cell_find(const char *name, const banp_cell **cell, banp_error *error) {
-    for (int i = 0; i < BANP_CELL_COUNT; i++)
+banp_status banp_paper_cell_find(const char *name, const banp_paper_cell **cell, banp_error *error) {
+    for (int i = 0; i < BANP_PAPER_CELL_COUNT; i++)
         if (strcmp(name, presets[i].cell.name) == 0) {
             *cell = &presets[i].cell;
             return BANP_OK;
@@ -103,8 +103,8 @@ static banp_widths widths_of(const int list[MAX_DEPTH]) {
 
 banp_status banp_settings_preset(banp_settings *settings, const char *name, const banp_family **family,
                                  banp_error *error) {
-    const banp_cell *cell;
-    BANP_TRY(banp_cell_find(name, &cell, error));
+    const banp_paper_cell *cell;
+    BANP_TRY(banp_paper_cell_find(name, &cell, error));
     const preset *chosen = (const preset *)cell;
     bool furuta = strcmp(cell->family, "furuta") == 0;
     settings->architecture = (banp_architecture){.aggregator = chosen->aggregator,
