@@ -83,9 +83,7 @@ class Banp:
     def architecture(self, options: list[str]) -> Architecture:
         self.train(options, 1)
         settings = json.loads(self.output("info", self.folder / "model", "--json"))["settings"]
-        return Architecture(
-            **{f.name: settings[f.name] for f in dataclasses.fields(Architecture)}
-        )
+        return Architecture(**{f.name: settings[f.name] for f in dataclasses.fields(Architecture)})
 
     def step(self, options: list[str], steps: int) -> tuple[float, float]:
         """The seconds of a step, from the best of two long runs less a short one, and the peak megabytes."""

@@ -1,0 +1,58 @@
+# Short cuts over CMake. On Debian and Ubuntu, each installs the packages that it lacks.
+#
+#   make            the command and the libraries, in build/
+#   make demo       trains a model and shows its predictions
+#   make test       every test
+#   make install    into PREFIX
+#   make bench      a training step beside JAX and PyTorch
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CMAKE_OPTIONS ?=
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+
+BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev libcsv-dev zlib1g-dev
+TEST_PACKAGES = libcmocka-dev python3-venv python3-dev git libopenmpi-dev openmpi-bin \
+                gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
+
+.PHONY: all demo test install bench clean build-packages test-packages
+MAKEFLAGS += --no-print-directory
+
+all: build-packages
+	cmake -S . -B $(BUILD) $(CMAKE_OPTIONS)
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+demo: build-packages
+	cmake -S . -B $(BUILD) $(CMAKE_OPTIONS)
+	cmake --build $(BUILD) --parallel $(JOBS) --target banp
+	@scripts/demo $(BUILD)/banp $(BUILD)/demo
+
+test: test-packages .venv/tests.installed
+	cmake -S . -B $(BUILD) -DBANP_TESTS=ON $(CMAKE_OPTIONS)
+	cmake --build $(BUILD) --parallel $(JOBS) --target all examples
+	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure
+	BANP=$(abspath $(BUILD))/banp .venv/bin/pytest -q -n $(JOBS) tests
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+bench: all .venv/bench.installed
+	@scripts/install-packages time
+	.venv/bin/python bench/training.py --banp $(BUILD)/banp
+
+clean:
+	rm -rf $(BUILD) .venv
+
+build-packages:
+	@scripts/install-packages $(BUILD_PACKAGES)
+
+test-packages:
+	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+
+.venv/pyvenv.cfg: | build-packages
+	@scripts/install-packages python3-venv
+	python3 -m venv .venv
+
+.venv/%.installed: %/requirements.txt .venv/pyvenv.cfg
+	.venv/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
+	@touch $@

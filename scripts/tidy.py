@@ -1,0 +1,37 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on each file of a build tree, once: the kernels as their widest variant alone.
+
+Usage: scripts/tidy.py BUILD [FILE...]
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+
+def check(database: str, file: str) -> bool:
+    run = subprocess.run(["clang-tidy", "--quiet", "-p", database, file], capture_output=True, text=True)
+    if run.returncode:
+        print(run.stdout or run.stderr, end="", flush=True)
+    return run.returncode == 0
+
+
+def main(build: str, *files: str) -> bool:
+    entries = json.loads(Path(build, "compile_commands.json").read_text())
+    last = {
+        entry["file"]: entry for entry in entries if not entry["file"].startswith(entry["directory"] + "/")
+    }
+    with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(os.cpu_count()) as pool:
+        Path(database, "compile_commands.json").write_text(json.dumps(list(last.values())))
+        results = list(pool.map(partial(check, database), files or last))
+    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
+    return all(results)
+
+
+if __name__ == "__main__":
+    sys.exit(not main(*sys.argv[1:]))
