@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 
 #include <stdint.h>
+#include <string.h>
 
 /* An export sets a smaller one, having no vectors to align. */
 #ifndef BANP_ALIGNMENT
@@ -20,6 +21,7 @@ typedef struct banp_arena {
 /* The bytes that taking `count` items of `type` uses up. */
 #define BANP_ROOM(type, count) banp_round_up(sizeof(type) * (size_t)(count), BANP_ALIGNMENT)
 #define BANP_TAKE(arena, type, count) ((type *)banp_arena_take(arena, BANP_ROOM(type, count)))
+#define BANP_TAKE_ZEROED(arena, type, count) ((type *)banp_arena_take_zeroed(arena, BANP_ROOM(type, count)))
 
 static inline banp_arena banp_arena_over(void *memory, size_t size) {
     banp_arena arena = {(char *)memory, (char *)memory + size};
@@ -33,6 +35,11 @@ static inline void *banp_arena_take(banp_arena *arena, size_t bytes) {
         return NULL;
     arena->next += bytes;
     return taken;
+}
+
+static inline void *banp_arena_take_zeroed(banp_arena *arena, size_t bytes) {
+    void *taken = banp_arena_take(arena, bytes);
+    return taken ? memset(taken, 0, bytes) : NULL;
 }
 
 #endif

@@ -1,7 +1,8 @@
 /* The arithmetic of the networks, behind one table of functions for each instruction set.
  *
- * A matrix is row-major with padded rows: its stride is its width rounded up to BANP_LANES. A kernel may read
- * and overwrite the padding, whose content never reaches a real column. An array is padded likewise. */
+ * A matrix is row-major with padded rows: its stride is its width rounded up to BANP_LANES. A kernel works on
+ * whole vectors, so it may read and write some of the padding; given zeros there, the matrix kernels leave
+ * zeros. An array is padded likewise. */
 #ifndef BANP_KERNELS_KERNELS_H
 #define BANP_KERNELS_KERNELS_H
 
@@ -39,8 +40,7 @@ typedef struct banp_adam_step {
 typedef struct banp_kernels {
     const char *name;
     void (*product)(const banp_product *product);
-    /* The same with B stored as [n, k] and a_column = 1: the faster form when n is tiny. Writes no padding.
-     */
+    /* The same with B stored as [n, k], A padded and a bias for `start`: the faster form when n ≤ 4. */
     void (*dots)(const banp_product *product);
     /* values = f(values), on a matrix [rows, width] */
     void (*activate)(banp_activation activation, float *values, int rows, int width);
@@ -55,7 +55,7 @@ typedef struct banp_kernels {
     /* Standard normals. */
     void (*normal)(banp_random *random, float *out, size_t count);
     /* out[columns, rows] from in[rows, columns] */
-    void (*transpose)(const float *in, float *out, int rows, int columns);
+    void (*transpose)(const float *in, int rows, int columns, float *out, size_t out_stride);
     /* parts[0] = Σ_s parts[s], in order, where part s starts at s · stride. Returns its squared norm. */
     float (*sum_parts)(float *parts, size_t stride, int part_count, size_t count);
     void (*adam)(const banp_adam_step *step, const float *gradient, float *mean, float *square,

@@ -38,6 +38,16 @@ typedef struct banp_rows {
     int count;
 } banp_rows;
 
+static inline banp_rows banp_padded_rows(const float *values, int count, int width) {
+    banp_rows rows = {values, banp_padded((size_t)width), count};
+    return rows;
+}
+
+/* The floats in a padded matrix. */
+static inline size_t banp_matrix_size(int rows, int width) {
+    return (size_t)rows * banp_padded((size_t)width);
+}
+
 /* What a forward pass leaves for the backward one. */
 typedef struct banp_trace {
     banp_rows input;

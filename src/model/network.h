@@ -84,7 +84,8 @@ struct banp_method {
     double (*divergence)(const banp_member *member, const void *after, const void *before, banp_arena arena);
 };
 
-extern const banp_method banp_method_ba, banp_method_ma, banp_method_full;
+extern const banp_method banp_method_neural; /* the paper's six models */
+extern const banp_method banp_method_full;
 
 /* Lays out a network. `layout` starts empty, with its `lanes` (BANP_LANES for a network that will run here)
  * and `tensors` set. */

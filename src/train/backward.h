@@ -11,6 +11,9 @@ typedef struct banp_pass {
     float *gradient;      /* laid out as the weights are; passes add to it */
 } banp_pass;
 
+/* sums[padded width] += the sum of the rows */
+void banp_add_column_sums(const banp_kernels *kernels, banp_rows rows, int width, float *sums);
+
 /* The arena that banp_mlp_backward takes for `rows` rows. */
 size_t banp_mlp_backward_room(const banp_mlp *mlp, int rows);
 

@@ -90,6 +90,24 @@ INLINE vector lane_numbers(void) {
     return load(numbers);
 }
 
+/* a0 b0 a1 b1 … in out[0] and out[1] */
+INLINE void interleave(vector a, vector b, vector *out) {
+#if BANP_VECTOR_BYTES == 64
+    const integers low = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    out[0] = _mm512_permutex2var_ps(a, (__m512i)low, b);
+    out[1] = _mm512_permutex2var_ps(a, (__m512i)(low + 8), b);
+#elif BANP_VECTOR_BYTES == 32
+    out[0] = _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x20);
+    out[1] = _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
+#elif BANP_VECTOR_BYTES == 16
+    out[0] = vzip1q_f32(a, b);
+    out[1] = vzip2q_f32(a, b);
+#else
+    out[0] = a;
+    out[1] = b;
+#endif
+}
+
 INLINE float sum_lanes(vector value) {
 #if BANP_VECTOR_BYTES == 64
     return _mm512_reduce_add_ps(value);

@@ -1,0 +1,16 @@
+/* Bayesian aggregation. Point n observes z as r_n ~ N(z, v_n), under the prior N(0, 1), in each dimension:
+ *     var_z = 1 / (1 + Σ 1/v_n)        mu_z = var_z Σ r_n/v_n */
+#ifndef BANP_MODEL_BA_H
+#define BANP_MODEL_BA_H
+
+#include "model/pool.h"
+
+/* The terms: 1/v and r/v. */
+enum { BANP_BA_PRECISION, BANP_BA_WEIGHTED };
+
+/* What a PB model's std decoder reads is log(var_z + this). */
+static inline float banp_ba_variance_floor(const banp_network *network) {
+    return network->architecture.loss == BANP_LOSS_PB ? 1e-8F : 0;
+}
+
+#endif
