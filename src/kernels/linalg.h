@@ -1,0 +1,89 @@
+/* Linear algebra in double for full-covariance aggregation.
+ *
+ * Its matrices are too small to vectorise well one at a time, but every component of a mixture needs the same
+ * work. So a *bank* of eight components is worked on together, one in each lane of every number.
+ *
+ * Orders are multiples of BANP_TILE. A symmetric or lower-triangular matrix is packed: row i holds its first
+ * banp_round_up(i + 1, BANP_TILE) entries. A Cholesky factor keeps the reciprocals of its diagonal. */
+#ifndef BANP_KERNELS_LINALG_H
+#define BANP_KERNELS_LINALG_H
+
+#include "kernels/kernels.h"
+
+#include <stdbool.h>
+
+enum { BANP_BANK = 8, BANP_TILE = 4 };
+
+typedef struct banp_bank {
+    double lane[BANP_BANK];
+} banp_bank;
+
+static inline int banp_tiled(int order) {
+    return (order + BANP_TILE - 1) / BANP_TILE * BANP_TILE;
+}
+
+/* Where packed row i starts. Row n of an n × n matrix gives its size. */
+static inline size_t banp_packed_row(int i) {
+    size_t within = (size_t)i % BANP_TILE, first = (size_t)i - within;
+    return (first + BANP_TILE) * (first / 2 + within);
+}
+
+/* The density of n readings e ~ N(H mean, H diag(variance) Hᵀ + noise · diag(v)) under a bank of priors. */
+typedef struct banp_evidence {
+    int count;           /* n; h has rows of zeros up to banp_tiled(n) */
+    int width;           /* of h */
+    const double *h;     /* [n, width] */
+    const double *e, *v; /* [n] */
+    const banp_bank *mean, *variance, *noise;
+    /* Results: the covariance's packed factor L, and L⁻¹(e − H mean) in [banp_tiled(n)] */
+    banp_bank *factor, *whitened;
+    banp_bank log_density;
+} banp_evidence;
+
+/* Gradients, shaped as banp_evidence's arrays are. */
+typedef struct banp_evidence_deltas {
+    double *h, *e, *v;
+    banp_bank *mean, *variance, *noise;
+} banp_evidence_deltas;
+
+/* One step for weights that are Gaussians, as train/full_optimizer.c describes it. Each array has one entry
+ * for each weight. */
+typedef struct banp_variational_step {
+    float gradient_scale, rate, spread_rate;
+    float beta1, beta2, unbias1, unbias2;
+    float penalty; /* a factor on the KL term */
+    float jitter;  /* 1 to draw the next weights, 0 for their means */
+    const float *gradient, *origin, *pace, *share, *precision;
+    const float *noise, *next_noise; /* the standard normals of this step's draw, and of the next one's */
+    float *offset, *offset_mean, *offset_square;
+    float *spread, *spread_mean, *spread_square;
+    float *weights;
+} banp_variational_step;
+
+typedef struct banp_linalg {
+    /* gram += weight · h hᵀ, packed */
+    void (*add_outer)(double *gram, const double *h, int order, double weight);
+    /* Factors scale · gram + diag(diagonal) as L Lᵀ and gives log det L. False unless all are positive
+     * definite. */
+    bool (*condition)(const double *gram, const banp_bank *scale, const banp_bank *diagonal, int order,
+                      banp_bank *factor, banp_bank *log_root);
+    /* The same for W Wᵀ + diag(diagonal), with W[order, width]. */
+    bool (*factor_gram)(const banp_bank *rows, int width, const banp_bank *diagonal, int order,
+                        banp_bank *factor, banp_bank *log_root);
+    /* Each of rows[count, order] becomes L⁻¹ row. */
+    void (*solve)(const banp_bank *factor, int order, banp_bank *rows, int count);
+    /* For each of h[count, order]: rows[i] = L⁻¹ h_i, dots[i] = rows[i] · u and squares[i] = |rows[i]|². */
+    void (*project)(const banp_bank *factor, const banp_bank *u, int order, const double *h, int count,
+                    banp_bank *rows, banp_bank *dots, banp_bank *squares);
+    /* Training only. `work` has room for BANP_TILE · width banks. */
+    bool (*evidence)(banp_evidence *evidence, banp_bank *work);
+    /* Adds the gradient of −Σ_lanes weight · log_density. `work` has room for m (2 m + 1) banks, where
+     * m = banp_tiled(n). */
+    void (*evidence_backward)(const banp_evidence *evidence, const banp_bank *weight,
+                              const banp_evidence_deltas *deltas, banp_bank *work);
+    void (*variational)(const banp_variational_step *step, size_t count);
+} banp_linalg;
+
+extern const banp_linalg BANP_KERNEL(banp_linalg);
+
+#endif

@@ -1,0 +1,128 @@
+/* Cholesky factors and triangular solves for a bank of matrices. */
+#include "kernels/simd/banks.h"
+
+/* So many pivots are multiplied before one logarithm, and stay inside a double's range. */
+enum { PIVOTS_PER_LOG = 16 };
+
+static void add_outer(double *restrict gram, const double *restrict h, int order, double weight) {
+    for (int i = 0; i < order; i += TILE) {
+        double *rows = gram + banp_packed_row(i), left[TILE];
+        int length = i + TILE;
+        EACH(r, TILE) left[r] = weight * h[i + r];
+        for (int j = 0; j < length; j += TILE)
+            EACH(r, TILE) EACH(q, TILE) rows[r * length + j + q] += left[r] * h[j + q];
+    }
+}
+
+/* The tile on the diagonal at row i, once the tiles to its left are done. */
+INLINE void factor_corner(banp_bank *rows, int i, int at) {
+    int length = i + TILE;
+    slice tile[TILE][TILE];
+    EACH(r, TILE) EACH(q, TILE) tile[r][q] = get(rows + r * length + i + q, at);
+    subtract_dots(tile, TILE, rows, length, rows, length, 0, i, at);
+    EACH(r, TILE) EACH(q, r + 1) {
+        EACH(p, q) tile[r][q] -= tile[r][p] * tile[q][p];
+        tile[r][q] = q < r ? tile[r][q] * tile[q][q] : 1 / root_of(tile[r][r]);
+        put(rows + r * length + i + q, at, tile[r][q]);
+    }
+}
+
+/* A pivot that was not positive has left a NaN or an infinity. */
+static bool sum_log_pivots(const banp_bank *factor, int order, banp_bank *log_root) {
+    double total = 0;
+    memset(log_root, 0, sizeof *log_root);
+    for (int first = 0; first < order; first += PIVOTS_PER_LOG) {
+        banp_bank product;
+        EACH_SLICE(at) {
+            slice pivots = spread_out(1);
+            for (int i = first; i < BANP_MIN(order, first + PIVOTS_PER_LOG); i++)
+                pivots *= get(factor + banp_packed_row(i) + i, at);
+            put(&product, at, pivots);
+        }
+        for (int k = 0; k < BANP_BANK; k++)
+            total += log_root->lane[k] -= log(product.lane[k]);
+    }
+    return isfinite(total);
+}
+
+bool BANP_KERNEL(banp_cholesky)(banp_bank *matrix, int order, banp_bank *log_root) {
+    EACH_SLICE(at) {
+        for (int i = 0; i < order; i += TILE) {
+            banp_bank *rows = matrix + banp_packed_row(i);
+            substitute(matrix, rows, i + TILE, TILE, 0, i, at);
+            factor_corner(rows, i, at);
+        }
+    }
+    return sum_log_pivots(matrix, order, log_root);
+}
+
+static bool add_diagonal_and_factor(banp_bank *matrix, const banp_bank *diagonal, int order,
+                                    banp_bank *log_root) {
+    for (int i = 0; i < order; i++)
+        EACH_SLICE(at) add_to(matrix + banp_packed_row(i) + i, at, get(diagonal + i, at));
+    return BANP_KERNEL(banp_cholesky)(matrix, order, log_root);
+}
+
+static bool condition(const double *gram, const banp_bank *scale, const banp_bank *diagonal, int order,
+                      banp_bank *factor, banp_bank *log_root) {
+    EACH_SLICE(at) {
+        slice scales = get(scale, at);
+        for (size_t i = 0; i < banp_packed_row(order); i++)
+            put(factor + i, at, scales * gram[i]);
+    }
+    return add_diagonal_and_factor(factor, diagonal, order, log_root);
+}
+
+INLINE slice dot(const banp_bank *a, const banp_bank *b, int order, int at) {
+    slice sums[TILE];
+    EACH(q, TILE) sums[q] = spread_out(0);
+    for (int k = 0; k < order; k += TILE)
+        EACH(q, TILE) sums[q] += get(a + k + q, at) * get(b + k + q, at);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+static bool factor_gram(const banp_bank *rows, int width, const banp_bank *diagonal, int order,
+                        banp_bank *factor, banp_bank *log_root) {
+    memset(factor, 0, banp_packed_row(order) * sizeof *factor);
+    for (int i = 0; i < order; i++)
+        for (int j = 0; j <= i; j++)
+            EACH_SLICE(at)
+            put(factor + banp_packed_row(i) + j, at, dot(rows + i * width, rows + j * width, width, at));
+    return add_diagonal_and_factor(factor, diagonal, order, log_root);
+}
+
+void BANP_KERNEL(banp_solve)(const banp_bank *factor, int order, banp_bank *rows, int count) {
+    EACH_SLICE(at) {
+        int i = 0;
+        for (; i + TILE <= count; i += TILE)
+            substitute(factor, rows + i * order, order, TILE, 0, order, at);
+        for (; i < count; i++)
+            substitute(factor, rows + i * order, order, 1, 0, order, at);
+    }
+}
+
+static void project(const banp_bank *factor, const banp_bank *u, int order, const double *h, int count,
+                    banp_bank *rows, banp_bank *dots, banp_bank *squares) {
+    for (int i = 0; i < count * order; i++)
+        EACH_SLICE(at) put(rows + i, at, spread_out(h[i]));
+    BANP_KERNEL(banp_solve)(factor, order, rows, count);
+    for (int i = 0; i < count; i++, rows += order) {
+        EACH_SLICE(at) {
+            put(dots + i, at, dot(rows, u, order, at));
+            put(squares + i, at, dot(rows, rows, order, at));
+        }
+    }
+}
+
+const banp_linalg BANP_KERNEL(banp_linalg) = {
+    .add_outer = add_outer,
+    .condition = condition,
+    .factor_gram = factor_gram,
+    .solve = BANP_KERNEL(banp_solve),
+    .project = project,
+#ifndef BANP_INFERENCE_ONLY
+    .evidence = BANP_KERNEL(banp_evidence),
+    .evidence_backward = BANP_KERNEL(banp_evidence_backward),
+    .variational = BANP_KERNEL(banp_variational),
+#endif
+};
