@@ -3,6 +3,8 @@
 
 #include "kernels/simd/elementary.h"
 
+#include <stdbool.h>
+
 #define INVERSE_SQRT_2PI 0.39894228F
 
 /* The components that matter, of up to LANES mixtures: component k's lanes are at k · LANES. */
