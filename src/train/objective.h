@@ -11,6 +11,12 @@ typedef struct banp_episode {
     uint64_t seed; /* of its latent draws */
 } banp_episode;
 
+static inline banp_points banp_episode_targets(const banp_network *network, const banp_episode *episode) {
+    size_t skipped = (size_t)episode->context_count;
+    return (banp_points){episode->x + skipped * network->input_size,
+                         episode->y + skipped * network->output_size, episode->target_count};
+}
+
 /* The episodes that one thread takes forward and backward together. */
 typedef struct banp_shard {
     const banp_episode *episodes;

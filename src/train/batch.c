@@ -1,0 +1,103 @@
+#include "train/batch.h"
+
+enum { STREAM_ORDER, STREAM_SIZES, STREAM_TASKS, STREAM_EPISODES };
+
+static int first_place(const banp_trainer *trainer, int shard) {
+    return (int)((int64_t)shard * trainer->fit->batch / trainer->shard_count);
+}
+
+static uint64_t position_of(const banp_trainer *trainer, int place) {
+    return (uint64_t)trainer->state->step * (uint64_t)trainer->fit->batch + (uint64_t)place;
+}
+
+static uint64_t seed_of(const banp_trainer *trainer, int stream, int place) {
+    return banp_seed_split(banp_seed_split(trainer->fit->seed, (uint64_t)stream),
+                           position_of(trainer, place));
+}
+
+size_t banp_raw_task_size(const banp_run *run) {
+    const banp_generator *generator = run->generator;
+    return generator
+               ? (size_t)generator->point_count * (size_t)(generator->input_count + generator->output_count)
+               : 0;
+}
+
+static double *raw_inputs(const banp_run *run, const banp_trainer *trainer, int place) {
+    return trainer->raw + (size_t)place * banp_raw_task_size(run);
+}
+
+static double *raw_outputs(const banp_run *run, const banp_trainer *trainer, int place) {
+    return raw_inputs(run, trainer, place) +
+           (size_t)run->generator->point_count * run->generator->input_count;
+}
+
+bool banp_shard_generate(const banp_run *run, const banp_trainer *trainer, int shard) {
+    const banp_generator *generator = run->generator;
+    for (int place = first_place(trainer, shard); place < first_place(trainer, shard + 1); place++)
+        if (!generator->draw(generator->user, seed_of(trainer, STREAM_TASKS, place), generator->point_count,
+                             raw_inputs(run, trainer, place), raw_outputs(run, trainer, place)))
+            return false;
+    return true;
+}
+
+/* Room to standardise one generated task. */
+typedef struct staging {
+    float *x, *y;
+    banp_sort_key *keys;
+} staging;
+
+static size_t generated_points(const banp_run *run) {
+    return run->generator ? (size_t)run->generator->point_count : 0;
+}
+
+size_t banp_shard_scratch_size(const banp_run *run, const banp_trainer *trainer) {
+    const banp_fit *fit = trainer->fit;
+    int episodes = (fit->batch + trainer->shard_count - 1) / trainer->shard_count;
+    size_t points = generated_points(run);
+    return BANP_ROOM(float, points * fit->network->input_size) +
+           BANP_ROOM(float, points * fit->network->output_size) + BANP_ROOM(banp_sort_key, points) +
+           BANP_ROOM(banp_episode, episodes) +
+           (size_t)episodes * banp_episode_room(fit->network, &fit->rule) + banp_episode_scratch(&fit->rule) +
+           fit->objective->scratch_size(fit->network, episodes, fit->rule.row_max);
+}
+
+static banp_task task_at(const banp_run *run, const banp_trainer *trainer, int place, const staging *stage) {
+    const banp_fit *fit = trainer->fit;
+    if (!run->generator) {
+        size_t index = banp_task_list_cycle(fit->training, banp_seed_split(fit->seed, STREAM_ORDER),
+                                            position_of(trainer, place));
+        return banp_tasks_get(fit->network, &run->tasks, index);
+    }
+    banp_raw_task raw = {raw_inputs(run, trainer, place), raw_outputs(run, trainer, place),
+                         generated_points(run)};
+    return (banp_task){stage->x, stage->y,
+                       banp_task_standardise(run->schema, raw, run->along, stage->keys, stage->x, stage->y)};
+}
+
+static banp_shard draw_shard(const banp_run *run, const banp_trainer *trainer, int index, banp_arena *arena) {
+    const banp_fit *fit = trainer->fit;
+    int first = first_place(trainer, index), end = first_place(trainer, index + 1);
+    staging stage;
+    stage.x = BANP_TAKE(arena, float, generated_points(run) * fit->network->input_size);
+    stage.y = BANP_TAKE(arena, float, generated_points(run) * fit->network->output_size);
+    stage.keys = BANP_TAKE(arena, banp_sort_key, generated_points(run));
+    banp_episode *episodes = BANP_TAKE(arena, banp_episode, end - first);
+    banp_shard shard = {episodes, 0, 1.0F / (float)fit->batch, fit->with_prior};
+    for (int place = first; place < end; place++) {
+        banp_task task = task_at(run, trainer, place, &stage);
+        uint64_t size_seed = seed_of(trainer, STREAM_SIZES, fit->rule.shared_sizes ? 0 : place);
+        if (task.rows > 0)
+            episodes[shard.count++] = banp_episode_draw(fit->network, &fit->rule, task, size_seed,
+                                                        seed_of(trainer, STREAM_EPISODES, place), arena);
+    }
+    return shard;
+}
+
+void banp_shard_run(const banp_run *run, const banp_trainer *trainer, int shard, banp_arena arena) {
+    size_t count = trainer->fit->network->weight_count;
+    banp_pass pass = {banp_trainer_member(run, trainer), trainer->mirrors,
+                      trainer->gradients + (size_t)shard * count};
+    memset(pass.gradient, 0, count * sizeof(float));
+    banp_shard drawn = draw_shard(run, trainer, shard, &arena);
+    trainer->losses[shard] = trainer->fit->objective->loss(&pass, &drawn, arena);
+}

@@ -1,0 +1,111 @@
+#include "train/episodes.h"
+
+/* From a stretch this many times longer than an episode, candidates are first picked one to a stratum, so the
+ * cost of an episode does not depend on its task's length. */
+enum { CANDIDATES_PER_ROW = 4 };
+
+banp_task banp_tasks_get(const banp_network *network, const banp_tasks *tasks, size_t index) {
+    size_t first = tasks->offsets[index];
+    return (banp_task){tasks->x + first * network->input_size, tasks->y + first * network->output_size,
+                       tasks->offsets[index + 1] - first};
+}
+
+static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* i → (step · i + shift) mod count is a permutation when step and count share no factor. */
+size_t banp_task_list_cycle(banp_task_list list, uint64_t seed, uint64_t position) {
+    banp_random random = banp_random_stream(seed, position / list.count);
+    uint64_t shift = banp_random_below(&random, list.count), step = banp_random_below(&random, list.count);
+    while (greatest_common_divisor(step, list.count) != 1)
+        step++;
+    return list.tasks[(step * (position % list.count) + shift) % list.count];
+}
+
+size_t banp_episode_room(const banp_network *network, const banp_episode_rule *rule) {
+    size_t rows = (size_t)rule->row_max;
+    return BANP_ROOM(float, rows * network->input_size) + BANP_ROOM(float, rows * network->output_size);
+}
+
+size_t banp_episode_scratch(const banp_episode_rule *rule) {
+    return BANP_ROOM(size_t, (size_t)CANDIDATES_PER_ROW * rule->row_max);
+}
+
+static size_t size_between(size_t least, size_t most, bool favour_small, double uniform) {
+    double choices = (double)(most - least + 1);
+    size_t extra = (size_t)(favour_small ? pow(choices + 1, uniform) - 1 : uniform * choices);
+    return BANP_MIN(least + extra, most);
+}
+
+static size_t target_count(const banp_episode_rule *rule, size_t context, size_t available, double uniform) {
+    size_t most = BANP_MIN(available, (size_t)rule->row_max - context);
+    if (rule->target_max > 0)
+        most = BANP_MIN(most, (size_t)rule->target_max);
+    return rule->some_targets && most > 1 ? size_between(1, most - 1, false, uniform) : most;
+}
+
+typedef struct picker {
+    const banp_network *network;
+    banp_task task;
+    banp_random random;
+    size_t *candidates;
+    float *x, *y; /* where the next row goes */
+} picker;
+
+/* Copies `count` random rows out of first .. end − 1. */
+static void pick_rows(picker *from, size_t first, size_t end, size_t count) {
+    size_t length = end - first, candidates = BANP_MIN(length, CANDIDATES_PER_ROW * count);
+    for (size_t i = 0; i < candidates; i++) {
+        size_t row = i;
+        if (candidates < length) {
+            row = i * length / candidates;
+            row += banp_random_below(&from->random, (i + 1) * length / candidates - row);
+        }
+        from->candidates[i] = first + row;
+    }
+    banp_random_choose(&from->random, from->candidates, candidates, count);
+    size_t inputs = (size_t)from->network->input_size, outputs = (size_t)from->network->output_size;
+    for (size_t i = 0; i < count; i++) {
+        const float *x = from->task.x + from->candidates[i] * inputs,
+                    *y = from->task.y + from->candidates[i] * outputs;
+        for (size_t j = 0; j < inputs; j++)
+            *from->x++ = x[j];
+        for (size_t j = 0; j < outputs; j++)
+            *from->y++ = y[j];
+    }
+}
+
+banp_episode banp_episode_draw(const banp_network *network, const banp_episode_rule *rule, banp_task task,
+                               uint64_t size_seed, uint64_t seed, banp_arena *arena) {
+    picker from = {network, task, banp_random_stream(seed, 0), NULL, NULL, NULL};
+    from.x = BANP_TAKE(arena, float, (size_t)rule->row_max * network->input_size);
+    from.y = BANP_TAKE(arena, float, (size_t)rule->row_max * network->output_size);
+    banp_arena scratch = *arena;
+    from.candidates = banp_arena_take(&scratch, banp_episode_scratch(rule));
+    banp_episode episode = {.x = from.x, .y = from.y, .seed = banp_seed_split(seed, 1)};
+
+    /* A leading context is all the rows before a cut, thinned if they are too many. */
+    banp_random sizes = {size_seed};
+    bool leading = banp_random_uniform(&from.random) < rule->leading_share;
+    size_t most = BANP_MIN((size_t)BANP_MIN(rule->context_max, rule->row_max - 1), task.rows - 1);
+    size_t least = BANP_MIN((size_t)rule->context_min, most);
+    size_t cut =
+        size_between(least, leading ? task.rows - 1 : most, rule->favour_small, banp_random_uniform(&sizes));
+    size_t context = BANP_MIN(cut, most);
+    size_t targets = target_count(rule, context, task.rows - cut, banp_random_uniform(&sizes));
+    if (leading) {
+        pick_rows(&from, 0, cut, context);
+        pick_rows(&from, cut, task.rows, targets);
+    } else {
+        pick_rows(&from, 0, task.rows, context + targets);
+    }
+    episode.context_count = (int)context;
+    episode.target_count = (int)targets;
+    return episode;
+}

@@ -1,0 +1,10 @@
+/* One Adam step of every fit that has not finished. */
+#ifndef BANP_TRAIN_STEP_H
+#define BANP_TRAIN_STEP_H
+
+#include "train/crew.h"
+
+/* If the generator asks to stop, this sets crew->generator_stopped and changes no state. */
+banp_status banp_crew_step(banp_crew *crew, banp_error *error);
+
+#endif

@@ -1,0 +1,173 @@
+/* The public entry to training: it checks the request, sets up a run and hands it to a recipe. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "train/journal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_BATCH = 65536,
+    MAX_CONTEXT = 65536,
+    SAMPLE_TASKS = 1024,
+    SAMPLE_ROWS = 1 << 17,
+    SAMPLE_STREAM = 0x73616d70
+};
+
+banp_train_options banp_train_defaults(void) {
+    return (banp_train_options){.settings = {.context_max = -1, .validation = -1}};
+}
+
+static banp_status check_options(const banp_train_options *options, banp_error *error) {
+    const banp_settings *settings = &options->settings;
+    const banp_ranks *ranks = options->ranks;
+    if (settings->steps < 0 || options->threads < 0)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "steps and threads cannot be negative");
+    if (settings->batch < 0 || settings->batch > MAX_BATCH)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "a batch of %d tasks is not in 1..%d", settings->batch,
+                         MAX_BATCH);
+    if (!(settings->rate >= 0 && isfinite(settings->rate)))
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the rate must be a positive number, not %g",
+                         settings->rate);
+    if (!(settings->validation < 1))
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the validation share must be below 1, not %g",
+                         settings->validation);
+    if (settings->context_min < 0 || BANP_MAX(settings->context_min, settings->context_max) > MAX_CONTEXT)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "context sizes in training must be in 0..%d", MAX_CONTEXT);
+    if (settings->context_max >= 0 && settings->context_max < settings->context_min)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the least context size, %d, is above the greatest, %d",
+                         settings->context_min, settings->context_max);
+    if (options->resume && !options->checkpoint)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "resuming needs the path of a checkpoint");
+    if (ranks && (ranks->rank < 0 || ranks->rank >= ranks->count || !ranks->broadcast))
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT,
+                         "ranks need a broadcast function and a rank below their count");
+    return BANP_OK;
+}
+
+static banp_status find_forecast_input(const banp_schema *schema, const char *name, int *along,
+                                       banp_error *error) {
+    *along = -1;
+    for (int input = 0; *name && input < schema->input_count; input++)
+        if (strcmp(schema->inputs[input].name, name) == 0 && schema->inputs[input].kind != BANP_CATEGORY)
+            *along = input;
+    if (*name && *along < 0)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT,
+                         "cannot forecast along \"%s\": it is not an input of numbers or dates", name);
+    return BANP_OK;
+}
+
+/* Retraining needs the old model's columns and scaling; only categories may have been added. */
+static bool extends(const banp_schema *schema, const banp_schema *old) {
+    if (schema->input_count != old->input_count || schema->output_count != old->output_count)
+        return false;
+    for (int index = 0; index < old->input_count + old->output_count; index++) {
+        int output = index - old->input_count;
+        const banp_column *now = output < 0 ? &schema->inputs[index] : &schema->outputs[output];
+        const banp_column *before = output < 0 ? &old->inputs[index] : &old->outputs[output];
+        if (now->kind != before->kind || now->center != before->center || now->scale != before->scale ||
+            now->category_count < before->category_count)
+            return false;
+    }
+    return true;
+}
+
+static banp_status prepare(banp_run *run, banp_error *error) {
+    const banp_train_options *options = run->options;
+    if (options->from && !extends(run->schema, options->from->schema))
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT,
+                         "to continue from a model, the data must be read under that model's schema");
+    BANP_TRY(find_forecast_input(run->schema, options->settings.forecast, &run->along, error));
+    BANP_TRY(banp_tasks_create(run->data, run->along, &run->tasks, error));
+    if (run->tasks.count < 2)
+        return BANP_FAIL(error, BANP_BAD_DATA,
+                         "training needs several tasks with outputs, and found %zu: banp learns how tasks "
+                         "differ from one another, which a single task cannot show",
+                         run->tasks.count);
+    run->held_out_by = banp_allocate(run->tasks.count, sizeof(int));
+    run->workers = banp_workers_start(options->threads);
+    if (!run->held_out_by || !run->workers)
+        return BANP_FAIL_MEMORY(error);
+    for (size_t task = 0; task < run->tasks.count; task++)
+        run->held_out_by[task] = -1;
+    return banp_journal_open(run, error);
+}
+
+static banp_status complete(const banp_run *run, banp_model *model, banp_error *error) {
+    banp_record *record = model->record;
+    if (run->generator && run->generator->name)
+        (void)snprintf(record->family, sizeof record->family, "%s", run->generator->name);
+    if (!run->generator) {
+        record->task_count = run->tasks.count;
+        record->row_count = run->tasks.offsets[run->tasks.count];
+    }
+    BANP_TRY(banp_model_attach(model, "curve", (const double *)run->journal->curve,
+                               (size_t)run->journal->curve_count, sizeof(banp_curve_point) / sizeof(double),
+                               error));
+    banp_model_seal(model);
+    return BANP_OK;
+}
+
+/* Makes the choices that come before any recipe. */
+static banp_train_options settle(banp_train_options options) {
+    banp_architecture *architecture = &options.settings.architecture;
+    if (options.from) {
+        *architecture = options.from->network.architecture;
+        if (!*options.settings.forecast)
+            memcpy(options.settings.forecast, options.from->record->settings.forecast,
+                   sizeof options.settings.forecast);
+    }
+    if (architecture->aggregator == BANP_AGGREGATOR_AUTO)
+        architecture->aggregator = BANP_AGGREGATOR_BA;
+    return options;
+}
+
+static banp_status train(const banp_data *data, const banp_generator *generator,
+                         const banp_train_options *given, banp_model **model, banp_error *error) {
+    banp_train_options options = settle(*given);
+    banp_journal journal = {0};
+    banp_run run = {.options = &options,
+                    .schema = data->schema,
+                    .data = data,
+                    .generator = generator,
+                    .kernels = banp_kernels_best(),
+                    .journal = &journal};
+    banp_status status = prepare(&run, error);
+    if (status == BANP_OK)
+        status = banp_recipe_neural(&run, model, error);
+    if (status == BANP_OK)
+        status = complete(&run, *model, error);
+    if (status != BANP_OK) {
+        banp_model_free(*model);
+        *model = NULL;
+    }
+    banp_journal_close(&journal);
+    banp_workers_stop(run.workers);
+    free(run.held_out_by);
+    banp_tasks_free(&run.tasks);
+    return status;
+}
+
+banp_status banp_train(const banp_data *data, const banp_train_options *options, banp_model **model,
+                       banp_error *error) {
+    *model = NULL;
+    BANP_TRY(check_options(options, error));
+    return train(data, NULL, options, model, error);
+}
+
+/* A sample of the generator's tasks gives the scaling, and serves for validation. */
+banp_status banp_train_generated(const banp_generator *generator, const banp_train_options *options,
+                                 banp_model **model, banp_error *error) {
+    *model = NULL;
+    BANP_TRY(check_options(options, error));
+    if (generator->point_count < 1)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "a generated task needs at least one point, not %d",
+                         generator->point_count);
+    size_t tasks = BANP_MAX(16, BANP_MIN(SAMPLE_TASKS, SAMPLE_ROWS / generator->point_count));
+    banp_data *sample;
+    BANP_TRY(banp_data_generate(generator, tasks, generator->point_count,
+                                banp_seed_split(options->settings.seed, SAMPLE_STREAM), &sample, error));
+    banp_status status = train(sample, generator, options, model, error);
+    banp_data_free(sample);
+    return status;
+}
