@@ -38,6 +38,9 @@ typedef struct banp_architecture {
     banp_widths decoder_std;
     int draws;      /* VI and MC: the fixed draws of z whose mixture is the prediction */
     int components; /* FULL: components of the prior on z */
+    int axes;       /* FULL: numeric inputs with a spline basis */
+    int knots;      /* FULL: the most knots on an axis */
+    int factors;    /* FULL: entries of z with learned directions */
     int members;    /* models in the ensemble */
 } banp_architecture;
 

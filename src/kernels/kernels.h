@@ -9,6 +9,8 @@
 #include "banp/architecture.h"
 #include "base/random.h"
 
+#include <stdbool.h>
+
 /* An export sets 1. */
 #ifndef BANP_LANES
 #define BANP_LANES 16
@@ -60,6 +62,8 @@ typedef struct banp_kernels {
     float (*sum_parts)(float *parts, size_t stride, int part_count, size_t count);
     void (*adam)(const banp_adam_step *step, const float *gradient, float *mean, float *square,
                  float *weights, size_t count);
+    const struct banp_linalg *linalg;
+    const struct banp_mixture_kernels *mixture;
 } banp_kernels;
 
 /* Each file of simd/ is compiled once for each instruction set, and names its exports with this. */

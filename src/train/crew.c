@@ -35,7 +35,7 @@ void banp_crew_free(banp_crew *crew) {
 
 static void run_item(void *user, size_t index, int worker) {
     banp_crew *crew = user;
-    const banp_trainer *trainer = crew->trainers;
+    banp_trainer *trainer = crew->trainers;
     int item = (int)index;
     for (int count; item >= (count = crew->phase->count(crew, trainer)); trainer++)
         item -= count;

@@ -11,7 +11,7 @@ typedef struct banp_crew banp_crew;
 /* Some items of work for each trainer. */
 typedef struct banp_phase {
     int (*count)(const banp_crew *crew, const banp_trainer *trainer);
-    void (*run)(banp_crew *crew, const banp_trainer *trainer, int item, banp_arena arena);
+    void (*run)(banp_crew *crew, banp_trainer *trainer, int item, banp_arena arena);
 } banp_phase;
 
 struct banp_crew {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "train/journal.h"
+#include "train/optimizer.h"
 #include "train/step.h"
 #include "train/validation.h"
 
@@ -14,9 +15,12 @@ static int count_due_episodes(const banp_crew *crew, const banp_trainer *trainer
     const banp_fit_state *state = trainer->state;
     if (state->finished || !count_episodes(trainer))
         return 0;
+    const banp_fit *fit = trainer->fit;
+    if (state->step == 0)
+        return crew->run->options->from ? count_episodes(trainer) : 0;
     bool due =
-        state->step % BANP_MAX(trainer->fit->validate_every, 1) == 0 || state->step == trainer->fit->steps;
-    return due && (state->step > 0 || crew->run->options->from) ? count_episodes(trainer) : 0;
+        !fit->optimizer.update && (state->step % fit->validate_every == 0 || state->step == fit->steps);
+    return due ? count_episodes(trainer) : 0;
 }
 
 static int count_final_episodes(const banp_crew *crew, const banp_trainer *trainer) {
@@ -24,7 +28,7 @@ static int count_final_episodes(const banp_crew *crew, const banp_trainer *train
     return count_episodes(trainer);
 }
 
-static void score_episode(banp_crew *crew, const banp_trainer *trainer, int episode, banp_arena arena) {
+static void score_episode(banp_crew *crew, banp_trainer *trainer, int episode, banp_arena arena) {
     banp_validation_run(crew->run, trainer, episode, trainer->state->finished, arena);
 }
 
@@ -34,9 +38,9 @@ static void keep_if_best(banp_trainer *trainer) {
     state->score = verdict.score;
     if (state->step == 0)
         state->start_score = verdict.score;
-    if (verdict.merit > state->best_merit) {
+    if (trainer->kept && verdict.merit > state->best_merit) {
         state->best_merit = verdict.merit;
-        state->best_step = state->step;
+
         state->stale = 0;
         memcpy(trainer->kept, trainer->weights, trainer->fit->network->weight_count * sizeof(float));
     } else {
@@ -62,7 +66,8 @@ static void review(banp_crew *crew) {
         banp_fit_state *state = trainer->state;
         if (count_due_episodes(crew, trainer))
             keep_if_best(trainer);
-        if (state->step >= fit->steps || (fit->patience > 0 && state->stale >= fit->patience))
+        if (state->step >= fit->steps || banp_update_hopeless(state) ||
+            (fit->patience > 0 && state->stale >= fit->patience))
             state->finished = true;
         if (state->step > 0)
             extend_curve(fit, state);
@@ -126,7 +131,10 @@ static void hand_over_results(banp_crew *crew) {
     banp_trainer *end = crew->trainers + crew->count;
     for (banp_trainer *trainer = crew->trainers; trainer < end; trainer++) {
         size_t bytes = trainer->fit->network->weight_count * sizeof(float);
-        if (count_episodes(trainer))
+        const banp_own_optimizer *optimizer = &trainer->fit->optimizer;
+        if (optimizer->update)
+            memcpy(optimizer->state, trainer->own_state, optimizer->state_size * sizeof(float));
+        else if (count_episodes(trainer))
             memcpy(trainer->weights, trainer->kept, bytes);
         memcpy(trainer->fit->weights, trainer->weights, bytes);
     }
@@ -136,7 +144,7 @@ static void hand_over_results(banp_crew *crew) {
         banp_verdict verdict =
             count_episodes(trainer) ? banp_validation_verdict(trainer) : (banp_verdict){NAN, NAN, NAN};
         fit->steps_done = trainer->state->step;
-        fit->best_step = count_episodes(trainer) ? trainer->state->best_step : fit->steps_done;
+
         fit->recoveries = trainer->state->recoveries;
         fit->start_score = trainer->state->start_score;
         fit->score = verdict.score;

@@ -21,6 +21,18 @@ typedef struct banp_run {
     struct banp_journal *journal; /* the training curve, progress and checkpoints */
 } banp_run;
 
+struct banp_fit;
+
+/* An optimiser in place of Adam. It runs on a worker, is given only finite gradients, which it may overwrite,
+ * and its last weights are the result: validation then only scores them. */
+typedef struct banp_own_optimizer {
+    void (*update)(const struct banp_fit *fit, int step, float *gradient, float norm, float *state,
+                   float *weights);
+    float *state; /* in: how it starts; out: how it ends. `update` is given a copy, which checkpoints keep. */
+    size_t state_size;
+    const void *user;
+} banp_own_optimizer;
+
 typedef struct banp_fit {
     const banp_network *network;
     const banp_tensor *tensors;
@@ -34,7 +46,8 @@ typedef struct banp_fit {
     int validation_episodes; /* fixed episodes that go round the validation tasks */
     bool with_prior;
     int steps, batch;
-    int shards; /* parts of a batch that can run at once; 0: chosen */
+    int shards;                   /* parts of a batch that can run at once; 0: chosen */
+    banp_own_optimizer optimizer; /* all zero for Adam, which the next six fields steer */
     double rate;
     bool decays;         /* a short warm-up, then a cosine to 0 */
     double weight_decay; /* times the rate, at each step */
@@ -43,7 +56,7 @@ typedef struct banp_fit {
     int patience;        /* validations without a new best before it stops, or 0 */
     uint64_t seed;
     /* Results */
-    int steps_done, best_step, recoveries;
+    int steps_done, recoveries;
     double score,
         coverage;       /* of the best weights: marginal log-likelihood in the user's units; 90% intervals */
     double start_score; /* `score` at the starting weights, when the run continues from a model */

@@ -62,7 +62,8 @@ static double rate_at(const banp_fit *fit, const banp_fit_state *state) {
 static void recover(const banp_run *run, banp_trainer *trainer) {
     banp_fit_state *state = trainer->state;
     state->recoveries++;
-    if (++state->bad_run < BAD_STEPS_BEFORE_ROLLBACK && state->step + 1 < trainer->fit->steps)
+    if (!trainer->kept ||
+        (++state->bad_run < BAD_STEPS_BEFORE_ROLLBACK && state->step + 1 < trainer->fit->steps))
         return;
     size_t bytes = trainer->fit->network->weight_count * sizeof(float);
     memcpy(trainer->weights, trainer->kept, bytes);
@@ -70,7 +71,11 @@ static void recover(const banp_run *run, banp_trainer *trainer) {
     memset(trainer->square, 0, bytes);
     banp_mirrors_refresh(run, trainer);
     state->bad_run = state->updates = 0;
-    state->finished = ++state->rollbacks > MAX_ROLLBACKS;
+    state->rollbacks++;
+}
+
+bool banp_update_hopeless(const banp_fit_state *state) {
+    return state->rollbacks > MAX_ROLLBACKS;
 }
 
 static void note_loss(banp_trainer *trainer, double loss) {
@@ -79,27 +84,15 @@ static void note_loss(banp_trainer *trainer, double loss) {
     state->loss_sum += loss;
     state->loss_count++;
     state->recent_loss = isnan(state->recent_loss) ? loss : 0.98 * state->recent_loss + 0.02 * loss;
-    if (trainer->fit->validation.count == 0 && state->step % KEEP_EVERY == 0)
+    if (trainer->kept && trainer->fit->validation.count == 0 && state->step % KEEP_EVERY == 0)
         memcpy(trainer->kept, trainer->weights, trainer->fit->network->weight_count * sizeof(float));
 }
 
-void banp_update_plan(const banp_run *run, banp_trainer *trainer) {
-    const banp_fit *fit = trainer->fit;
-    double loss = 0, squared_norm = 0;
-    for (int shard = 0; shard < trainer->shard_count; shard++)
-        loss += trainer->losses[shard];
-    for (int chunk = 0; chunk < trainer->chunk_count; chunk++)
-        squared_norm += trainer->chunks[chunk].squared_norm;
-    trainer->update.rate = 0;
-    if (!isfinite(loss) || !isfinite(squared_norm)) {
-        recover(run, trainer);
-        return;
-    }
-    note_loss(trainer, loss);
-    int updates = ++trainer->state->updates;
-    double rate = rate_at(fit, trainer->state), correction = sqrt(1 - pow(BETA2, updates));
-    trainer->update = (banp_adam_step){
-        .gradient_scale = fit->clip > 0 ? (float)fmin(1, fit->clip / sqrt(squared_norm)) : 1,
+static banp_adam_step plan_adam(const banp_fit *fit, banp_fit_state *state, double norm) {
+    int updates = ++state->updates;
+    double rate = rate_at(fit, state), correction = sqrt(1 - pow(BETA2, updates));
+    return (banp_adam_step){
+        .gradient_scale = fit->clip > 0 ? (float)fmin(1, fit->clip / norm) : 1,
         .beta1 = (float)BETA1,
         .beta2 = (float)BETA2,
         .rate = (float)(rate * correction / (1 - pow(BETA1, updates))),
@@ -108,16 +101,47 @@ void banp_update_plan(const banp_run *run, banp_trainer *trainer) {
     };
 }
 
-void banp_chunk_update(const banp_run *run, const banp_trainer *trainer, int chunk) {
-    const banp_chunk *own = &trainer->chunks[chunk];
+void banp_update_plan(const banp_run *run, banp_trainer *trainer) {
+    double loss = 0, squared_norm = 0;
+    for (int shard = 0; shard < trainer->shard_count; shard++)
+        loss += trainer->losses[shard];
+    for (int chunk = 0; chunk < trainer->chunk_count; chunk++)
+        squared_norm += trainer->chunks[chunk].squared_norm;
+    trainer->skips = !isfinite(loss) || !isfinite(squared_norm);
+    trainer->gradient_norm = (float)sqrt(squared_norm);
+    if (trainer->skips) {
+        recover(run, trainer);
+    } else {
+        note_loss(trainer, loss);
+        trainer->update = plan_adam(trainer->fit, trainer->state, trainer->gradient_norm);
+    }
+    trainer->state->step++;
+}
+
+int banp_update_parts(const banp_trainer *trainer) {
+    if (trainer->skips)
+        return 0;
+    return trainer->fit->optimizer.update ? 1 : trainer->chunk_count;
+}
+
+static void update_chunk(const banp_run *run, const banp_trainer *trainer, const banp_chunk *chunk) {
     banp_adam_step step = trainer->update;
-    if (step.rate == 0)
-        return;
-    step.rate *= own->tensor->rate;
-    if (!own->tensor->decays)
+    step.rate *= chunk->tensor->rate;
+    if (!chunk->tensor->decays)
         step.keep = 1;
-    size_t at = offset_of(own);
+    size_t at = offset_of(chunk);
     run->kernels->adam(&step, trainer->gradients + at, trainer->mean + at, trainer->square + at,
-                       trainer->weights + at, size_of(own));
-    refresh_mirror(run, trainer, own);
+                       trainer->weights + at, size_of(chunk));
+    refresh_mirror(run, trainer, chunk);
+}
+
+void banp_update_run(const banp_run *run, const banp_trainer *trainer, int part) {
+    const banp_fit *fit = trainer->fit;
+    if (!fit->optimizer.update) {
+        update_chunk(run, trainer, &trainer->chunks[part]);
+        return;
+    }
+    fit->optimizer.update(fit, trainer->state->step - 1, trainer->gradients, trainer->gradient_norm,
+                          trainer->own_state, trainer->weights);
+    banp_mirrors_refresh(run, trainer);
 }

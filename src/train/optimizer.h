@@ -9,9 +9,13 @@ int banp_chunks_list(const banp_fit *fit, banp_chunk *chunks);
 
 void banp_mirrors_refresh(const banp_run *run, const banp_trainer *trainer);
 
-/* A step, in order: sum each chunk's gradients, plan the update, and update each chunk. */
+/* A step, in order: sum each chunk's gradients, plan the update, and do each of its parts. */
 void banp_chunk_sum(const banp_run *run, const banp_trainer *trainer, int chunk);
 void banp_update_plan(const banp_run *run, banp_trainer *trainer);
-void banp_chunk_update(const banp_run *run, const banp_trainer *trainer, int chunk);
+int banp_update_parts(const banp_trainer *trainer);
+void banp_update_run(const banp_run *run, const banp_trainer *trainer, int part);
+
+/* Rollbacks have not helped, so the fit ends with the kept weights. */
+bool banp_update_hopeless(const banp_fit_state *state);
 
 #endif

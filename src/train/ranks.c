@@ -30,8 +30,10 @@ static void add_own_shards(const banp_run *run, const banp_trainer *trainer, int
 
 banp_status banp_ranks_exchange(const banp_run *run, banp_trainer *trainer, banp_error *error) {
     const banp_ranks *ranks = run->options->ranks;
-    trainer->part_count = ranks ? 1 : trainer->shard_count;
-    for (int rank = 0; ranks && rank < ranks->count; rank++) {
+    if (!ranks)
+        return BANP_OK;
+    trainer->part_count = 1;
+    for (int rank = 0; rank < ranks->count; rank++) {
         int first = first_shard(ranks, trainer, rank), end = first_shard(ranks, trainer, rank + 1);
         if (first == end)
             continue;

@@ -1,6 +1,7 @@
 /* The public entry to training: it checks the request, sets up a run and hands it to a recipe. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "data/fingerprint.h"
 #include "train/journal.h"
 
 #include <stdio.h>
@@ -100,6 +101,7 @@ static banp_status complete(const banp_run *run, banp_model *model, banp_error *
     if (!run->generator) {
         record->task_count = run->tasks.count;
         record->row_count = run->tasks.offsets[run->tasks.count];
+        BANP_TRY(banp_model_remember_tasks(model, run->data, run->options->from, error));
     }
     BANP_TRY(banp_model_attach(model, "curve", (const double *)run->journal->curve,
                                (size_t)run->journal->curve_count, sizeof(banp_curve_point) / sizeof(double),

@@ -7,10 +7,10 @@
 
 #include <stdlib.h>
 
-enum { STATE_ARRAYS = 4 };
-
 size_t banp_trainer_state_size(const banp_fit *fit) {
-    return BANP_ROOM(banp_fit_state, 1) + STATE_ARRAYS * BANP_ROOM(float, fit->network->weight_count);
+    size_t weights = BANP_ROOM(float, fit->network->weight_count);
+    return BANP_ROOM(banp_fit_state, 1) + weights +
+           (fit->optimizer.update ? BANP_ROOM(float, fit->optimizer.state_size) : 3 * weights);
 }
 
 /* Each shard has a gradient of its own to clear and to sum, so more of them use more cores but cost more.
@@ -33,13 +33,21 @@ static void attach_state(banp_trainer *trainer, void *memory) {
     size_t count = fit->network->weight_count;
     banp_arena arena = banp_arena_over(memory, banp_trainer_state_size(fit));
     banp_fit_state *state = trainer->state = BANP_TAKE(&arena, banp_fit_state, 1);
-    float **arrays[STATE_ARRAYS] = {&trainer->weights, &trainer->mean, &trainer->square, &trainer->kept};
-    for (int i = 0; i < STATE_ARRAYS; i++)
-        *arrays[i] = BANP_TAKE(&arena, float, count);
+    trainer->weights = BANP_TAKE(&arena, float, count);
+    if (fit->optimizer.update) {
+        trainer->own_state = BANP_TAKE(&arena, float, fit->optimizer.state_size);
+    } else {
+        trainer->mean = BANP_TAKE(&arena, float, count);
+        trainer->square = BANP_TAKE(&arena, float, count);
+        trainer->kept = BANP_TAKE(&arena, float, count);
+    }
     if (state->started)
         return;
     memcpy(trainer->weights, fit->weights, count * sizeof(float));
-    memcpy(trainer->kept, fit->weights, count * sizeof(float));
+    if (fit->optimizer.update)
+        memcpy(trainer->own_state, fit->optimizer.state, fit->optimizer.state_size * sizeof(float));
+    else
+        memcpy(trainer->kept, fit->weights, count * sizeof(float));
     state->started = true;
     state->best_merit = -INFINITY;
     state->recent_loss = state->score = state->start_score = NAN;
@@ -48,6 +56,7 @@ static void attach_state(banp_trainer *trainer, void *memory) {
 bool banp_trainer_create(const banp_run *run, banp_fit *fit, int fit_count, void *state,
                          banp_trainer *trainer) {
     *trainer = (banp_trainer){.fit = fit, .shard_count = choose_shards(fit, fit_count)};
+    trainer->part_count = trainer->shard_count;
     attach_state(trainer, state);
     trainer->chunk_count = banp_chunks_list(fit, NULL);
     trainer->chunks = banp_allocate((size_t)trainer->chunk_count, sizeof(banp_chunk));

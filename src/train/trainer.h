@@ -14,7 +14,7 @@ typedef struct banp_curve_point {
 typedef struct banp_fit_state {
     int started, finished;
     int step, updates;       /* `updates` counts Adam's, since its moments were last reset */
-    int best_step, stale;    /* `stale` counts validations since the best */
+    int stale;               /* validations since the best */
     int recoveries, bad_run; /* `bad_run` counts steps in a row that were not finite */
     int rollbacks;
     int loss_count, curve_count;
@@ -41,8 +41,10 @@ typedef struct banp_verdict {
 typedef struct banp_trainer {
     banp_fit *fit;
     banp_fit_state *state;
-    float *weights, *mean, *square; /* Adam's */
-    float *kept;                    /* the best weights or, without validation, recent sound ones */
+    float *weights;
+    float *own_state;     /* of the fit's own optimiser, which has it in place of the next three */
+    float *mean, *square; /* Adam's */
+    float *kept;          /* the best weights or, without validation, recent sound ones */
     float *mirrors;
     int shard_count;
     int part_count;   /* gradients still to be summed at this step */
@@ -52,7 +54,9 @@ typedef struct banp_trainer {
     banp_chunk *chunks;
     int chunk_count;
     banp_verdict *verdicts;
-    banp_adam_step update; /* of this step; its rate is 0 when the step is skipped */
+    bool skips; /* this step was not finite */
+    float gradient_norm;
+    banp_adam_step update;
 } banp_trainer;
 
 /* The bytes of a fit's state and its arrays. */

@@ -1,3 +1,5 @@
+#include "kernels/linalg.h"
+#include "kernels/mixture.h"
 #include "kernels/simd/simd.h"
 
 #define QUOTE(word) #word
@@ -12,6 +14,8 @@ const banp_kernels BANP_KERNEL(banp_kernels) = {
     .log = BANP_KERNEL(banp_log),
     .sincos = BANP_KERNEL(banp_sincos),
     .normal = BANP_KERNEL(banp_normal),
+    .linalg = &BANP_KERNEL(banp_linalg),
+    .mixture = &BANP_KERNEL(banp_mixture_table),
 #ifndef BANP_INFERENCE_ONLY
     .activate_backward = BANP_KERNEL(banp_activate_backward),
     .transpose = BANP_KERNEL(banp_transpose),
