@@ -25,4 +25,7 @@ banp_status banp_data_allocate(const banp_schema *schema, size_t tasks, size_t r
                                banp_error *error);
 banp_status banp_data_add_task(banp_data *data, const char *name, size_t rows, banp_error *error);
 
+/* Returns `status`, and frees *data unless that is BANP_OK. */
+banp_status banp_data_keep(banp_data **data, banp_status status);
+
 #endif

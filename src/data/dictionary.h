@@ -17,6 +17,10 @@ ptrdiff_t banp_dictionary_find(const banp_dictionary *dictionary, const char *wo
 /* The number of `word`, which is copied if it is new; −1 when memory runs out. */
 ptrdiff_t banp_dictionary_add(banp_dictionary *dictionary, const char *word);
 
+/* The words' numbers on the heap, or NULL: the first `fixed` in place, then whole numbers by size, then the
+ * rest by their bytes. */
+size_t *banp_dictionary_order(const banp_dictionary *dictionary, size_t fixed);
+
 void banp_dictionary_release(banp_dictionary *dictionary);
 
 #endif

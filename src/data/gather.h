@@ -1,0 +1,28 @@
+/* Gathering a table's rows into tasks. */
+#ifndef BANP_DATA_GATHER_H
+#define BANP_DATA_GATHER_H
+
+#include "data/data.h"
+#include "data/table.h"
+
+/* A table's rows as points, in the table's order. */
+typedef struct banp_reading {
+    const banp_table *table;
+    const banp_schema *schema;
+    double *x, *y;
+    int task, group;   /* columns of the table, or −1 */
+    bool needs_inputs; /* leave out the rows with a blank input */
+    bool for_training; /* leave out those with no output too, and sort tasks and rows */
+} banp_reading;
+
+/* Finds the group column, unless it is NULL, and makes room for x and y, which the caller frees in any case.
+ */
+banp_status banp_reading_prepare(banp_reading *reading, const char *group, banp_error *error);
+
+typedef enum banp_row_fate { BANP_ROW_KEPT, BANP_ROW_BLANK_INPUT, BANP_ROW_NO_OUTPUT } banp_row_fate;
+
+banp_row_fate banp_reading_fate(const banp_reading *reading, size_t row);
+
+banp_status banp_reading_gather(const banp_reading *reading, banp_data **data, banp_error *error);
+
+#endif

@@ -1,0 +1,148 @@
+/* Fitting a schema's numbers to data. */
+#include "base/error.h"
+#include "base/random.h"
+#include "data/data.h"
+#include "data/schema.h"
+
+#include <stdlib.h>
+
+enum { SAMPLE_SIZE = 8192 };
+
+/* A column's values without its blanks, and room to sort some of them. */
+typedef struct series {
+    double *values, *sample;
+    size_t count, sample_count;
+} series;
+
+static int compare_doubles(const void *a, const void *b) {
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+/* All the values of a short series, or a fixed random draw from a long one, in rising order. */
+static void sort_sample(series *column) {
+    banp_random random = {0};
+    column->sample_count = BANP_MIN(column->count, SAMPLE_SIZE);
+    for (size_t i = 0; i < column->sample_count; i++)
+        column->sample[i] =
+            column->values[column->count > SAMPLE_SIZE ? banp_random_below(&random, column->count) : i];
+    qsort(column->sample, column->sample_count, sizeof *column->sample, compare_doubles);
+}
+
+/* The margin is half of a small distance from a bound, so that a reading on the bound lies just past those
+ * near it. A positive column is logarithmic up to about its 90th percentile. */
+static void fit_transform(banp_column *column, series *values) {
+    bool bounded = column->transform == BANP_BOUNDED;
+    sort_sample(values);
+    double *distances = values->sample;
+    size_t count = 0;
+    for (size_t i = 0; i < values->sample_count; i++) {
+        double distance = BANP_MIN(values->sample[i] - column->floor,
+                                   bounded ? column->ceiling - values->sample[i] : INFINITY);
+        if (distance > 0)
+            distances[count++] = distance;
+    }
+    qsort(distances, count, sizeof *distances, compare_doubles);
+    if (!bounded)
+        column->ceiling = count ? BANP_MAX(distances[(count - 1) * 9 / 10], 1e-100) : 1;
+    double width = bounded ? column->ceiling - column->floor : column->ceiling;
+    column->margin = fmin(fmax(count ? distances[count / 20] / 2 : width, 1e-9 * width), 0.01 * width);
+}
+
+/* Spikes lie further from the middle 99% of the values than twice its width. Where that has no width, as in a
+ * column that is nearly all zero, the few other values are all there is to scale by, and they stay. */
+static void drop_spikes(series *column) {
+    sort_sample(column);
+    if (column->sample_count < 8)
+        return;
+    size_t tail = BANP_MAX(column->sample_count / 200, 1), kept = 0;
+    double low = column->sample[tail], high = column->sample[column->sample_count - 1 - tail];
+    double reach = 2 * (high - low);
+    if (reach == 0)
+        return;
+    for (size_t i = 0; i < column->count; i++)
+        if (column->values[i] >= low - reach && column->values[i] <= high + reach)
+            column->values[kept++] = column->values[i];
+    column->count = kept;
+}
+
+/* Works on differences from the first value, in units of the largest, so that nothing cancels or underflows.
+ */
+static void fit_moments(banp_column *column, const series *values, bool output) {
+    double origin = values->values[0], unit = 0, sum = 0, squares = 0, count = (double)values->count;
+    for (size_t i = 0; i < values->count; i++) {
+        unit = BANP_MAX(unit, fabs(values->values[i] - origin));
+        sum += values->values[i] - origin;
+    }
+    column->center = origin + sum / count;
+    if (unit <= 1e-14 * fabs(origin) || unit < 1e-290) {
+        /* A constant output is predicted to a thousandth. A constant input may well change by its own size.
+         */
+        double size = column->kind == BANP_DATE ? 365 : fabs(origin) > 1e-290 ? fabs(origin) : 1;
+        column->scale = output ? 1e-3 * size : size;
+        return;
+    }
+    for (size_t i = 0; i < values->count; i++) {
+        double deviation = (values->values[i] - column->center) / unit;
+        squares += deviation * deviation;
+    }
+    column->scale = unit * sqrt(squares / count);
+}
+
+static void fit_column(banp_column *column, series values, banp_scaling scaling, bool output) {
+    if (!values.count) {
+        column->scale = column->scale > 0 ? column->scale : 1;
+        return;
+    }
+    if (scaling != BANP_SCALING_KEPT)
+        column->low = column->high = values.values[0];
+    for (size_t i = 0; i < values.count; i++) {
+        column->low = BANP_MIN(column->low, values.values[i]);
+        column->high = BANP_MAX(column->high, values.values[i]);
+    }
+    if (column->kind == BANP_CATEGORY)
+        column->scale = 1;
+    if (scaling == BANP_SCALING_KEPT || column->kind == BANP_CATEGORY)
+        return;
+    if (column->transform != BANP_UNBOUNDED) {
+        fit_transform(column, &values);
+        for (size_t i = 0; i < values.count; i++)
+            values.values[i] = banp_column_transform(column, values.values[i]);
+    }
+    if (scaling == BANP_SCALING_ROBUST)
+        drop_spikes(&values);
+    fit_moments(column, &values, output);
+}
+
+static bool is_per_task(const banp_data *data, int input) {
+    size_t stride = (size_t)data->schema->input_count;
+    const double *x = data->x + input;
+    for (size_t t = 0; t < data->task_count; t++)
+        for (size_t row = data->offsets[t] + 1; row < data->offsets[t + 1]; row++)
+            if (x[row * stride] != x[(row - 1) * stride])
+                return false;
+    return true;
+}
+
+banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error) {
+    size_t rows = data->offsets[data->task_count];
+    double *room = malloc((rows + SAMPLE_SIZE) * sizeof *room);
+    if (!room)
+        return BANP_FAIL_MEMORY(error);
+    int inputs = data->schema->input_count, outputs = data->schema->output_count;
+    for (int i = 0; i < inputs + outputs; i++) {
+        banp_column *column = &banp_schema_columns(data->schema)[i];
+        const double *source = i < inputs ? data->x + i : data->y + (i - inputs);
+        size_t stride = (size_t)(i < inputs ? inputs : outputs);
+        series values = {.values = room, .sample = room + rows};
+        for (size_t row = 0; row < rows; row++)
+            if (!isnan(source[row * stride]))
+                room[values.count++] = source[row * stride];
+        fit_column(column, values, scaling, i >= inputs);
+        bool possible =
+            scaling == BANP_SCALING_KEPT ? column->per_task : i < inputs && rows > data->task_count;
+        column->per_task = possible && is_per_task(data, i);
+    }
+    free(room);
+    return BANP_OK;
+}

@@ -1,0 +1,119 @@
+#include "banp/settings.h"
+#include "base/error.h"
+#include "data/dictionary.h"
+#include "data/schema.h"
+#include "io/description.h"
+
+#include <stdlib.h>
+
+static json_t *column_to_json(const banp_column *column, bool input) {
+    static const char *const kinds[] = {"number", "date", "category"};
+    json_t *json =
+        json_pack("{ss ss sf sf sf sf}", "name", column->name, "kind", kinds[column->kind], "center",
+                  column->center, "scale", column->scale, "low", column->low, "high", column->high);
+    if (input)
+        json = banp_json_set(json, "per_task", json_boolean(column->per_task));
+    if (column->kind == BANP_CATEGORY) {
+        json_t *names = json_array();
+        for (int k = 0; k < column->category_count; k++)
+            names = banp_json_append(names, json_string(column->categories[k]));
+        json = banp_json_set(json, "categories", names);
+    }
+    if (column->transform != BANP_UNBOUNDED)
+        json = banp_json_set(json, "transform",
+                             json_pack("{ss sf sf sf}", "kind",
+                                       column->transform == BANP_POSITIVE ? "positive" : "bounded", "floor",
+                                       column->floor, "ceiling", column->ceiling, "margin", column->margin));
+    return json;
+}
+
+json_t *banp_schema_to_json(const banp_schema *schema) {
+    json_t *inputs = json_array(), *outputs = json_array();
+    for (int i = 0; i < schema->input_count; i++)
+        inputs = banp_json_append(inputs, column_to_json(&schema->inputs[i], true));
+    for (int i = 0; i < schema->output_count; i++)
+        outputs = banp_json_append(outputs, column_to_json(&schema->outputs[i], false));
+    json_t *json = banp_json_set(json_object(), "task", json_string(schema->task));
+    return banp_json_set(banp_json_set(json, "inputs", inputs), "outputs", outputs);
+}
+
+static bool read_transform(json_t *json, banp_column *column) {
+    const char *kind;
+    if (json_unpack(json, "{ss sF sF sF}", "kind", &kind, "floor", &column->floor, "ceiling",
+                    &column->ceiling, "margin", &column->margin) != 0)
+        return false;
+    column->transform = (banp_transform)(1 + banp_choice_find("positive|bounded", kind));
+    return column->transform != BANP_UNBOUNDED && column->margin > 0 &&
+           column->ceiling > (column->transform == BANP_BOUNDED ? column->floor : 0);
+}
+
+static bool read_column(json_t *json, bool input, banp_column *column) {
+    const char *kind;
+    int per_task = 0;
+    json_t *transform = NULL;
+    if (json_unpack(json, "{ss ss sF sF sF sF s?b s?o}", "name", &column->name, "kind", &kind, "center",
+                    &column->center, "scale", &column->scale, "low", &column->low, "high", &column->high,
+                    "per_task", &per_task, "transform", &transform) != 0)
+        return false;
+    int index = banp_choice_find(input ? "number|date|category" : "number", kind);
+    column->kind = (banp_column_kind)BANP_MAX(index, 0);
+    column->per_task = per_task;
+    return index >= 0 && column->scale > 0 && column->low <= column->high &&
+           (!transform || (!input && read_transform(transform, column)));
+}
+
+static banp_status read_categories(const json_t *names, banp_column *column, banp_dictionary *categories,
+                                   banp_error *error) {
+    size_t count = json_array_size(names);
+    for (size_t k = 0; k < BANP_MIN(count, BANP_MAX_CATEGORIES); k++) {
+        const char *name = json_string_value(json_array_get(names, k));
+        if (name && banp_dictionary_add(categories, name) < 0)
+            return BANP_FAIL_MEMORY(error);
+    }
+    if (!count || categories->count != count)
+        return BANP_FAIL(error, BANP_BAD_DATA, "'%.64s' needs 1 to %d distinct categories", column->name,
+                         BANP_MAX_CATEGORIES);
+    column->categories = (const char *const *)categories->words;
+    column->category_count = (int)count;
+    return BANP_OK;
+}
+
+static banp_status read_columns(const json_t *list, banp_column *columns, banp_dictionary *categories,
+                                banp_error *error) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *json = json_array_get(list, i);
+        if (!read_column(json, categories != NULL, &columns[i]))
+            return BANP_FAIL(error, BANP_BAD_DATA, "%s %zu of its schema is malformed",
+                             categories ? "input" : "output", i);
+        if (categories && columns[i].kind == BANP_CATEGORY)
+            BANP_TRY(
+                read_categories(json_object_get(json, "categories"), &columns[i], &categories[i], error));
+    }
+    return BANP_OK;
+}
+
+banp_status banp_schema_from_json(json_t *json, banp_schema **schema, banp_error *error) {
+    const json_t *inputs = json_object_get(json, "inputs"), *outputs = json_object_get(json, "outputs");
+    banp_schema draft = {.task = json_string_value(json_object_get(json, "task")),
+                         .input_count = (int)json_array_size(inputs),
+                         .output_count = (int)json_array_size(outputs)};
+    if (!draft.task)
+        return BANP_FAIL(error, BANP_BAD_DATA, "its schema names no task column");
+    BANP_TRY(banp_schema_check_counts(draft.input_count, draft.output_count, error));
+    banp_column *columns = calloc((size_t)draft.input_count + (size_t)draft.output_count, sizeof *columns);
+    banp_dictionary *categories = calloc((size_t)draft.input_count, sizeof *categories);
+    banp_status status =
+        columns && categories ? read_columns(inputs, columns, categories, error) : BANP_FAIL_MEMORY(error);
+    if (status == BANP_OK)
+        status = read_columns(outputs, columns + draft.input_count, NULL, error);
+    if (status == BANP_OK) {
+        draft.inputs = columns;
+        draft.outputs = columns + draft.input_count;
+        status = banp_schema_copy(&draft, schema, error);
+    }
+    for (int i = 0; categories && i < draft.input_count; i++)
+        banp_dictionary_release(&categories[i]);
+    free(categories);
+    free(columns);
+    return status;
+}
