@@ -15,6 +15,32 @@ typedef struct draft {
     banp_reading reading;
 } draft;
 
+/* Roles that are given beside an earlier schema must say what it says. */
+static banp_status check_agreement(const banp_roles *roles, banp_error *error) {
+    const banp_schema *from = roles->from;
+    bool same = (!roles->inputs.count || roles->inputs.count == from->input_count) &&
+                (!roles->outputs.count || roles->outputs.count == from->output_count);
+    for (int i = 0; i < roles->inputs.count; i++)
+        same &= banp_schema_find_input(from, roles->inputs.names[i]) >= 0;
+    for (int j = 0; j < roles->outputs.count; j++)
+        same &= banp_schema_find_output(from, roles->outputs.names[j]) >= 0;
+    for (int i = 0; i < roles->categorical.count; i++) {
+        int index = banp_schema_find_input(from, roles->categorical.names[i]);
+        same &= index >= 0 && from->inputs[index].kind == BANP_CATEGORY;
+    }
+    for (const banp_bounds *bounds = roles->bounds; bounds && bounds < roles->bounds + roles->bound_count;
+         bounds++) {
+        int index = banp_schema_find_output(from, bounds->output);
+        const banp_column *column = &from->outputs[BANP_MAX(index, 0)];
+        same &= index >= 0 && column->transform != BANP_UNBOUNDED && column->floor == bounds->low &&
+                bounds->high == (column->transform == BANP_BOUNDED ? column->ceiling : INFINITY);
+    }
+    return same ? BANP_OK
+                : BANP_FAIL(error, BANP_BAD_ARGUMENT,
+                            "a model that is trained further keeps its inputs, outputs and bounds, and these "
+                            "differ from them");
+}
+
 static banp_status start_draft(const banp_roles *roles, draft *made, banp_error *error) {
     const banp_schema *from = roles->from;
     int inputs = from ? from->input_count : roles->inputs.count,
@@ -163,8 +189,7 @@ static banp_status read_tasks(banp_table *table, const banp_roles *roles, draft 
     BANP_TRY(place_columns(table, made, error));
     if (!table->row_count)
         return BANP_FAIL(error, BANP_BAD_DATA, "%s has no rows", table->name);
-    if (!roles->from)
-        BANP_TRY(choose_kinds(table, roles, made, error));
+    BANP_TRY(roles->from ? check_agreement(roles, error) : choose_kinds(table, roles, made, error));
     BANP_TRY(banp_reading_prepare(&made->reading, roles->group, error));
     BANP_TRY(banp_table_read_numbers(table, &made->schema, &made->places, made->reading.x, made->reading.y,
                                      error));

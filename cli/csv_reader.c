@@ -1,0 +1,128 @@
+/* A CSV file's rows, into a table. */
+#include "header.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct csv_reader {
+    records stream;
+    banp_table *table;
+    bool *kept; /* of each column */
+    size_t width;
+    size_t row_count;
+    bool may_name_rows, names_rows; /* R's write.table puts a name before each row, and none in the header */
+    bool refuses_total;
+    size_t total_count, total_line; /* rows that begin with "Total", and the line if the latest row is one */
+};
+
+static banp_status read_notation(const arguments *args, banp_notation *notation, banp_error *error) {
+    int decimal = 0, dates = 0;
+    TRY(option_choice(args, "decimal", &decimal, error));
+    TRY(option_choice(args, "dates", &dates, error));
+    *notation = (banp_notation){(banp_decimal)decimal, (banp_date_order)dates};
+    return BANP_OK;
+}
+
+static banp_status start(const arguments *args, const char *path, const csv_request *request,
+                         csv_reader *reader, banp_error *error) {
+    banp_notation notation;
+    records *stream = &reader->stream;
+    TRY(read_notation(args, &notation, error));
+    TRY(records_open(stream, path, option_text(args, "encoding"), request->live, error));
+    TRY(header_find(stream, request, &reader->table, error));
+    banp_table_set_notation(reader->table, notation);
+    reader->width = (size_t)banp_table_column_count(reader->table);
+    reader->may_name_rows = stream->count == reader->width && stream->text[stream->start] == '"';
+    reader->refuses_total = !request->others && !request->live;
+    reader->kept = malloc(reader->width * sizeof *reader->kept);
+    if (!reader->kept)
+        return FAIL_MEMORY(error);
+    memset(reader->kept, request->others, reader->width * sizeof *reader->kept);
+    for (int i = 0; i < request->names.count; i++) {
+        int column = banp_table_find(reader->table, request->names.names[i]);
+        if (column >= 0)
+            reader->kept[column] = true;
+    }
+    return BANP_OK;
+}
+
+banp_status csv_open(const arguments *args, const char *path, const csv_request *request, csv_reader **reader,
+                     banp_error *error) {
+    *reader = calloc(1, sizeof **reader);
+    banp_status status = *reader ? start(args, path, request, *reader, error) : FAIL_MEMORY(error);
+    if (status != BANP_OK) {
+        csv_close(*reader);
+        *reader = NULL;
+    }
+    return status;
+}
+
+banp_table *csv_table(csv_reader *reader) {
+    return reader->table;
+}
+
+static bool says_total(const banp_cell *cell) {
+    static const char *const words[] = {"total", "totals", "total:", "grand total", "sum"};
+    while (!cell->length)
+        cell++;
+    if (!strchr("TtGgSs", cell->text[0]))
+        return false;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (cell->length == strlen(words[i]) && strncasecmp(cell->text, words[i], cell->length) == 0)
+            return true;
+    return false;
+}
+
+/* `filled` is the record's width. Extra cells are harmless while they are empty. */
+static banp_status add_row(csv_reader *reader, size_t filled, banp_error *error) {
+    records *stream = &reader->stream;
+    if (reader->row_count++ == 0)
+        reader->names_rows = reader->may_name_rows && stream->count == reader->width + 1 &&
+                             stream->text[stream->start] == '"' && filled == stream->count;
+    size_t width = reader->width + reader->names_rows;
+    if (stream->count < width || filled > width)
+        return FAIL(error, BANP_BAD_DATA, "%s, line %zu: %zu %s, but the header has %zu%s",
+                    source_name(stream->input), stream->line, stream->count,
+                    stream->count == 1 ? "cell" : "cells", reader->width,
+                    filled > width ? "; a cell that holds the separator must be in quotes" : "");
+    reader->total_line = reader->refuses_total && says_total(stream->cells) ? stream->line : 0;
+    reader->total_count += reader->total_line != 0;
+    banp_cell *cells = stream->cells + reader->names_rows;
+    for (size_t i = 0; i < reader->width; i++) {
+        if (!reader->kept[i])
+            cells[i].length = 0;
+        else if (cells[i].length && cells[i].text[0] == '\'')
+            cells[i] = cell_unguarded(cells[i]);
+    }
+    return banp_table_append(reader->table, cells, stream->line, error);
+}
+
+static banp_status check_ending(const csv_reader *reader, banp_error *error) {
+    if (reader->total_line && reader->total_count == 1 && reader->row_count > 1)
+        return FAIL(error, BANP_BAD_DATA, "%s, line %zu: the last row is a total and not a point; remove it",
+                    source_name(reader->stream.input), reader->total_line);
+    return BANP_OK;
+}
+
+banp_status csv_read(csv_reader *reader, size_t limit, banp_error *error) {
+    banp_table_clear(reader->table);
+    for (size_t rows = 0; rows < limit;) {
+        TRY(records_next(&reader->stream, error));
+        if (!reader->stream.count)
+            return check_ending(reader, error);
+        size_t filled = record_width(&reader->stream);
+        if (filled)
+            TRY(add_row(reader, filled, error));
+        rows += filled > 0;
+    }
+    return BANP_OK;
+}
+
+void csv_close(csv_reader *reader) {
+    if (!reader)
+        return;
+    records_close(&reader->stream);
+    banp_table_free(reader->table);
+    free(reader->kept);
+    free(reader);
+}

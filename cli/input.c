@@ -1,0 +1,149 @@
+/* Whole files as data sets. */
+#include "input.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char **start_request(const arguments *args, int room, csv_request *request) {
+    const char **names = command_allocate(args, (size_t)room, sizeof *names);
+    *request = (csv_request){.names = {names, 0}};
+    return names;
+}
+
+banp_status csv_request_schema(const arguments *args, const banp_schema *schema, banp_purpose purpose,
+                               const char *also, csv_request *request, banp_error *error) {
+    const char **names = start_request(args, schema->input_count + schema->output_count + 2, request);
+    if (!names)
+        return FAIL_MEMORY(error);
+    bool query = request->others = purpose == BANP_QUERY;
+    int *count = &request->names.count;
+    for (int optional = 0; optional < 2; optional++) {
+        request->required = *count;
+        for (int i = 0; i < schema->input_count; i++)
+            if ((query && schema->inputs[i].per_task) == optional)
+                names[(*count)++] = schema->inputs[i].name;
+        for (int j = 0; query == optional && j < schema->output_count; j++)
+            names[(*count)++] = schema->outputs[j].name;
+    }
+    names[(*count)++] = schema->task;
+    if (also)
+        names[(*count)++] = also;
+    return BANP_OK;
+}
+
+static banp_status read_whole(const arguments *args, const char *path, const csv_request *request,
+                              csv_reader **reader, banp_error *error) {
+    TRY(csv_open(args, path, request, reader, error));
+    return csv_read(*reader, SIZE_MAX, error);
+}
+
+/* Even under --quiet, since they hold readings that go unused. */
+static void report_blank_inputs(const banp_table *table, const banp_data *data) {
+    size_t rows = banp_data_count(data).blank_input_rows;
+    if (rows)
+        warn("%s: left out %zu %s with a blank input", banp_table_name(table), rows,
+             rows == 1 ? "row" : "rows");
+}
+
+banp_status load_data(const arguments *args, const char *path, const banp_schema *schema,
+                      banp_purpose purpose, const char *group, banp_data **data, banp_error *error) {
+    csv_request request;
+    csv_reader *reader;
+    *data = NULL;
+    TRY(csv_request_schema(args, schema, purpose, group, &request, error));
+    request.others = false;
+    banp_status status = read_whole(args, path, &request, &reader, error);
+    if (status == BANP_OK)
+        status = banp_data_read(csv_table(reader), schema, purpose, group, data, error);
+    if (status == BANP_OK)
+        report_blank_inputs(csv_table(reader), *data);
+    csv_close(reader);
+    return status;
+}
+
+/* From COL=LOW:HIGH */
+static banp_status parse_bounds(const arguments *args, const char *text, banp_bounds *bounds,
+                                banp_error *error) {
+    char *name = command_allocate(args, strlen(text) + 1, 1);
+    if (!name)
+        return FAIL_MEMORY(error);
+    memcpy(name, text, strlen(text) + 1);
+    char *equals = strrchr(name, '='), *colon = equals ? strchr(equals, ':') : NULL;
+    *bounds = (banp_bounds){name, 0, INFINITY};
+    if (colon) {
+        *equals = *colon = 0;
+        if (banp_number_parse(equals + 1, &bounds->low) &&
+            (!colon[1] || banp_number_parse(colon + 1, &bounds->high)))
+            return BANP_OK;
+    }
+    return FAIL_USAGE(error, "--bounded takes COL=LOW:HIGH, such as accuracy=0:1, not '%s'", text);
+}
+
+static banp_status read_bounds(const arguments *args, banp_roles *roles, banp_error *error) {
+    banp_names positive = {0}, bounded = {0};
+    TRY(option_names(args, "positive", &positive, error));
+    TRY(option_names(args, "bounded", &bounded, error));
+    banp_bounds *bounds =
+        command_allocate(args, (size_t)positive.count + (size_t)bounded.count, sizeof *bounds);
+    if (!bounds)
+        return FAIL_MEMORY(error);
+    roles->bounds = bounds;
+    for (int i = 0; i < positive.count; i++)
+        bounds[roles->bound_count++] = (banp_bounds){positive.names[i], 0, INFINITY};
+    for (int i = 0; i < bounded.count; i++)
+        TRY(parse_bounds(args, bounded.names[i], &bounds[roles->bound_count++], error));
+    return BANP_OK;
+}
+
+static banp_status read_roles(const arguments *args, banp_roles *roles, banp_error *error) {
+    const char *text;
+    roles->group = option_text(args, "group");
+    roles->task = option_text(args, "task");
+    if (!roles->from) {
+        TRY(option_required(args, "task", &text, error));
+        TRY(option_required(args, "x", &text, error));
+        TRY(option_required(args, "y", &text, error));
+    }
+    TRY(option_names(args, "x", &roles->inputs, error));
+    TRY(option_names(args, "y", &roles->outputs, error));
+    TRY(option_names(args, "categorical", &roles->categorical, error));
+    return read_bounds(args, roles, error);
+}
+
+static banp_status request_roles(const arguments *args, const banp_roles *roles, csv_request *request,
+                                 banp_error *error) {
+    if (roles->from) {
+        banp_schema schema = *roles->from;
+        schema.task = roles->task ? roles->task : schema.task;
+        return csv_request_schema(args, &schema, BANP_CONTEXT, roles->group, request, error);
+    }
+    const char **names = start_request(args, roles->inputs.count + roles->outputs.count + 2, request);
+    if (!names)
+        return FAIL_MEMORY(error);
+    names[request->required++] = roles->task;
+    for (int i = 0; i < roles->inputs.count; i++)
+        names[request->required++] = roles->inputs.names[i];
+    for (int j = 0; j < roles->outputs.count; j++)
+        names[request->required++] = roles->outputs.names[j];
+    if (roles->group)
+        names[request->required++] = roles->group;
+    request->names.count = request->required;
+    return BANP_OK;
+}
+
+banp_status load_training(const arguments *args, const char *path, const banp_schema *from, banp_data **data,
+                          banp_error *error) {
+    banp_roles roles = {.from = from};
+    csv_request request;
+    csv_reader *reader;
+    *data = NULL;
+    TRY(read_roles(args, &roles, error));
+    TRY(request_roles(args, &roles, &request, error));
+    banp_status status = read_whole(args, path, &request, &reader, error);
+    if (status == BANP_OK)
+        status = banp_data_fit(csv_table(reader), &roles, data, error);
+    if (status == BANP_OK)
+        report_blank_inputs(csv_table(reader), *data);
+    csv_close(reader);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* Splitting CSV text into records and cells. */
+#ifndef BANP_CLI_RECORDS_H
+#define BANP_CLI_RECORDS_H
+
+#include "source.h"
+
+#include <csv.h>
+
+enum { MAX_RECORD = 4 << 20 }; /* bytes */
+
+typedef struct records {
+    source *input;
+    char separator; /* may change between records */
+    /* The current record, valid until the next is read. Past the last one, `count` is 0. */
+    banp_cell *cells;
+    size_t count, line;
+    bool malformed; /* the last failure was one of quoting, so the record may be read again another way */
+
+    char *text; /* the record is at `start`, the one after it at `next`, and a NUL at `end` */
+    size_t start, next, end, next_line;
+    bool ended; /* the source is spent */
+    struct csv_parser parser;
+    char *unquoted; /* the cells of a record that has quotes */
+    size_t unquoted_size;
+    bool row_done;
+} records;
+
+/* `stream` starts as all zero, and needs records_close even if this fails. */
+banp_status records_open(records *stream, const char *path, const char *encoding, bool live,
+                         banp_error *error);
+banp_status records_next(records *stream, banp_error *error);
+
+/* Makes records_next give the current record again. */
+void records_rewind(records *stream);
+
+/* Passes the first line of the current record, whatever its quotes. */
+banp_status records_skip_line(records *stream, banp_error *error);
+
+void records_close(records *stream);
+
+#endif
