@@ -25,6 +25,7 @@ typedef struct banp_model_facts {
     int recoveries;           /* steps skipped because their loss or gradient was not finite */
     double held_out_score;    /* marginal log-likelihood per point in the user's units, or NaN */
     double held_out_coverage; /* of the 90% intervals, or NaN */
+    double previous_score;    /* on the same tasks, the score of the model that it continued from; or NaN */
     uint64_t identity;        /* a hash of the weights and the schema */
 } banp_model_facts;
 

@@ -2,16 +2,13 @@
 #include "base/error.h"
 #include "data/record.h"
 
-#pragma weak banp_method_ba
-#pragma weak banp_method_ma
 #pragma weak banp_method_full
 
 const banp_method *banp_method_of(banp_aggregator aggregator) {
     switch (aggregator) {
     case BANP_AGGREGATOR_BA:
-        return &banp_method_ba;
     case BANP_AGGREGATOR_MA:
-        return &banp_method_ma;
+        return &banp_method_neural;
     case BANP_AGGREGATOR_FULL:
         return &banp_method_full;
     default:
@@ -54,6 +51,9 @@ static banp_status check_sizes(const banp_architecture *sizes, banp_error *error
     BANP_TRY(check_count("members", sizes->members, 1, BANP_MAX_MEMBERS, error));
     BANP_TRY(check_count("draws", sizes->draws, draws, BANP_MAX_DRAWS, error));
     BANP_TRY(check_count("components", sizes->components, full, BANP_MAX_COMPONENTS, error));
+    BANP_TRY(check_count("axes", sizes->axes, 0, BANP_MAX_INPUTS, error));
+    BANP_TRY(check_count("knots", sizes->knots, 0, BANP_MAX_FULL_LATENT, error));
+    BANP_TRY(check_count("factors", sizes->factors, 0, BANP_MAX_FULL_LATENT, error));
     BANP_TRY(check_widths("encoder", &sizes->encoder, error));
     BANP_TRY(check_widths("encoder_variance", &sizes->encoder_variance, error));
     BANP_TRY(check_widths("latent_hidden", &sizes->latent_hidden, error));

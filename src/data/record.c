@@ -20,7 +20,7 @@ static banp_status furnish(banp_model *model, const banp_schema *schema, const b
     banp_network_build(&model->network, banp_method_of(architecture->aggregator), architecture, features,
                        schema->output_count, &layout);
     record->settings = *settings;
-    record->held_out_score = record->held_out_coverage = NAN;
+    record->held_out_score = record->held_out_coverage = record->previous_score = NAN;
     record->tensor_count = layout.count;
     record->weights = banp_allocate((size_t)architecture->members * layout.size, sizeof(float));
     model->schema = record->schema;
@@ -122,6 +122,7 @@ banp_model_facts banp_model_get_facts(const banp_model *model) {
                               .recoveries = record->recoveries,
                               .held_out_score = record->held_out_score,
                               .held_out_coverage = record->held_out_coverage,
+                              .previous_score = record->previous_score,
                               .identity = model->identity};
 }
 

@@ -20,6 +20,7 @@ typedef struct banp_record {
     int recoveries;           /* steps skipped because their loss or gradient was not finite */
     double held_out_score;    /* marginal log-likelihood per point in the user's units, or NaN */
     double held_out_coverage; /* of the 90% intervals, or NaN */
+    double previous_score;    /* the same score of the model that it continued from, or NaN */
     banp_tensor tensors[BANP_MAX_TENSORS];
     int tensor_count;
     float *weights; /* the model's, writable while it is being made */

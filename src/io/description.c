@@ -78,28 +78,33 @@ static json_t *real_or_null(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+static double number_or_nan(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
 static json_t *training_to_json(const banp_record *record) {
     json_t *json = json_pack("{ss sI sI si si}", "family", record->family, "tasks",
                              (json_int_t)record->task_count, "rows", (json_int_t)record->row_count,
                              "steps_done", record->steps_done, "recoveries", record->recoveries);
     json = banp_json_set(json, "held_out_log_likelihood", real_or_null(record->held_out_score));
+    json = banp_json_set(json, "previous_log_likelihood", real_or_null(record->previous_score));
     return banp_json_set(json, "held_out_coverage_90", real_or_null(record->held_out_coverage));
 }
 
 static banp_status training_from_json(json_t *json, banp_record *record, banp_error *error) {
     const char *family;
     json_int_t tasks, rows;
-    json_t *score, *coverage;
-    if (json_unpack(json, "{ss sI sI si si so so}", "family", &family, "tasks", &tasks, "rows", &rows,
-                    "steps_done", &record->steps_done, "recoveries", &record->recoveries,
-                    "held_out_log_likelihood", &score, "held_out_coverage_90", &coverage) != 0 ||
+    if (json_unpack(json, "{ss sI sI si si}", "family", &family, "tasks", &tasks, "rows", &rows, "steps_done",
+                    &record->steps_done, "recoveries", &record->recoveries) != 0 ||
         tasks < 0 || rows < 0 || strlen(family) >= sizeof record->family)
         return BANP_FAIL(error, BANP_BAD_DATA, "its record of training is malformed");
     memcpy(record->family, family, strlen(family) + 1);
     record->task_count = (size_t)tasks;
     record->row_count = (size_t)rows;
-    record->held_out_score = json_is_number(score) ? json_number_value(score) : NAN;
-    record->held_out_coverage = json_is_number(coverage) ? json_number_value(coverage) : NAN;
+    record->held_out_score = number_or_nan(json, "held_out_log_likelihood");
+    record->held_out_coverage = number_or_nan(json, "held_out_coverage_90");
+    record->previous_score = number_or_nan(json, "previous_log_likelihood");
     return BANP_OK;
 }
 
