@@ -61,7 +61,8 @@ size_t banp_shard_scratch_size(const banp_run *run, const banp_trainer *trainer)
            fit->objective->scratch_size(fit->network, episodes, fit->rule.row_max);
 }
 
-static banp_task task_at(const banp_run *run, const banp_trainer *trainer, int place, const staging *stage) {
+static banp_standard_task task_at(const banp_run *run, const banp_trainer *trainer, int place,
+                                  const staging *stage) {
     const banp_fit *fit = trainer->fit;
     if (!run->generator) {
         size_t index = banp_task_list_cycle(fit->training, banp_seed_split(fit->seed, STREAM_ORDER),
@@ -70,8 +71,9 @@ static banp_task task_at(const banp_run *run, const banp_trainer *trainer, int p
     }
     banp_raw_task raw = {raw_inputs(run, trainer, place), raw_outputs(run, trainer, place),
                          generated_points(run)};
-    return (banp_task){stage->x, stage->y,
-                       banp_task_standardise(run->schema, raw, run->along, stage->keys, stage->x, stage->y)};
+    return (banp_standard_task){
+        stage->x, stage->y,
+        banp_task_standardise(run->schema, raw, run->along, stage->keys, stage->x, stage->y)};
 }
 
 static banp_shard draw_shard(const banp_run *run, const banp_trainer *trainer, int index, banp_arena *arena) {
@@ -84,7 +86,7 @@ static banp_shard draw_shard(const banp_run *run, const banp_trainer *trainer, i
     banp_episode *episodes = BANP_TAKE(arena, banp_episode, end - first);
     banp_shard shard = {episodes, 0, 1.0F / (float)fit->batch, fit->with_prior};
     for (int place = first; place < end; place++) {
-        banp_task task = task_at(run, trainer, place, &stage);
+        banp_standard_task task = task_at(run, trainer, place, &stage);
         uint64_t size_seed = seed_of(trainer, STREAM_SIZES, fit->rule.shared_sizes ? 0 : place);
         if (task.rows > 0)
             episodes[shard.count++] = banp_episode_draw(fit->network, &fit->rule, task, size_seed,

@@ -4,10 +4,10 @@
  * cost of an episode does not depend on its task's length. */
 enum { CANDIDATES_PER_ROW = 4 };
 
-banp_task banp_tasks_get(const banp_network *network, const banp_tasks *tasks, size_t index) {
+banp_standard_task banp_tasks_get(const banp_network *network, const banp_tasks *tasks, size_t index) {
     size_t first = tasks->offsets[index];
-    return (banp_task){tasks->x + first * network->input_size, tasks->y + first * network->output_size,
-                       tasks->offsets[index + 1] - first};
+    return (banp_standard_task){tasks->x + first * network->input_size,
+                                tasks->y + first * network->output_size, tasks->offsets[index + 1] - first};
 }
 
 static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
@@ -52,7 +52,7 @@ static size_t target_count(const banp_episode_rule *rule, size_t context, size_t
 
 typedef struct picker {
     const banp_network *network;
-    banp_task task;
+    banp_standard_task task;
     banp_random random;
     size_t *candidates;
     float *x, *y; /* where the next row goes */
@@ -81,8 +81,9 @@ static void pick_rows(picker *from, size_t first, size_t end, size_t count) {
     }
 }
 
-banp_episode banp_episode_draw(const banp_network *network, const banp_episode_rule *rule, banp_task task,
-                               uint64_t size_seed, uint64_t seed, banp_arena *arena) {
+banp_episode banp_episode_draw(const banp_network *network, const banp_episode_rule *rule,
+                               banp_standard_task task, uint64_t size_seed, uint64_t seed,
+                               banp_arena *arena) {
     picker from = {network, task, banp_random_stream(seed, 0), NULL, NULL, NULL};
     from.x = BANP_TAKE(arena, float, (size_t)rule->row_max * network->input_size);
     from.y = BANP_TAKE(arena, float, (size_t)rule->row_max * network->output_size);

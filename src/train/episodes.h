@@ -16,12 +16,12 @@ typedef struct banp_episode_rule {
     float leading_share; /* the chance that the context comes before the targets in the task's row order */
 } banp_episode_rule;
 
-typedef struct banp_task {
+typedef struct banp_standard_task {
     const float *x, *y;
     size_t rows; /* at least 1 */
-} banp_task;
+} banp_standard_task;
 
-banp_task banp_tasks_get(const banp_network *network, const banp_tasks *tasks, size_t index);
+banp_standard_task banp_tasks_get(const banp_network *network, const banp_tasks *tasks, size_t index);
 
 /* The task at `position` in an endless sequence that goes through the list in a new order each time. */
 size_t banp_task_list_cycle(banp_task_list list, uint64_t seed, uint64_t position);
@@ -31,7 +31,7 @@ size_t banp_episode_room(const banp_network *network, const banp_episode_rule *r
 size_t banp_episode_scratch(const banp_episode_rule *rule);
 
 /* `size_seed` decides the sizes, and `seed` the rest. */
-banp_episode banp_episode_draw(const banp_network *network, const banp_episode_rule *rule, banp_task task,
-                               uint64_t size_seed, uint64_t seed, banp_arena *arena);
+banp_episode banp_episode_draw(const banp_network *network, const banp_episode_rule *rule,
+                               banp_standard_task task, uint64_t size_seed, uint64_t seed, banp_arena *arena);
 
 #endif

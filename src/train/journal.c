@@ -89,12 +89,27 @@ static banp_status check_loaded(banp_journal *journal, const char *path, banp_er
     return BANP_OK;
 }
 
+/* A stale copy of the table, or a processor with other kernels, would spoil the model without a sign. */
+static banp_status check_ranks_agree(const banp_run *run, banp_error *error) {
+    const banp_ranks *ranks = run->options->ranks;
+    uint64_t own = hash_text(run->journal->fingerprint, run->kernels->name), first = own;
+    BANP_TRY(banp_ranks_broadcast(ranks, &first, sizeof first, 0, error));
+    bool differs = first != own;
+    BANP_TRY(banp_ranks_any(ranks, &differs, error));
+    if (differs)
+        return BANP_FAIL(
+            error, BANP_BAD_DATA,
+            "the processes differ in their data, settings or instruction set (BANP_KERNELS picks one)");
+    return BANP_OK;
+}
+
 banp_status banp_journal_open(const banp_run *run, banp_error *error) {
     banp_journal *journal = run->journal;
     journal->next_checkpoint = clock_seconds() + CHECKPOINT_SECONDS;
-    if (!run->options->checkpoint)
+    if (!run->options->checkpoint && !run->options->ranks)
         return BANP_OK;
     journal->fingerprint = fingerprint_of(run);
+    BANP_TRY(check_ranks_agree(run, error));
     if (run->options->resume)
         BANP_TRY(load(run, error));
     return journal->loaded ? check_loaded(journal, run->options->checkpoint, error) : BANP_OK;

@@ -67,7 +67,7 @@ void banp_validation_run(const banp_run *run, const banp_trainer *trainer, int e
     const banp_fit *fit = trainer->fit;
     const banp_network *network = fit->network;
     banp_member member = banp_trainer_member(run, trainer);
-    banp_task task =
+    banp_standard_task task =
         banp_tasks_get(network, &run->tasks, fit->validation.tasks[(size_t)episode % fit->validation.count]);
     uint64_t seed = banp_seed_split(banp_seed_split(fit->seed, VALIDATION_STREAM), (uint64_t)episode);
     banp_episode drawn = banp_episode_draw(network, &fit->validation_rule, task, seed, seed, &arena);
