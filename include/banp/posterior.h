@@ -33,6 +33,12 @@ typedef struct banp_prediction {
     bool *far; /* [rows]: the point lies away from the training inputs, beyond them or in a gap */
 } banp_prediction;
 
+/* Whether the model can tell observation noise from uncertainty about the curve: all but PB models can. */
+BANP_API bool banp_model_splits_noise(const banp_model *model);
+
+/* How many rows of x a banp_prediction would mark as far. */
+BANP_API size_t banp_model_count_far(const banp_model *model, const double *x, size_t rows);
+
 /* The bytes of a posterior that works on `batch` rows at a time. Every call takes any number of rows: a batch
  * of 1 needs the least memory, and BANP_BATCH is the fastest. */
 enum { BANP_BATCH = 64 };

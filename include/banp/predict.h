@@ -18,6 +18,11 @@ typedef struct banp_contexts {
 /* A view of the tasks of `data`, or of none if it is NULL. */
 BANP_API banp_contexts banp_contexts_of(const banp_data *data);
 
+/* Fills the blanks of x[rows, inputs] in those inputs that are constant within a task, such as a dose, from
+ * the task's context. Returns the number of rows that still have a blank. */
+BANP_API size_t banp_contexts_fill(const banp_contexts *contexts, const banp_schema *schema, size_t task,
+                                   double *x, size_t rows);
+
 /* Answers any number of queries, a block at a time, in memory that does not grow with them. */
 typedef struct banp_predictor banp_predictor;
 
@@ -28,12 +33,17 @@ BANP_API banp_status banp_predictor_create(const banp_model *model, const banp_c
 BANP_API void banp_predictor_free(banp_predictor *predictor);
 
 /* Predicts at x[rows, inputs], row i from the context of task tasks[i]. The tasks may come in any order; NULL
- * means task 0 throughout. A row with a blank (NaN) input gets NaN answers. */
+ * means task 0 throughout. A blank (NaN) input that is constant within tasks is filled from the context;
+ * a row with any other blank gets NaN answers. */
 BANP_API banp_status banp_predictor_run(banp_predictor *predictor, const size_t *tasks, const double *x,
                                         size_t rows, const banp_prediction *prediction, banp_error *error);
 
 /* Makes `posterior` that of one task, or the prior for BANP_NO_TASK. */
 BANP_API banp_status banp_predictor_condition(const banp_predictor *predictor, size_t task,
                                               banp_posterior *posterior, banp_error *error);
+
+/* novelty[task_count]: the banp_watch_novelty of each task, once its context has been watched in order. */
+BANP_API banp_status banp_predictor_novelty(const banp_predictor *predictor, double *novelty,
+                                            banp_error *error);
 
 #endif

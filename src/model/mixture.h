@@ -20,10 +20,15 @@ static inline banp_mixture banp_mixture_at(const banp_components *components, in
     return mixture;
 }
 
-/* These three take a standardised value. The tail keeps its relative accuracy far out on either side. */
+/* These three take a standardised value, and give NaN for NaN. */
 double banp_mixture_cdf(const banp_mixture *mixture, double value);
-double banp_mixture_tail(const banp_mixture *mixture, double value, bool upper);
 double banp_mixture_log_density(const banp_mixture *mixture, double value);
+/* The probability of the nearer tail, at least 1e-300: negated if that is the lower one. */
+double banp_mixture_nearer_tail(const banp_mixture *mixture, double value);
+
+static inline double banp_surprise(double nearer_tail) {
+    return log10(0.5 / fabs(nearer_tail));
+}
 
 typedef struct banp_moments {
     double mean, std;

@@ -1,0 +1,42 @@
+/* What to measure next. */
+#ifndef BANP_SUGGEST_H
+#define BANP_SUGGEST_H
+
+#include "banp/posterior.h"
+
+typedef enum banp_goal {
+    BANP_GOAL_LEARN,    /* information gain about the curve, in nats; for a PB model, the reading's entropy */
+    BANP_GOAL_MINIMIZE, /* the expected improvement on the best reading, in the output's units */
+    BANP_GOAL_MAXIMIZE
+} banp_goal;
+
+typedef struct banp_suggest_options {
+    banp_goal goal;
+    int output; /* the one to improve */
+    int count;  /* points in the batch */
+    /* The rows in the posterior. They give the best reading so far, and none is suggested again. */
+    const double *measured_x, *measured_y;
+    size_t measured_count;
+    int threads; /* 0: all usable cores */
+} banp_suggest_options;
+
+typedef struct banp_suggestion {
+    size_t candidate;
+    double score; /* given the suggestions before it; NaN with no reading to improve on */
+} banp_suggestion;
+
+BANP_API banp_suggest_options banp_suggest_defaults(void);
+
+/* Picks suggestions[options->count] from candidates[rows, inputs], best first. Each later one supposes that
+ * the earlier ones were measured, and keeps away from them. *found is less than the count if candidates run
+ * out. */
+BANP_API banp_status banp_suggest(banp_posterior *posterior, const double *candidates, size_t rows,
+                                  const banp_suggest_options *options, banp_suggestion *suggestions,
+                                  int *found, banp_error *error);
+
+/* Spreads x[rows, inputs] evenly over the training inputs' ranges, outside their gaps. `known` is NULL or a
+ * row of the task, from which the inputs that are constant within tasks are taken. */
+BANP_API void banp_candidates_spread(const banp_model *model, const double *known, uint64_t seed, double *x,
+                                     size_t rows);
+
+#endif
