@@ -1,0 +1,67 @@
+#include "ranks.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const mpi_module *mpi;
+static banp_ranks ranks;
+
+/* Open MPI sets the first, and the launchers of MPICH and Intel MPI the second. */
+static long launched_count(void) {
+    const char *count = getenv("OMPI_COMM_WORLD_SIZE");
+    count = count ? count : getenv("PMI_SIZE");
+    return count ? strtol(count, NULL, 10) : 1;
+}
+
+/* A launcher may or may not have bound each process to cores of its own. */
+static int share_of_cores(int neighbours) {
+    cpu_set_t usable;
+    int share = (int)sysconf(_SC_NPROCESSORS_ONLN) / neighbours;
+    if (sched_getaffinity(0, sizeof usable, &usable) == 0 && CPU_COUNT(&usable) < share)
+        share = CPU_COUNT(&usable);
+    return share > 1 ? share : 1;
+}
+
+banp_status ranks_join(arguments *args, banp_error *error) {
+    if (launched_count() < 2)
+        return BANP_OK;
+    /* The command's run path leads to it. MPI's own plug-ins need its symbols. */
+    void *module = dlopen("banp-mpi.so", RTLD_NOW | RTLD_GLOBAL);
+    mpi = module ? dlsym(module, "banp_mpi_module") : NULL;
+    if (!mpi)
+        return FAIL(error, BANP_IO_ERROR, "several processes need a banp that was built with MPI (%s)",
+                    dlerror());
+    int neighbours;
+    mpi->join(&ranks, &neighbours);
+    if (ranks.count != launched_count())
+        return FAIL(error, BANP_IO_ERROR,
+                    "the launcher belongs to another MPI than the one banp was built with");
+    args->quiet |= ranks.rank > 0;
+    args->threads = args->threads ? args->threads : share_of_cores(neighbours);
+    return BANP_OK;
+}
+
+const banp_ranks *ranks_joined(void) {
+    return mpi ? &ranks : NULL;
+}
+
+bool ranks_leads(void) {
+    return ranks.rank == 0;
+}
+
+void ranks_leave(banp_status status, const banp_error *error, int exit_code) {
+    if (!mpi)
+        return;
+    /* The processes agree on a stop, so all of them come here. */
+    if (status == BANP_OK || status == BANP_STOPPED) {
+        mpi->leave();
+        return;
+    }
+    /* What failed everywhere is said once, by rank 0, which ends the others while they wait. */
+    if (ranks.rank > 0)
+        sleep(2);
+    warn("rank %d: %s", ranks.rank, error->message);
+    mpi->abort(exit_code);
+}
