@@ -83,7 +83,9 @@ class Banp:
     def architecture(self, options: list[str]) -> Architecture:
         self.train(options, 1)
         settings = json.loads(self.output("info", self.folder / "model", "--json"))["settings"]
-        return Architecture(**{f.name: settings[f.name] for f in dataclasses.fields(Architecture)})
+        networks = ["encoder", "encoder_variance", "latent_hidden", "decoder_mean", "decoder_std"]
+        widths = [[int(width) for width in re.findall(r"\d+", settings.get(name, ""))] for name in networks]
+        return Architecture(settings["aggregator"], settings["loss"], settings["latent_size"], *widths)
 
     def step(self, options: list[str], steps: int) -> tuple[float, float]:
         """The seconds of a step, from the best of two long runs less a short one, and the peak megabytes."""
