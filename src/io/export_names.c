@@ -1,0 +1,124 @@
+/* The data's names and numbers as C, in forms that no name can break out of. */
+#include "banp/table.h"
+#include "io/export.h"
+
+#include <string.h>
+
+enum { IDENTIFIER_SIZE = 128, LONGEST_PART = 40 };
+
+void banp_export_string(FILE *out, const char *text) {
+    fputc('"', out);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        /* An asterisk could end a comment, and two question marks begin a trigraph. */
+        if (*c < ' ' || *c > '~' || strchr("\"\\*?", *c))
+            fprintf(out, "\\%03o", *c);
+        else
+            fputc(*c, out);
+    }
+    fputc('"', out);
+}
+
+void banp_export_number(FILE *out, double value) {
+    if (isnan(value) || isinf(value) || (value == 0 && !signbit(value))) {
+        fputs(isnan(value) ? "NAN" : value > 0 ? "INFINITY" : value < 0 ? "-INFINITY" : "0", out);
+        return;
+    }
+    int exponent;
+    unsigned long long digits = (unsigned long long)ldexp(frexp(fabs(value), &exponent), 53);
+    for (exponent -= 53; digits > 0 && digits % 2 == 0; digits /= 2)
+        exponent++;
+    fprintf(out, "%s0x%llxp%d", signbit(value) ? "-" : "", digits, exponent);
+}
+
+void banp_export_prefix(banp_exporter *exporter) {
+    for (const char *c = exporter->name; *c; c++)
+        fputc(*c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c, exporter->out);
+}
+
+/* Appends the letters and digits of `name`, with an underscore before each run of them. */
+static void append_words(char identifier[IDENTIFIER_SIZE], const char *name) {
+    size_t length = strlen(identifier), limit = length + LONGEST_PART;
+    for (bool starts = true; *name && length < limit; name++) {
+        bool kept = (*name >= 'a' && *name <= 'z') || (*name >= 'A' && *name <= 'Z') ||
+                    (*name >= '0' && *name <= '9');
+        if (kept && starts)
+            identifier[length++] = '_';
+        if (kept)
+            identifier[length++] = *name;
+        starts = !kept;
+    }
+    identifier[length] = '\0';
+}
+
+/* Writes PREFIX_kind_column[_category] = value. While that is taken, the value is appended to it. */
+static void put_enumerator(banp_exporter *exporter, const char *kind, const char *column,
+                           const char *category, int value) {
+    char identifier[IDENTIFIER_SIZE] = "";
+    append_words(identifier, kind);
+    append_words(identifier, column);
+    append_words(identifier, category);
+    size_t length = strlen(identifier);
+    for (int n = value; banp_dictionary_find(&exporter->identifiers, identifier) >= 0; n++)
+        snprintf(identifier + length, sizeof identifier - length, "_%d", n);
+    exporter->out_of_memory |= banp_dictionary_add(&exporter->identifiers, identifier) < 0;
+    fputs("    ", exporter->out);
+    banp_export_prefix(exporter);
+    fprintf(exporter->out, "%s = %d, /* ", identifier, value);
+    banp_export_string(exporter->out, *category ? category : column);
+}
+
+static void put_columns(banp_exporter *exporter, const char *kind, const banp_column *columns, int count) {
+    FILE *out = exporter->out;
+    fputs("enum {\n", out);
+    for (int i = 0; i < count; i++) {
+        const banp_column *column = &columns[i];
+        char low[BANP_TEXT_SIZE], high[BANP_TEXT_SIZE];
+        put_enumerator(exporter, kind, column->name, "", i);
+        if (column->kind == BANP_CATEGORY)
+            fputs(": one of the categories below */\n", out);
+        else
+            fprintf(
+                out, "%s: trained on %s to %s */\n", column->kind == BANP_DATE ? ", in days since 1970" : "",
+                banp_column_format(column, column->low, low), banp_column_format(column, column->high, high));
+    }
+    fputs("};\n", out);
+}
+
+static void put_categories(banp_exporter *exporter, const banp_column *column) {
+    fputs("\n/* The values of ", exporter->out);
+    banp_export_string(exporter->out, column->name);
+    fputs(" */\nenum {\n", exporter->out);
+    for (int k = 0; k < column->category_count; k++) {
+        put_enumerator(exporter, "IS", column->name, column->categories[k], k);
+        fputs(" */\n", exporter->out);
+    }
+    fputs("};\n", exporter->out);
+}
+
+void banp_export_columns(banp_exporter *exporter) {
+    const banp_schema *schema = exporter->model.schema;
+    fputs("/* Where each input is in x */\n", exporter->out);
+    put_columns(exporter, "X", schema->inputs, schema->input_count);
+    fputs("\n/* Where each output is in y, and in every answer */\n", exporter->out);
+    put_columns(exporter, "Y", schema->outputs, schema->output_count);
+    for (int i = 0; i < schema->input_count; i++)
+        if (schema->inputs[i].kind == BANP_CATEGORY)
+            put_categories(exporter, &schema->inputs[i]);
+}
+
+static void put_middle(FILE *out, const banp_column *columns, int count) {
+    for (int i = 0; i < count; i++) {
+        char text[BANP_TEXT_SIZE];
+        double middle = columns[i].kind == BANP_CATEGORY ? 0 : columns[i].low / 2 + columns[i].high / 2;
+        banp_number_format(middle, 12, text);
+        fprintf(out, "%s%s%s", i ? ", " : "", text, strpbrk(text, ".e") ? "" : ".0");
+    }
+}
+
+void banp_export_sample_x(banp_exporter *exporter) {
+    put_middle(exporter->out, exporter->model.schema->inputs, exporter->model.schema->input_count);
+}
+
+void banp_export_sample_y(banp_exporter *exporter) {
+    put_middle(exporter->out, exporter->model.schema->outputs, exporter->model.schema->output_count);
+}
