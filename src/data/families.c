@@ -98,3 +98,11 @@ banp_status banp_family_find(const char *name, const banp_family **family, banp_
     }
     return BANP_FAIL(error, BANP_BAD_ARGUMENT, "there is no family '%s'; choose from %s", name, known);
 }
+
+uint64_t banp_task_seed(uint64_t seed, size_t task) {
+    return banp_seed_split(seed, task);
+}
+
+uint64_t banp_test_seed(uint64_t seed) {
+    return banp_seed_split(seed, UINT64_C(0x7465737420736574));
+}

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "base/random.h"
+#include "base/order.h"
 #include "data/record.h"
 
 #include <stdlib.h>
@@ -56,11 +56,6 @@ static void print_task(const banp_schema *schema, banp_task task, double prints[
     prints[0] = as_print(whole);
 }
 
-static int compare_prints(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static const double *prints_of(const banp_model *model, size_t *count) {
     size_t rows = 0, columns = 0;
     const double *prints = model ? banp_model_attachment(model, ATTACHMENT, &rows, &columns) : NULL;
@@ -79,7 +74,7 @@ banp_status banp_model_remember_tasks(banp_model *model, const banp_data *data, 
         memcpy(prints, earlier, count * sizeof *prints);
     for (size_t t = 0; t < tasks; t++, count += PRINTS)
         print_task(model->schema, banp_data_task(data, t), prints + count);
-    qsort(prints, count, sizeof *prints, compare_prints);
+    banp_sort(prints, count);
     size_t distinct = 0;
     for (size_t i = 0; i < count; i++)
         if (i == 0 || prints[i] != prints[distinct - 1])
@@ -91,7 +86,7 @@ banp_status banp_model_remember_tasks(banp_model *model, const banp_data *data, 
 
 static bool holds(const double *prints, size_t count, uint64_t hash) {
     double print = as_print(hash);
-    return bsearch(&print, prints, count, sizeof print, compare_prints) != NULL;
+    return bsearch(&print, prints, count, sizeof print, banp_compare_doubles) != NULL;
 }
 
 bool banp_model_saw_task(const banp_model *model, banp_task task) {

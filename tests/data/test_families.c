@@ -3,15 +3,10 @@
 #include "data/furuta.h"
 #include "data/gp.h"
 #include "support/check.h"
+#include "support/families.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const banp_family *family_named(const char *name) {
-    const banp_family *family = NULL;
-    assert_int_equal(banp_family_find(name, &family, NULL), BANP_OK);
-    return family;
-}
 
 static double series_covariance(const banp_series *series, double distance) {
     double sum = 0;

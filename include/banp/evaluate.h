@@ -1,0 +1,97 @@
+/* Scoring a model on tasks.
+ *
+ * An episode shows the model some rows of a task, the context, and scores it on others, the targets. A score
+ * is averaged over an episode's targets, then over a task's episodes, then over tasks. */
+#ifndef BANP_EVALUATE_H
+#define BANP_EVALUATE_H
+
+#include "banp/family.h"
+#include "banp/train.h"
+
+/* In the user's units. What was not worked out is NaN. */
+typedef struct banp_scores {
+    double log_likelihood;       /* marginal: log p(y_t | x_t, C) of a row's whole output vector */
+    double joint_log_likelihood; /* log p(all the targets | C), per target */
+    double rmse;                 /* of the mean */
+    double crps;
+    double coverage_90;     /* of the central 90% intervals */
+    double last_value_rmse; /* by horizon only: of repeating the context's last reading */
+    double no_context_rmse; /* by horizon only: of the model's prior mean */
+} banp_scores;
+
+/* The scores of a part of the episodes. */
+typedef struct banp_estimate {
+    const char *name; /* of the output or the task, or NULL */
+    double at;        /* the context size, or the greatest horizon of the bin */
+    size_t task_count;
+    banp_scores value;
+    banp_scores error; /* standard errors over tasks, or over their groups */
+} banp_estimate;
+
+typedef struct banp_estimates {
+    banp_estimate *items;
+    size_t count;
+} banp_estimates;
+
+/* Entry i of a calibration is for the central interval of probability (i + 1) / 20. */
+enum { BANP_CALIBRATION_LEVELS = 19 };
+
+typedef struct banp_evaluation {
+    banp_estimate overall;
+    banp_estimates by_context, by_output;
+    banp_estimates by_horizon; /* with a forecast: for each output, bins of the distance past the context */
+    banp_estimates by_task;    /* if asked for */
+    double calibration[BANP_CALIBRATION_LEVELS]; /* the share of targets inside */
+    const char *forecast;                        /* the input along which contexts were taken, or NULL */
+    size_t group_count;                          /* the units behind the standard errors */
+    int folds;                                   /* of a cross-validation, or 0 */
+    size_t seen_count; /* scored tasks that the model was trained on, which flatter it */
+    /* For a family with a `covariance`, the scores of the exact Gaussian process on the same episodes. */
+    double ceiling, joint_ceiling;
+} banp_evaluation;
+
+typedef struct banp_evaluate_options {
+    const int *context_sizes; /* NULL: the family's, or those of 0, 1, 2, 3, 5, 10, 20, 50, 100 that fit */
+    int context_size_count;
+    int repeats; /* random orders of each task's rows; 0: up to 16, fewer for a large table */
+    /* An input along which a context is a task's first rows. NULL: as the model was trained. "": none. */
+    const char *forecast;
+    int tasks; /* drawn from a family; 0: as its protocol says */
+    bool by_task;
+    bool likelihood_only; /* faster: only the two log-likelihoods */
+    uint64_t seed;
+    int threads; /* 0: all usable cores. The scores do not depend on it. */
+    /* Called on the calling thread between batches of tasks. Returning false gives BANP_STOPPED. */
+    bool (*progress)(void *user, size_t tasks_done, size_t tasks);
+    void *user;
+} banp_evaluate_options;
+
+BANP_API banp_evaluate_options banp_evaluate_defaults(void);
+
+/* Splits each task of `data`, which was read with the model's schema, at each context size. */
+BANP_API banp_status banp_evaluate(const banp_model *model, const banp_data *data,
+                                   const banp_evaluate_options *options, banp_evaluation **evaluation,
+                                   banp_error *error);
+
+/* One fixed episode for each task of `query`, whose context is the task of that name in `context`. Where
+ * there is none, or `context` is NULL, it is empty. */
+BANP_API banp_status banp_evaluate_episodes(const banp_model *model, const banp_data *context,
+                                            const banp_data *query, const banp_evaluate_options *options,
+                                            banp_evaluation **evaluation, banp_error *error);
+
+/* Fresh tasks, by the family's protocol unless the options name context sizes or a forecast. */
+BANP_API banp_status banp_evaluate_family(const banp_model *model, const banp_family *family,
+                                          const banp_evaluate_options *options, banp_evaluation **evaluation,
+                                          banp_error *error);
+
+/* Deals the tasks, or their groups, into folds, and scores each fold with a model trained on the others. */
+BANP_API banp_status banp_cross_validate(const banp_data *data, int folds, const banp_train_options *training,
+                                         const banp_evaluate_options *options, banp_evaluation **evaluation,
+                                         banp_error *error);
+
+/* The evaluation as JSON text, which the caller releases with banp_free. */
+BANP_API banp_status banp_evaluation_json(const banp_evaluation *evaluation, char **json, banp_error *error);
+
+BANP_API void banp_evaluation_free(banp_evaluation *evaluation);
+
+#endif

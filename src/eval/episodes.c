@@ -1,0 +1,263 @@
+#include "eval/episodes.h"
+
+#include "banp/posterior.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "data/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct ranked_row {
+    double key;
+    size_t row;
+} ranked_row;
+
+struct banp_scorer {
+    const banp_plan *plan;
+    banp_posterior *posterior;
+    bool one_gaussian; /* a prediction is one Gaussian for each output, independent of all others */
+    size_t inputs, outputs;
+    ranked_row *order;
+    size_t rows;                                            /* in the episode's order, the context first */
+    double *x;                                              /* [rows, inputs]; owns all that follow */
+    double *y, *prior_mean;                                 /* [rows, outputs] */
+    double *mean, *log_density, *cdf, *crps, *row_marginal; /* of the targets */
+    banp_measure *measures;
+};
+
+/* The context is rows 0 .. size − 1, and the targets are `count` rows from `first`. */
+typedef struct episode {
+    size_t size_index, size, first, count;
+} episode;
+
+banp_status banp_scorer_create(const banp_plan *plan, const banp_model *model, banp_scorer **scorer,
+                               banp_error *error) {
+    banp_scorer *made = *scorer = banp_allocate(1, sizeof *made);
+    if (!made)
+        return BANP_FAIL_MEMORY(error);
+    made->plan = plan;
+    made->one_gaussian = model->network.draw_size == 0 && model->network.architecture.members == 1;
+    made->inputs = (size_t)model->schema->input_count;
+    made->outputs = (size_t)model->schema->output_count;
+    double **arrays[] = {&made->y,   &made->prior_mean, &made->mean,        &made->log_density,
+                         &made->cdf, &made->crps,       &made->row_marginal};
+    made->order = banp_allocate(plan->longest + 1, sizeof *made->order);
+    made->x = banp_allocate(plan->longest + 1,
+                            (made->inputs + BANP_COUNT(arrays) * made->outputs) * sizeof(double));
+    if (!made->order || !made->x)
+        return BANP_FAIL_MEMORY(error);
+    for (size_t i = 0; i < BANP_COUNT(arrays); i++)
+        *arrays[i] = made->x + plan->longest * (made->inputs + i * made->outputs);
+    return banp_posterior_create(model, &made->posterior, error);
+}
+
+void banp_scorer_free(banp_scorer *scorer) {
+    if (!scorer)
+        return;
+    banp_posterior_free(scorer->posterior);
+    free(scorer->order);
+    free(scorer->x);
+    free(scorer);
+}
+
+static size_t count_known(const double *values, size_t count) {
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        known += !isnan(values[i]);
+    return known;
+}
+
+static double along_forecast(const banp_scorer *scorer, const double *x, size_t row) {
+    return x[row * scorer->inputs + (size_t)scorer->plan->forecast];
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const ranked_row *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : (a->row > b->row) - (a->row < b->row);
+}
+
+/* Appends a task's usable rows: sorted along a forecast, in a random order given `random`, or as they are. */
+static void deal(banp_scorer *scorer, banp_task task, banp_random *random) {
+    size_t inputs = scorer->inputs, outputs = scorer->outputs, count = 0;
+    bool forecast = scorer->plan->forecast >= 0;
+    for (size_t i = 0; i < task.count; i++) {
+        if (count_known(task.x + i * inputs, inputs) < inputs || !count_known(task.y + i * outputs, outputs))
+            continue;
+        size_t place = random ? banp_random_below(random, count + 1) : count;
+        scorer->order[count++] = scorer->order[place];
+        scorer->order[place] = (ranked_row){forecast ? along_forecast(scorer, task.x, i) : 0, i};
+    }
+    if (forecast)
+        qsort(scorer->order, count, sizeof *scorer->order, compare_rows);
+    for (size_t i = 0; i < count; i++, scorer->rows++) {
+        size_t row = scorer->order[i].row;
+        memcpy(scorer->x + scorer->rows * inputs, task.x + row * inputs, inputs * sizeof(double));
+        memcpy(scorer->y + scorer->rows * outputs, task.y + row * outputs, outputs * sizeof(double));
+    }
+}
+
+static void record(banp_measure *measure, double value, double weight) {
+    measure->sum += weight * value;
+    measure->weight += weight;
+}
+
+/* `cell` counts from the first target's first output. */
+static void record_cell(const banp_scorer *scorer, size_t slot, size_t cell, double y, double weight) {
+    banp_measure *measures = scorer->measures + slot;
+    double miss = y - scorer->mean[cell];
+    record(&measures[BANP_METRIC_SQUARED_ERROR], miss * miss, weight);
+    record(&measures[BANP_METRIC_CRPS], scorer->crps[cell], weight);
+    record(&measures[BANP_METRIC_COVERED], fabs(2 * scorer->cdf[cell] - 1) <= 0.9, weight);
+}
+
+static void record_cells(const banp_scorer *scorer, episode split) {
+    const double *y = scorer->y + split.first * scorer->outputs;
+    size_t cells = split.count * scorer->outputs;
+    double weight = 1.0 / (double)count_known(y, cells), first_inside[BANP_CALIBRATION_LEVELS + 1] = {0};
+    for (size_t cell = 0; cell < cells; cell++) {
+        if (isnan(y[cell]))
+            continue;
+        size_t output = banp_output_slot(scorer->plan, cell % scorer->outputs);
+        record_cell(scorer, 0, cell, y[cell], weight);
+        record_cell(scorer, banp_size_slot(split.size_index), cell, y[cell], weight);
+        record_cell(scorer, output, cell, y[cell], weight);
+        record(&scorer->measures[output + BANP_METRIC_MARGINAL], scorer->log_density[cell], weight);
+        double level = fabs(2 * scorer->cdf[cell] - 1) * (BANP_CALIBRATION_LEVELS + 1);
+        first_inside[level < BANP_CALIBRATION_LEVELS ? (int)level : BANP_CALIBRATION_LEVELS] += weight;
+    }
+    double inside = 0;
+    for (size_t i = 0; i < BANP_CALIBRATION_LEVELS; i++)
+        record(&scorer->measures[banp_calibration_slot(scorer->plan) + i], inside += first_inside[i], 1);
+}
+
+/* Only targets past the context count, and only if the context has a reading to repeat. */
+static void record_horizons(const banp_scorer *scorer, episode split, size_t output) {
+    const banp_plan *plan = scorer->plan;
+    double last = NAN;
+    for (size_t row = split.size; row > 0 && isnan(last); row--)
+        last = scorer->y[(row - 1) * scorer->outputs + output];
+    for (size_t i = 0, bin = 0; i < split.count && !isnan(last); i++) {
+        size_t row = split.first + i, at = row * scorer->outputs + output,
+               cell = i * scorer->outputs + output;
+        double horizon =
+            along_forecast(scorer, scorer->x, row) - along_forecast(scorer, scorer->x, split.size - 1);
+        double y = scorer->y[at];
+        if (isnan(y) || horizon <= 0)
+            continue;
+        /* The slack keeps a difference such as 0.8 − 0.7 in the bin that ends at 0.1. */
+        while (bin + 1 < plan->horizon_count && horizon > plan->horizons[bin] * (1 + 1e-9))
+            bin++;
+        size_t slot = banp_horizon_slot(plan, output, bin);
+        record_cell(scorer, slot, cell, y, 1);
+        record(&scorer->measures[slot + BANP_METRIC_MARGINAL], scorer->log_density[cell], 1);
+        record(&scorer->measures[slot + BANP_METRIC_LAST_VALUE], pow(y - last, 2), 1);
+        record(&scorer->measures[slot + BANP_METRIC_NO_CONTEXT], pow(y - scorer->prior_mean[at], 2), 1);
+    }
+}
+
+static double sum_known(const double *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += isnan(values[i]) ? 0 : values[i];
+    return sum;
+}
+
+static banp_status record_likelihoods(banp_scorer *scorer, episode split, banp_error *error) {
+    double marginal, joint;
+    if (scorer->one_gaussian && !scorer->plan->options.likelihood_only) {
+        marginal = joint = sum_known(scorer->log_density, split.count * scorer->outputs);
+    } else {
+        BANP_TRY(banp_posterior_score(scorer->posterior, scorer->x + split.first * scorer->inputs,
+                                      scorer->y + split.first * scorer->outputs, split.count,
+                                      scorer->row_marginal, &joint, error));
+        marginal = sum_known(scorer->row_marginal, split.count);
+    }
+    const size_t slots[] = {0, banp_size_slot(split.size_index)};
+    for (size_t i = 0; i < BANP_COUNT(slots); i++) {
+        record(&scorer->measures[slots[i] + BANP_METRIC_MARGINAL], marginal / (double)split.count, 1);
+        record(&scorer->measures[slots[i] + BANP_METRIC_JOINT], joint / (double)split.count, 1);
+    }
+    return BANP_OK;
+}
+
+/* The posterior holds a beginning of the context, and takes the rest here. */
+static banp_status run_episode(banp_scorer *scorer, episode split, banp_error *error) {
+    if (split.count == 0)
+        return BANP_OK;
+    size_t held = (size_t)banp_posterior_count(scorer->posterior);
+    BANP_TRY(banp_posterior_add(scorer->posterior, scorer->x + held * scorer->inputs,
+                                scorer->y + held * scorer->outputs, split.size - held, error));
+    if (!scorer->plan->options.likelihood_only) {
+        banp_prediction prediction = {.mean = scorer->mean,
+                                      .y = scorer->y + split.first * scorer->outputs,
+                                      .log_density = scorer->log_density,
+                                      .cdf = scorer->cdf,
+                                      .crps = scorer->crps};
+        BANP_TRY(banp_posterior_predict(scorer->posterior, scorer->x + split.first * scorer->inputs,
+                                        split.count, &prediction, error));
+        record_cells(scorer, split);
+        for (size_t output = 0; scorer->plan->forecast >= 0 && output < scorer->outputs; output++)
+            record_horizons(scorer, split, output);
+    }
+    return record_likelihoods(scorer, split, error);
+}
+
+/* A forecast's targets lie strictly after its context. */
+static episode split_at(const banp_scorer *scorer, size_t size_index) {
+    const banp_plan *plan = scorer->plan;
+    size_t size = plan->sizes[size_index];
+    size_t first =
+        plan->protocol ? scorer->rows - (size_t)plan->protocol->targets : BANP_MIN(size, scorer->rows);
+    while (plan->forecast >= 0 && size > 0 && first < scorer->rows &&
+           along_forecast(scorer, scorer->x, first) == along_forecast(scorer, scorer->x, size - 1))
+        first++;
+    return (episode){size_index, size, first, scorer->rows - first};
+}
+
+static episode split_at_random(const banp_scorer *scorer, banp_random *random) {
+    size_t size_index = banp_random_below(random, scorer->plan->size_count);
+    size_t size = scorer->plan->sizes[size_index], least = (size_t)scorer->plan->protocol->context_min;
+    return (episode){size_index, size, size,
+                     least + banp_random_below(random, scorer->rows - size - least + 1)};
+}
+
+static banp_status start_from_prior(banp_scorer *scorer, banp_error *error) {
+    banp_posterior_reset(scorer->posterior);
+    if (scorer->plan->forecast < 0 || scorer->plan->options.likelihood_only)
+        return BANP_OK;
+    banp_prediction prediction = {.mean = scorer->prior_mean};
+    return banp_posterior_predict(scorer->posterior, scorer->x, scorer->rows, &prediction, error);
+}
+
+static banp_status run_fixed(banp_scorer *scorer, size_t task, banp_error *error) {
+    banp_task context = banp_plan_context(scorer->plan, task);
+    scorer->rows = 0;
+    deal(scorer, context, NULL);
+    episode split = {.size = scorer->rows, .first = scorer->rows};
+    deal(scorer, banp_data_task(scorer->plan->data, task), NULL);
+    split.count = scorer->rows - split.first;
+    while (scorer->plan->sizes[split.size_index] != context.count)
+        split.size_index++;
+    BANP_TRY(start_from_prior(scorer, error));
+    return run_episode(scorer, split, error);
+}
+
+banp_status banp_scorer_run(banp_scorer *scorer, size_t task, banp_measure *measures, banp_error *error) {
+    const banp_plan *plan = scorer->plan;
+    banp_random random = banp_random_stream(plan->options.seed, task);
+    scorer->measures = memset(measures, 0, banp_measure_count(plan) * sizeof *measures);
+    if (plan->fixed)
+        return run_fixed(scorer, task, error);
+    for (int repeat = 0; repeat < plan->repeats; repeat++) {
+        scorer->rows = 0;
+        deal(scorer, banp_data_task(plan->data, task), plan->protocol ? NULL : &random);
+        BANP_TRY(start_from_prior(scorer, error));
+        if (plan->protocol && plan->protocol->targets == 0)
+            return run_episode(scorer, split_at_random(scorer, &random), error);
+        for (size_t i = 0; i < plan->size_count; i++)
+            BANP_TRY(run_episode(scorer, split_at(scorer, i), error));
+    }
+    return BANP_OK;
+}

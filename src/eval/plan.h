@@ -1,0 +1,71 @@
+/* Which episodes an evaluation runs, and the measures that it takes of each task. */
+#ifndef BANP_EVAL_PLAN_H
+#define BANP_EVAL_PLAN_H
+
+#include "banp/evaluate.h"
+#include "data/data.h"
+
+enum { BANP_MAX_HORIZONS = 8 };
+
+typedef struct banp_plan {
+    const banp_data *data;
+    bool fixed;                /* the tasks of `data` are targets, and those of `contexts` their contexts */
+    const banp_data *contexts; /* may be NULL */
+    const banp_protocol *protocol; /* the rows stay in order and this splits them; or NULL */
+    banp_evaluate_options options;
+    int repeats;
+    size_t *sizes; /* of contexts, rising */
+    size_t size_count;
+    size_t longest;                     /* rows in a task, with its fixed context */
+    int forecast;                       /* an input, or −1 */
+    double horizons[BANP_MAX_HORIZONS]; /* the upper ends of the bins */
+    size_t horizon_count;
+} banp_plan;
+
+/* Completes a plan whose fields down to `options` are set. `trained_forecast` is the model's setting. Free
+ * plan->sizes, also after a failure. */
+banp_status banp_plan_complete(banp_plan *plan, const char *trained_forecast, banp_error *error);
+
+/* The fixed context of a task; empty if there is none. */
+banp_task banp_plan_context(const banp_plan *plan, size_t task);
+
+/* A weighted mean in the making. */
+typedef struct banp_measure {
+    double sum, weight;
+} banp_measure;
+
+/* A task's measures are BANP_METRICS for each slot, then one for each level of the calibration. The slots
+ * are: all episodes, each context size, each output, and each output's horizons. */
+enum {
+    BANP_METRIC_MARGINAL,
+    BANP_METRIC_JOINT,
+    BANP_METRIC_SQUARED_ERROR,
+    BANP_METRIC_CRPS,
+    BANP_METRIC_COVERED,
+    BANP_METRIC_LAST_VALUE,
+    BANP_METRIC_NO_CONTEXT,
+    BANP_METRICS
+};
+
+static inline size_t banp_size_slot(size_t size_index) {
+    return BANP_METRICS * (1 + size_index);
+}
+
+static inline size_t banp_output_slot(const banp_plan *plan, size_t output) {
+    return banp_size_slot(plan->size_count + output);
+}
+
+static inline size_t banp_horizon_slot(const banp_plan *plan, size_t output, size_t bin) {
+    return banp_output_slot(plan,
+                            (size_t)plan->data->schema->output_count + output * plan->horizon_count + bin);
+}
+
+static inline size_t banp_calibration_slot(const banp_plan *plan) {
+    return banp_horizon_slot(plan, (size_t)plan->data->schema->output_count, 0);
+}
+
+static inline size_t banp_measure_count(const banp_plan *plan) {
+    return banp_calibration_slot(plan) + BANP_CALIBRATION_LEVELS;
+}
+
+#endif
