@@ -1,0 +1,184 @@
+/* The pictures with a line for each model: scores by context size, calibration, and the training curve. */
+#include "plot/kinds.h"
+#include "scoring.h"
+
+#include <math.h>
+
+static style line_of(int model) {
+    return (style){MARK_LINE, palette(model), 1, 2};
+}
+
+static void draw_with_dots(const panel *area, series points, int model) {
+    panel_draw(area, points, line_of(model));
+    if (points.count <= 25)
+        panel_draw(area, points, (style){MARK_DOT, palette(model), 1, 3.5});
+}
+
+/* `extra`, unless NULL, follows the models in the legend. */
+static void begin_figure(const subject *what, figure *whole, const char *title, const legend_entry *extra) {
+    legend_entry legend[MAX_MODELS + 1];
+    for (int m = 0; m < what->count; m++)
+        legend[m] = (legend_entry){what->labels[m], line_of(m)};
+    if (extra)
+        legend[what->count] = *extra;
+    whole->out = what->out;
+    whole->title = worded(what, "title", title);
+    whole->legend = legend;
+    whole->legend_count = what->count + (extra != NULL);
+    figure_begin(whole);
+    whole->legend = NULL;
+}
+
+typedef banp_status (*painter)(const subject *what, banp_evaluation *const *evaluations, banp_error *error);
+
+static banp_status score_and_draw(const subject *what, bool likelihood_only, painter draw,
+                                  banp_error *error) {
+    banp_evaluate_options options = banp_evaluate_defaults();
+    options.likelihood_only = likelihood_only;
+    banp_evaluation *evaluations[MAX_MODELS] = {0};
+    banp_status status = BANP_OK;
+    for (int m = 0; m < what->count && status == BANP_OK; m++)
+        status = score_model(what->args, what->models[m], option_text(what->args, "data"), options,
+                             &evaluations[m], error);
+    if (status == BANP_OK)
+        status = draw(what, evaluations, error);
+    for (int m = 0; m < what->count; m++)
+        banp_evaluation_free(evaluations[m]);
+    return status;
+}
+
+/* In the order of the words of --score. */
+enum { MARGINAL, JOINT, RMSE, CRPS, COVERAGE };
+static const char *const score_labels[] = {"marginal log-likelihood (nats)",
+                                           "joint log-likelihood (nats per point)", "RMSE", "CRPS",
+                                           "share inside the 90% interval"};
+
+static double pick(const banp_scores *scores, int score) {
+    return (const double[]){scores->log_likelihood, scores->joint_log_likelihood, scores->rmse, scores->crps,
+                            scores->coverage_90}[score];
+}
+
+typedef struct score_point {
+    double size, value, low, high;
+} score_point;
+
+static score_point *list_points(const subject *what, banp_estimates list, int score, axis *x, axis *y) {
+    score_point *points = command_allocate(what->args, list.count, sizeof *points);
+    for (size_t i = 0; points && i < list.count; i++) {
+        double value = pick(&list.items[i].value, score), spread = fmax(pick(&list.items[i].error, score), 0);
+        points[i] = (score_point){list.items[i].at, value, value - spread, value + spread};
+        axis_cover(x, points[i].size);
+        axis_cover(y, points[i].low);
+        axis_cover(y, points[i].high);
+    }
+    return points;
+}
+
+static banp_status draw_scores(const subject *what, banp_evaluation *const *evaluations, banp_error *error) {
+    int score = MARGINAL;
+    TRY(option_choice(what->args, "score", &score, error));
+    axis x = axis_empty(worded(what, "x-label", "context size (points)"), AXIS_COUNTS);
+    axis y = axis_empty(worded(what, "y-label", score_labels[score]), AXIS_NUMBERS);
+    score_point *points[MAX_MODELS];
+    for (int m = 0; m < what->count; m++) {
+        points[m] = list_points(what, evaluations[m]->by_context, score, &x, &y);
+        if (!points[m])
+            return FAIL_MEMORY(error);
+    }
+    figure whole = {.panels = 1, .columns = 1, .width = 620, .height = 360};
+    begin_figure(what, &whole, "Score by context size",
+                 &(legend_entry){"± standard error", {MARK_BAND, INK, 0.15, 0}});
+    panel area = panel_begin(&whole, 0, "", "", x, y);
+    for (int m = 0; m < what->count; m++) {
+        size_t stride = sizeof(score_point) / sizeof(double);
+        series line = {&points[m]->size, &points[m]->low, stride, stride, evaluations[m]->by_context.count};
+        panel_band(&area, line, &points[m]->high, (style){MARK_BAND, palette(m), 0.15, 0});
+        line.y = &points[m]->value;
+        draw_with_dots(&area, line, m);
+    }
+    panel_end(&area);
+    figure_end(&whole);
+    return BANP_OK;
+}
+
+banp_status plot_scores(const subject *what, banp_error *error) {
+    int score = MARGINAL;
+    TRY(option_choice(what->args, "score", &score, error));
+    return score_and_draw(what, score <= JOINT, draw_scores, error);
+}
+
+static banp_status draw_calibration(const subject *what, banp_evaluation *const *evaluations,
+                                    banp_error *error) {
+    (void)error;
+    const legend_entry ideal = {"calibrated", {MARK_DASHES, FAINT_INK, 1, 1.2}};
+    figure whole = {.panels = 1, .columns = 1, .width = 460, .height = 430};
+    begin_figure(what, &whole, "Calibration", &ideal);
+    panel area = panel_begin(&whole, 0, "", "",
+                             (axis){worded(what, "x-label", "central interval (%)"), AXIS_NUMBERS, 0, 100},
+                             (axis){worded(what, "y-label", "readings inside it (%)"), AXIS_NUMBERS, 0, 100});
+    const double corners[] = {0, 100};
+    panel_draw(&area, (series){corners, corners, 1, 1, 2}, ideal.style);
+    for (int m = 0; m < what->count; m++) {
+        double levels[BANP_CALIBRATION_LEVELS], inside[BANP_CALIBRATION_LEVELS];
+        for (int i = 0; i < BANP_CALIBRATION_LEVELS; i++) {
+            levels[i] = 100.0 * (i + 1) / (BANP_CALIBRATION_LEVELS + 1);
+            inside[i] = 100 * evaluations[m]->calibration[i];
+        }
+        draw_with_dots(&area, (series){levels, inside, 1, 1, BANP_CALIBRATION_LEVELS}, m);
+    }
+    panel_end(&area);
+    figure_end(&whole);
+    return BANP_OK;
+}
+
+banp_status plot_calibration(const subject *what, banp_error *error) {
+    return score_and_draw(what, false, draw_calibration, error);
+}
+
+/* The columns of a model's training curve. */
+enum { STEP, LOSS, VALIDATION, CURVE_COLUMNS };
+
+static series curve_of(const banp_model *model, int column) {
+    size_t rows = 0, columns = 0;
+    const double *curve = banp_model_attachment(model, "curve", &rows, &columns);
+    return curve && columns >= CURVE_COLUMNS ? (series){curve, curve + column, columns, columns, rows}
+                                             : (series){0};
+}
+
+/* The first fiftieth of training is left off the scale, which it would swamp. */
+static void cover_curves(const subject *what, int column, axis *x, axis *y) {
+    for (int m = 0; m < what->count; m++) {
+        series curve = curve_of(what->models[m], column);
+        for (size_t i = 0; i < curve.count; i++) {
+            axis_cover(x, curve.x[i * curve.x_stride]);
+            if (i >= curve.count / 50)
+                axis_cover(y, curve.y[i * curve.y_stride]);
+        }
+    }
+}
+
+banp_status plot_training(const subject *what, banp_error *error) {
+    for (int m = 0; m < what->count; m++)
+        if (curve_of(what->models[m], LOSS).count == 0)
+            return FAIL(error, BANP_BAD_DATA, "%s holds no training curve", what->args->operands[m]);
+    axis x = {worded(what, "x-label", "step"), AXIS_COUNTS, 0, 0};
+    axis y[2] = {axis_empty(worded(what, "y-label", "loss (nats per point)"), AXIS_NUMBERS),
+                 axis_empty("log-likelihood (nats per point)", AXIS_NUMBERS)};
+    cover_curves(what, LOSS, &x, &y[0]);
+    cover_curves(what, VALIDATION, &x, &y[1]);
+    int panels = y[1].low <= y[1].high ? 2 : 1;
+    figure whole = {.panels = panels, .columns = panels, .width = panels == 1 ? 620 : 430, .height = 330};
+    begin_figure(what, &whole, "Training", NULL);
+    for (int i = 0; i < panels; i++) {
+        panel area = panel_begin(&whole, i, i ? "Held-out tasks" : "Training tasks", "", x, y[i]);
+        for (int m = 0; m < what->count; m++) {
+            series curve = curve_of(what->models[m], LOSS + i);
+            panel_draw(&area, curve, (style){MARK_LINE, palette(m), 1, 1.5});
+            if (curve.count <= 25)
+                panel_draw(&area, curve, (style){MARK_DOT, palette(m), 1, 3});
+        }
+        panel_end(&area);
+    }
+    figure_end(&whole);
+    return BANP_OK;
+}

@@ -1,0 +1,203 @@
+/* Predictions with their bands, the context and the truth: a panel for each task, output and model. */
+#include "plot/scenes.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_DOTS = 1500, HEADING_SIZE = 512 };
+
+/* One output of one scene. */
+typedef struct view {
+    const scene *of;
+    size_t inputs, outputs, output;
+} view;
+
+static const style context_style = {MARK_DOT, INK, 1, 5};
+static const style truth_style = {MARK_DOT, "#4b5563", 0.8, 2.2};
+
+static style band_style(int model, int depth) {
+    return (style){MARK_BAND, palette(model), depth ? 0.2 : 0.14, 0};
+}
+
+static view view_of(const scene *of, const char *output_name) {
+    return (view){of, (size_t)of->schema->input_count, (size_t)of->schema->output_count,
+                  (size_t)banp_schema_find_output(of->schema, output_name)};
+}
+
+static series row_of(view v, banp_task task, size_t row) {
+    return (series){task.x + row * v.inputs + v.of->slice->along, task.y + row * v.outputs + v.output, 0, 0,
+                    1};
+}
+
+static series quantile_of(view v, size_t level) {
+    const banp_slice *slice = v.of->slice;
+    return (series){slice->x + slice->along, slice->quantiles + v.output * BANP_SLICE_LEVELS + level,
+                    v.inputs, v.outputs * BANP_SLICE_LEVELS, slice->count};
+}
+
+static void cover_rows(view v, banp_task task, const bool *on_slice, const axis *x, axis *y) {
+    for (size_t i = 0; i < task.count; i++) {
+        series point = row_of(v, task, i);
+        if ((!on_slice || on_slice[i]) && *point.x >= x->low && *point.x <= x->high)
+            axis_cover(y, *point.y);
+    }
+}
+
+static void cover(view v, axis *x, axis *y) {
+    series low = quantile_of(v, 0), high = quantile_of(v, BANP_SLICE_LEVELS - 1);
+    for (size_t i = 0; i < low.count; i++) {
+        axis_cover(x, low.x[i * low.x_stride]);
+        axis_cover(y, low.y[i * low.y_stride]);
+        axis_cover(y, high.y[i * high.y_stride]);
+    }
+    cover_rows(v, v.of->context, NULL, x, y);
+    cover_rows(v, v.of->truth, v.of->slice->on_slice + v.of->context.count, x, y);
+}
+
+/* Only the truth on the slice is shown, and thinned where there is much of it. */
+static void draw_truth(const panel *area, view v) {
+    const bool *on_slice = v.of->slice->on_slice + v.of->context.count;
+    size_t count = 0;
+    for (size_t i = 0; i < v.of->truth.count; i++)
+        count += on_slice[i];
+    style look = truth_style;
+    look.size = count > 80 ? 1.1 : look.size;
+    for (size_t i = 0, met = 0; i < v.of->truth.count; i++)
+        if (on_slice[i] && met++ % (1 + count / MAX_DOTS) == 0)
+            panel_draw(area, row_of(v, v.of->truth, i), look);
+}
+
+/* A dot's area grows with its weight, beside the heaviest of its task. One off the slice is faint. */
+static void draw_context(const panel *area, view v) {
+    const banp_slice *slice = v.of->slice;
+    size_t count = v.of->context.count;
+    double heaviest = 0, largest = count > 40 ? 3.5 : count > 15 ? 5 : 6.5;
+    for (size_t i = 0; i < count; i++)
+        heaviest = fmax(heaviest, slice->weights[i]);
+    for (size_t i = 0; i < count; i += 1 + count / MAX_DOTS) {
+        style look = context_style;
+        look.size = fmax(2.5, largest * sqrt(slice->weights[i] / heaviest));
+        look.opacity = slice->on_slice[i] ? 1 : 0.3;
+        panel_draw(area, row_of(v, v.of->context, i), look);
+    }
+}
+
+static void draw_view(const panel *area, view v, int model) {
+    for (size_t depth = 0; depth < BANP_SLICE_LEVELS / 2; depth++)
+        panel_band(area, quantile_of(v, depth), quantile_of(v, BANP_SLICE_LEVELS - 1 - depth).y,
+                   band_style(model, (int)depth));
+    series mean = quantile_of(v, 0);
+    mean.y = v.of->slice->mean + v.output;
+    mean.y_stride = v.outputs;
+    panel_draw(area, mean, (style){MARK_LINE, palette(model), 1, 2});
+    draw_truth(area, v);
+    draw_context(area, v);
+}
+
+/* Such as "diet = 2, dose = 4.5". */
+static void describe_held(const scene *of, char text[HEADING_SIZE]) {
+    *text = '\0';
+    for (int i = 0; i < of->schema->input_count; i++) {
+        if (i == of->slice->along)
+            continue;
+        const banp_column *column = &of->schema->inputs[i];
+        char buffer[BANP_TEXT_SIZE];
+        const char *value = banp_column_format(column, of->slice->x[i], buffer);
+        if (column->kind == BANP_NUMBER && strlen(value) > 10)
+            banp_number_format(of->slice->x[i], 4, buffer);
+        size_t used = strlen(text);
+        snprintf(text + used, HEADING_SIZE - used, "%s%s = %s", used ? ", " : "", column->name, value);
+    }
+}
+
+/* The models side by side, on the same scales. */
+static void draw_row(const subject *what, const figure *whole, int first_panel, const scenes *set, int task,
+                     const char *output_name) {
+    const scene *first = &set->of[task][0];
+    const banp_column *along = &first->schema->inputs[first->slice->along];
+    axis x = axis_empty(worded(what, "x-label", along->name),
+                        along->kind == BANP_DATE ? AXIS_DATES : AXIS_NUMBERS);
+    axis y = axis_empty(worded(what, "y-label", output_name), AXIS_NUMBERS);
+    for (int m = 0; m < what->count; m++)
+        cover(view_of(&first[m], output_name), &x, &y);
+    const char *name = set->names[task];
+    for (int m = 0; m < what->count; m++) {
+        char heading[HEADING_SIZE] = "", remark[HEADING_SIZE];
+        if (what->count > 1 && (set->task_count == 1 || option_given(what->args, "family")))
+            snprintf(heading, sizeof heading, "%s", what->labels[m]);
+        else if (*name)
+            snprintf(heading, sizeof heading, "%s%s%s %s", what->count > 1 ? what->labels[m] : "",
+                     what->count > 1 ? ": " : "", first->schema->task, name);
+        describe_held(&first[m], remark);
+        if (!*remark)
+            snprintf(remark, sizeof remark, "%zu point%s", first[m].context.count,
+                     first[m].context.count == 1 ? "" : "s");
+        panel area = panel_begin(whole, first_panel + m, heading, remark, x, y);
+        draw_view(&area, view_of(&first[m], output_name), m);
+        panel_end(&area);
+    }
+}
+
+/* Those of --y, or else the first model's. Every model must have them, and slice along the same input. */
+static banp_status choose_outputs(const subject *what, const scene *first, banp_names *outputs,
+                                  banp_error *error) {
+    const char **all = command_allocate(what->args, (size_t)first->schema->output_count, sizeof(char *));
+    if (!all)
+        return FAIL_MEMORY(error);
+    for (int j = 0; j < first->schema->output_count; j++)
+        all[j] = first->schema->outputs[j].name;
+    *outputs = (banp_names){all, first->schema->output_count};
+    TRY(option_names(what->args, "y", outputs, error));
+    const char *along = first->schema->inputs[first->slice->along].name;
+    for (int m = 0; m < what->count; m++) {
+        if (banp_schema_find_input(first[m].schema, along) != first[m].slice->along)
+            return FAIL_USAGE(error,
+                              "the models would be drawn along different inputs; choose one with --along");
+        for (int j = 0; j < outputs->count; j++)
+            if (banp_schema_find_output(first[m].schema, outputs->names[j]) < 0)
+                return FAIL_USAGE(error, "%s has no output '%s'", what->args->operands[m], outputs->names[j]);
+    }
+    return BANP_OK;
+}
+
+static int choose_columns(int models, int outputs, int panels) {
+    if (models > 1)
+        return models;
+    if (outputs > 1 && outputs <= 3)
+        return outputs;
+    return panels <= 3 ? panels : panels == 4 || outputs == 4 ? 2 : 3;
+}
+
+static banp_status draw_scenes(const subject *what, const scenes *set, banp_error *error) {
+    banp_names outputs;
+    TRY(choose_outputs(what, &set->of[0][0], &outputs, error));
+    const char *colour = what->count > 1 ? FAINT_INK : palette(0);
+    const legend_entry legend[] = {{"mean", {MARK_LINE, colour, 1, 2}},
+                                   {"50%", {MARK_BAND, colour, 0.31, 0}},
+                                   {"90%", {MARK_BAND, colour, 0.14, 0}},
+                                   {"context, sized by weight", context_style},
+                                   {"truth", truth_style}};
+    figure whole = {what->out, worded(what, "title", NULL), legend, set->truths[0] ? 5 : 4,
+                    .panels = set->task_count * outputs.count * what->count};
+    whole.columns = choose_columns(what->count, outputs.count, whole.panels);
+    whole.width = whole.columns == 1 ? 640 : whole.columns == 2 ? 440 : 350;
+    whole.height = whole.columns == 1 ? 380 : whole.columns == 2 ? 290 : 260;
+    figure_begin(&whole);
+    for (int row = 0; row < set->task_count * outputs.count; row++)
+        draw_row(what, &whole, row * what->count, set, row / outputs.count,
+                 outputs.names[row % outputs.count]);
+    figure_end(&whole);
+    return BANP_OK;
+}
+
+banp_status plot_predictions(const subject *what, banp_error *error) {
+    scenes *set = command_allocate(what->args, 1, sizeof *set);
+    if (!set)
+        return FAIL_MEMORY(error);
+    banp_status status = scenes_load(what, set, error);
+    if (status == BANP_OK)
+        status = draw_scenes(what, set, error);
+    scenes_free(set);
+    return status;
+}

@@ -1,0 +1,233 @@
+#include "plot/svg.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MARGIN 12.0
+#define LETTER 0.58 /* the mean width of a character, in font sizes */
+#define LEGEND_ROW 20.0
+
+const char *palette(int index) {
+    static const char *const colours[] = {"#0969da", "#e8590c", "#0c9a6c", "#9c36b5",
+                                          "#c99700", "#d6336c", "#1098ad", "#6b7280"};
+    return colours[index % 8];
+}
+
+/* The bytes of the character at `text`, or 0 if it is not UTF-8 or XML forbids it. */
+static size_t xml_character(const unsigned char *text) {
+    static const unsigned least[] = {0, 0x20, 0x80, 0x800, 0x10000};
+    size_t length = *text < 0x80 ? 1 : *text < 0xc0 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+    unsigned code = *text & (length > 1 ? 0xffU >> length : 0xffU);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    bool forbidden = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
+    return code < least[length] || forbidden ? 0 : length;
+}
+
+static double text_width(const char *text, double size) {
+    size_t characters = 0;
+    for (; *text; text++)
+        characters += (*text & 0xc0) != 0x80;
+    return (double)characters * size * LETTER;
+}
+
+/* Text stays text, and ends in an ellipsis where it would pass `room` pixels. */
+static void put_escaped(output *out, const char *text, double size, double room) {
+    int left = text_width(text, size) > room ? (int)fmax(room / (size * LETTER) - 1, 0) : -1;
+    for (; *text && left != 0; left--) {
+        size_t length = xml_character((const unsigned char *)text);
+        if (length == 0)
+            output_write(out, " ", 1);
+        else if (strchr("&<>\"'", *text))
+            output_printf(out, "&#%d;", *text);
+        else
+            output_write(out, text, length);
+        text += length ? length : 1;
+    }
+    output_printf(out, "%s", *text ? "…" : "");
+}
+
+static void put_text(output *out, double x, double y, double size, const char *attributes, const char *text,
+                     double room) {
+    output_printf(out, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"%g\" %s>", x, y, size, attributes);
+    put_escaped(out, text, size, room);
+    output_printf(out, "</text>\n");
+}
+
+/* Ends a path's data, and the element. */
+static void finish_path(output *out, style look) {
+    if (look.mark == MARK_BAND)
+        output_printf(out, "Z\" fill=\"%s\" fill-opacity=\"%g\"/>\n", look.colour, look.opacity);
+    else
+        output_printf(out, "\" fill=\"none\" stroke=\"%s\" stroke-opacity=\"%g\" stroke-width=\"%g\"%s/>\n",
+                      look.colour, look.opacity, look.size,
+                      look.mark == MARK_DASHES ? " stroke-dasharray=\"4 5\"" : "");
+}
+
+/* A large dot gets a white rim, to stand out from the bands. */
+static void put_dot(output *out, double x, double y, style look) {
+    output_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" fill=\"%s\" opacity=\"%g\"%s/>\n", x, y,
+                  look.size, look.colour, look.opacity, look.size >= 2.5 ? " stroke=\"#fff\"" : "");
+}
+
+static void put_swatch(output *out, double x, double y, style look) {
+    if (look.mark == MARK_DOT) {
+        put_dot(out, x + 11, y, look);
+        return;
+    }
+    output_printf(
+        out, look.mark == MARK_BAND ? "<path d=\"M%.1f %.1fv-5h18v10h-18" : "<path d=\"M%.1f %.1fh18", x, y);
+    finish_path(out, look);
+}
+
+static double figure_width(const figure *whole) {
+    return whole->columns * whole->width + 2 * MARGIN;
+}
+
+/* Flows the legend into rows from `top`, drawing it if asked, and returns where it ends. */
+static double lay_legend(const figure *whole, double top, bool draw) {
+    double x = 2 * MARGIN, room = figure_width(whole) - 4 * MARGIN - 24;
+    for (int i = 0; i < whole->legend_count; i++) {
+        double width = 24 + fmin(text_width(whole->legend[i].text, 12), room);
+        if (i > 0 && x + width > figure_width(whole) - MARGIN) {
+            x = 2 * MARGIN;
+            top += LEGEND_ROW;
+        }
+        if (draw) {
+            put_swatch(whole->out, x, top + 10, whole->legend[i].style);
+            put_text(whole->out, x + 24, top + 14, 12, "fill=\"" INK "\"", whole->legend[i].text, room);
+        }
+        x += width + 16;
+    }
+    return whole->legend_count ? top + LEGEND_ROW : top;
+}
+
+void figure_begin(figure *whole) {
+    double legend_top = whole->title ? MARGIN + 30 : MARGIN, width = figure_width(whole);
+    int rows = (whole->panels + whole->columns - 1) / whole->columns;
+    whole->top = lay_legend(whole, legend_top, false);
+    double height = whole->top + rows * whole->height + MARGIN / 2;
+    output_printf(
+        whole->out,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%g\" height=\"%g\" viewBox=\"0 0 %g %g\" "
+        "font-family=\"system-ui, Helvetica, Arial, sans-serif\" stroke-linejoin=\"round\" "
+        "stroke-linecap=\"round\">\n<rect width=\"100%%\" height=\"100%%\" rx=\"6\" fill=\"#fff\"/>\n",
+        width, height, width, height);
+    if (whole->title)
+        put_text(whole->out, 2 * MARGIN, MARGIN + 18, 16, "font-weight=\"600\" fill=\"" INK "\"",
+                 whole->title, (width - 3 * MARGIN) * 0.9);
+    lay_legend(whole, legend_top, true);
+}
+
+void figure_end(const figure *whole) {
+    output_printf(whole->out, "</svg>\n");
+}
+
+/* From 0 to 1 along the axis; a far value stops soon past the clipped edge. */
+static double share(const axis *line, double value) {
+    return fmin(fmax((value - line->low) / (line->high - line->low), -100), 100);
+}
+
+static double across(const panel *area, double x) {
+    return area->left + area->width * share(&area->x, x);
+}
+
+static double down(const panel *area, double y) {
+    return area->top + area->height * (1 - share(&area->y, y));
+}
+
+static void put_x_axis(const panel *area) {
+    double bottom = area->top + area->height;
+    ticks marks = axis_ticks(&area->x, 8);
+    for (int wanted = 7; wanted > 1 && marks.count * (marks.longest + 3) * 11 * LETTER > area->width;
+         wanted--)
+        marks = axis_ticks(&area->x, wanted);
+    output_printf(area->out, "<path d=\"M%.1f %.1fh%.1f", area->left, bottom, area->width);
+    for (int i = 0; i < marks.count; i++)
+        output_printf(area->out, "M%.1f %.1fv4", across(area, marks.values[i]), bottom);
+    finish_path(area->out, (style){MARK_LINE, "#9ca3af", 1, 1});
+    for (int i = 0; i < marks.count; i++)
+        put_text(area->out, across(area, marks.values[i]), bottom + 17, 11,
+                 "text-anchor=\"middle\" fill=\"" FAINT_INK "\"", marks.labels[i], INFINITY);
+    put_text(area->out, area->left + area->width / 2, bottom + 35, 12,
+             "text-anchor=\"middle\" fill=\"" INK "\"", area->x.label, area->width);
+}
+
+static void put_y_axis(const panel *area, const ticks *marks, double edge) {
+    for (int i = 0; i < marks->count; i++) {
+        double y = down(area, marks->values[i]);
+        output_printf(area->out, "<path d=\"M%.1f %.1fh%.1f", area->left, y, area->width);
+        finish_path(area->out, (style){MARK_LINE, "#eceef1", 1, 1});
+        put_text(area->out, area->left - 7, y + 4, 11, "text-anchor=\"end\" fill=\"" FAINT_INK "\"",
+                 marks->labels[i], INFINITY);
+    }
+    put_text(area->out, -(area->top + area->height / 2), edge + 20, 12,
+             "transform=\"rotate(-90)\" text-anchor=\"middle\" fill=\"" INK "\"", area->y.label,
+             area->height + 60);
+}
+
+static void put_heading(const panel *area, const char *heading, const char *remark) {
+    double taken = fmin(text_width(heading, 14.5), area->width);
+    put_text(area->out, area->left, area->top - 10, 13, "font-weight=\"600\" fill=\"" INK "\"", heading,
+             area->width * 0.9);
+    if (*remark && area->width - taken > 40)
+        put_text(area->out, area->left + area->width, area->top - 10, 11,
+                 "text-anchor=\"end\" fill=\"" FAINT_INK "\"", remark, area->width - taken - 8);
+}
+
+panel panel_begin(const figure *whole, int index, const char *heading, const char *remark, axis x, axis y) {
+    int row = index / whole->columns, column = index % whole->columns;
+    double edge = MARGIN + column * whole->width, above = *heading || *remark ? 34 : 14;
+    panel area = {whole->out, axis_padded(x, 0.015), axis_padded(y, 0.05),
+                  .top = whole->top + row * whole->height + above, .height = whole->height - above - 46};
+    ticks marks = axis_ticks(&area.y, 7);
+    area.left = edge + 36 + fmax(marks.longest, 4) * 11 * LETTER;
+    area.width = edge + whole->width - 14 - area.left;
+    put_heading(&area, heading, remark);
+    put_y_axis(&area, &marks, edge);
+    put_x_axis(&area);
+    output_printf(
+        area.out,
+        "<clipPath id=\"panel%d\"><rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/></clipPath>\n"
+        "<g clip-path=\"url(#panel%d)\">\n",
+        index, area.left - 6, area.top - 4, area.width + 12, area.height + 4, index);
+    return area;
+}
+
+void panel_end(const panel *area) {
+    output_printf(area->out, "</g>\n");
+}
+
+/* Adds a vertex to a path, opening the element at its first. */
+static void put_vertex(const panel *area, double x, double y, bool *open) {
+    if (!isfinite(x) || !isfinite(y))
+        return;
+    output_printf(area->out, *open ? " %.1f,%.1f" : "<path d=\"M%.1f,%.1f", across(area, x), down(area, y));
+    *open = true;
+}
+
+void panel_draw(const panel *area, series points, style look) {
+    bool open = false;
+    for (size_t i = 0; i < points.count; i++) {
+        double x = points.x[i * points.x_stride], y = points.y[i * points.y_stride];
+        if (look.mark != MARK_DOT)
+            put_vertex(area, x, y, &open);
+        else if (isfinite(x) && isfinite(y))
+            put_dot(area->out, across(area, x), down(area, y), look);
+    }
+    if (open)
+        finish_path(area->out, look);
+}
+
+void panel_band(const panel *area, series low, const double *high, style look) {
+    bool open = false;
+    for (size_t i = 0; i < low.count; i++)
+        put_vertex(area, low.x[i * low.x_stride], low.y[i * low.y_stride], &open);
+    for (size_t i = low.count; i-- > 0;)
+        put_vertex(area, low.x[i * low.x_stride], high[i * low.y_stride], &open);
+    if (open)
+        finish_path(area->out, look);
+}

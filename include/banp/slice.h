@@ -1,0 +1,44 @@
+/* The numbers behind a picture of one task's predictions: a slice along one input, with the others held. */
+#ifndef BANP_SLICE_H
+#define BANP_SLICE_H
+
+#include "banp/data.h"
+
+typedef struct banp_slice_options {
+    /* The input that varies. NULL: the model's forecast column, or else the first number or date that varied
+     * within the training tasks. */
+    const char *along;
+    double from, to; /* NaN: wide enough for the training range, the context and the truth */
+    int points;
+    /* [inputs]: where the others are held. NULL or NaN: at the middle row of the context, or else of the
+     * truth, or else at the centre of the training data. */
+    const double *at;
+} banp_slice_options;
+
+/* The quantiles 0.05, 0.25, 0.75 and 0.95: the edges of the 90% and 50% bands. */
+enum { BANP_SLICE_LEVELS = 4 };
+
+typedef struct banp_slice {
+    int along;
+    size_t count;
+    double *x;         /* [count, inputs] */
+    double *mean;      /* [count, outputs] */
+    double *quantiles; /* [count, outputs, BANP_SLICE_LEVELS] */
+    double *weights;   /* of the context's rows, as from banp_explain */
+    bool *on_slice;    /* of the context's rows, then the truth's: their other inputs are the held values */
+} banp_slice;
+
+BANP_API banp_slice_options banp_slice_defaults(void);
+
+/* The index of the input that the option `along` stands for. */
+BANP_API banp_status banp_slice_input(const banp_model *model, const char *name, int *along,
+                                      banp_error *error);
+
+/* Of the tasks only count, x and y are read, and either may be NULL. `truth` holds rows that the picture will
+ * show but the model does not see. */
+BANP_API banp_status banp_slice_create(const banp_model *model, const banp_task *context,
+                                       const banp_task *truth, const banp_slice_options *options,
+                                       banp_slice **slice, banp_error *error);
+BANP_API void banp_slice_free(banp_slice *slice);
+
+#endif

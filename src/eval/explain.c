@@ -1,0 +1,127 @@
+#include "banp/explain.h"
+
+#include "base/error.h"
+#include "model/points.h"
+#include "predict/errands.h"
+
+#include <string.h>
+
+typedef struct explanation {
+    const banp_model *model;
+    const banp_contexts *contexts;
+    double *weight, *information;
+} explanation;
+
+static const double *inputs_at(const explanation *job, size_t row) {
+    return job->contexts->x + row * (size_t)job->model->schema->input_count;
+}
+
+static const double *outputs_at(const explanation *job, size_t row) {
+    return job->contexts->y + row * (size_t)job->model->schema->output_count;
+}
+
+static bool is_blank(const explanation *job, size_t row) {
+    int outputs = job->model->schema->output_count;
+    return banp_blank_count(outputs_at(job, row), outputs) == outputs;
+}
+
+/* Up to a batch of rows, none of them blank. An ensemble gives the mean over its members. */
+static void weigh_batch(const explanation *job, const banp_posterior *whole, size_t first, int rows) {
+    banp_arena arena = whole->scratch;
+    banp_points points =
+        banp_points_encode(job->model->schema, inputs_at(job, first), outputs_at(job, first), rows, &arena);
+    int members = banp_member_count(job->model);
+    for (int m = 0; m < members; m++) {
+        double weight[BANP_BATCH];
+        banp_member member = banp_model_member(job->model, m);
+        job->model->network.method->weigh(&member, banp_posterior_belief(whole, m), points, weight, arena);
+        for (int i = 0; i < rows; i++)
+            job->weight[first + (size_t)i] += weight[i] / members;
+    }
+}
+
+static void weigh_rows(const explanation *job, const banp_posterior *whole, size_t first, size_t end) {
+    memset(job->weight + first, 0, (end - first) * sizeof(double));
+    while (first < end) {
+        int rows = 0;
+        while (rows < BANP_BATCH && first + (size_t)rows < end && !is_blank(job, first + (size_t)rows))
+            rows++;
+        if (rows > 0)
+            weigh_batch(job, whole, first, rows);
+        first += (size_t)BANP_MAX(rows, 1);
+    }
+}
+
+static size_t beliefs_size(const banp_model *model) {
+    return (size_t)banp_member_count(model) * model->network.belief_size;
+}
+
+/* The hand's posterior holds every row but this one, and its scratch starts with the beliefs from all rows.
+ */
+static banp_status measure_row(const explanation *job, banp_hand *hand, size_t row, banp_error *error) {
+    BANP_TRY(banp_posterior_finish(hand->posterior, error));
+    int members = banp_member_count(job->model);
+    double sum = 0;
+    for (int m = 0; m < members; m++) {
+        banp_member member = banp_model_member(job->model, m);
+        const char *whole = (const char *)hand->scratch + (size_t)m * job->model->network.belief_size;
+        sum += job->model->network.method->divergence(
+            &member, whole, banp_posterior_belief(hand->posterior, m), hand->posterior->scratch);
+    }
+    job->information[row] = sum < 0 || is_blank(job, row) ? 0 : sum / members;
+    return BANP_OK;
+}
+
+static banp_status add_rows(const explanation *job, banp_hand *hand, size_t first, size_t end,
+                            banp_error *error) {
+    return banp_posterior_add(hand->posterior, inputs_at(job, first), outputs_at(job, first), end - first,
+                              error);
+}
+
+/* The posterior holds the rows outside first .. end − 1. Halving leaves each row out with n log n additions
+ * in all, and without a subtraction, in which a precise point would swamp the others. */
+static banp_status leave_each_out(const explanation *job, banp_hand *hand, size_t first, size_t end,
+                                  double *saved, banp_error *error) {
+    if (end - first == 1)
+        return measure_row(job, hand, first, error);
+    size_t middle = first + (end - first) / 2, sums = banp_sum_count(job->model);
+    double count = hand->posterior->count;
+    memcpy(saved, hand->posterior->states, sums * sizeof *saved);
+    BANP_TRY(add_rows(job, hand, middle, end, error));
+    BANP_TRY(leave_each_out(job, hand, first, middle, saved + sums, error));
+    banp_posterior_reset(hand->posterior);
+    banp_posterior_absorb(hand->posterior, saved, count);
+    BANP_TRY(add_rows(job, hand, first, middle, error));
+    return leave_each_out(job, hand, middle, end, saved + sums, error);
+}
+
+static banp_status explain_task(const void *user, size_t task, banp_hand *hand, banp_error *error) {
+    const explanation *job = user;
+    size_t first = job->contexts->offsets[task], end = job->contexts->offsets[task + 1];
+    if (first == end)
+        return BANP_OK;
+    banp_posterior_reset(hand->posterior);
+    BANP_TRY(add_rows(job, hand, first, end, error));
+    BANP_TRY(banp_posterior_finish(hand->posterior, error));
+    if (job->weight)
+        weigh_rows(job, hand->posterior, first, end);
+    if (!job->information)
+        return BANP_OK;
+    memcpy(hand->scratch, hand->posterior->beliefs, beliefs_size(job->model));
+    banp_posterior_reset(hand->posterior);
+    return leave_each_out(job, hand, first, end, (double *)((char *)hand->scratch + beliefs_size(job->model)),
+                          error);
+}
+
+banp_status banp_explain(const banp_model *model, const banp_contexts *contexts, int threads, double *weight,
+                         double *information, banp_error *error) {
+    size_t halvings = 0;
+    for (size_t t = 0; t < contexts->task_count; t++)
+        while ((contexts->offsets[t + 1] - contexts->offsets[t]) >> halvings)
+            halvings++;
+    explanation job = {model, contexts, weight, information};
+    banp_errands errands = {model, threads,
+                            beliefs_size(model) + halvings * banp_sum_count(model) * sizeof(double),
+                            explain_task, &job};
+    return banp_errands_run(&errands, contexts->task_count, error);
+}
