@@ -18,7 +18,8 @@ enum {
     TAKES_THREADS = 4,   /* --threads: arguments.threads */
     TAKES_QUIET = 8,     /* --quiet: silences note() and progress bars */
     TAKES_SETTINGS = 16, /* --steps, --seed and the other training settings: see option_settings */
-    TAKES_ROLES = 32 /* --task, --x, --y, --categorical, --positive, --bounded, --group: see load_training */
+    TAKES_RANKS = 32,    /* no option: under mpirun, the processes work together; see ranks.h */
+    TAKES_ROLES = 64 /* --task, --x, --y, --categorical, --positive, --bounded, --group: see load_training */
 };
 
 typedef struct arguments arguments;

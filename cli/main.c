@@ -1,6 +1,7 @@
 /* The banp command: finds the subcommand, runs it, and turns its status into a message and an exit code. */
 #include "options.h"
 #include "progress.h"
+#include "ranks.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -32,24 +33,30 @@ static void print_overview(FILE *stream) {
           stream);
 }
 
+static int exit_code_of(banp_status status) {
+    if (status == BANP_STOPPED && stop_requested())
+        return EXIT_BY_SIGNAL + stop_requested();
+    return status == BANP_OK ? 0 : status == BANP_BAD_ARGUMENT ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
+}
+
 static int run_command(const command *chosen, int count, char **words) {
     struct option_set options = {0};
     arguments args = {.command = chosen, .options = &options};
     banp_error error = {""};
     banp_status status = arguments_parse(&args, count, words, &error);
+    if (status == BANP_OK && chosen->shared & TAKES_RANKS)
+        status = ranks_join(&args, &error);
     if (status == BANP_OK && option_given(&args, "help"))
         print_command_help(chosen);
     else if (status == BANP_OK)
         status = chosen->run(&args, &error);
     arguments_release(&args);
-    if (status == BANP_OK)
-        return 0;
-    warn("banp %s: %s", chosen->name, error.message);
-    if (status == BANP_BAD_ARGUMENT) {
+    ranks_leave(status, &error, exit_code_of(status));
+    if (status != BANP_OK && ranks_leads())
+        warn("banp %s: %s", chosen->name, error.message);
+    if (status == BANP_BAD_ARGUMENT)
         warn("See 'banp %s --help'.", chosen->name);
-        return EXIT_BAD_USAGE;
-    }
-    return status == BANP_STOPPED && stop_requested() ? EXIT_BY_SIGNAL + stop_requested() : EXIT_BAD_INPUT;
+    return exit_code_of(status);
 }
 
 static int dispatch(int count, char **words) {

@@ -2,6 +2,7 @@
 #include "input.h"
 #include "output.h"
 #include "progress.h"
+#include "ranks.h"
 #include "summary.h"
 
 #include <math.h>
@@ -55,7 +56,7 @@ static banp_status place_checkpoint(job *work, banp_error *error) {
              work->options.resume ? "%s does not exist, so training starts afresh"
                                   : "training starts afresh; --resume would go on from %s",
              path);
-    return output_check(work->args, path, error);
+    return ranks_leads() ? output_check(work->args, path, error) : BANP_OK;
 }
 
 static banp_status read_options(job *work, banp_error *error) {
@@ -68,7 +69,8 @@ static banp_status read_options(job *work, banp_error *error) {
     TRY(option_settings(args, &work->options.settings, error));
     TRY(choose_family(work, error));
     TRY(option_required(args, "output", &work->path, error));
-    TRY(output_check(args, work->path, error));
+    if (ranks_leads())
+        TRY(output_check(args, work->path, error));
     return place_checkpoint(work, error);
 }
 
@@ -105,6 +107,7 @@ static banp_status fit(job *work, banp_error *error) {
     progress_bar bar = progress_start(work->args);
     banp_train_options options = work->options;
     options.from = work->from;
+    options.ranks = ranks_joined();
     options.progress = progress_of_training;
     options.user = &bar;
     catch_stop_signals();
@@ -144,6 +147,8 @@ static banp_status train(job *work, banp_error *error) {
     }
     double start = seconds_now();
     TRY(fit(work, error));
+    if (!ranks_leads())
+        return BANP_OK;
     TRY(save(work, error));
     report_model(work, seconds_now() - start);
     return BANP_OK;
@@ -181,7 +186,8 @@ const command command_train = {
                 "banp train more-cells.csv --from cells.safetensors -o cells2.safetensors\n"
                 "banp train --preset rbf-ba-pb --steps 2000 -o rbf.safetensors",
     .options = options,
-    .shared = TAKES_ROLES | TAKES_OUTPUT | TAKES_TABLES | TAKES_THREADS | TAKES_QUIET | TAKES_SETTINGS,
+    .shared = TAKES_ROLES | TAKES_OUTPUT | TAKES_TABLES | TAKES_THREADS | TAKES_QUIET | TAKES_SETTINGS |
+              TAKES_RANKS,
     .max_operands = 1,
     .run = run,
 };

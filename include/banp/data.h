@@ -11,7 +11,7 @@ typedef struct banp_names {
     int count;
 } banp_names;
 
-/* An output that cannot leave low .. high. For one that is only never negative, give 0 and INFINITY. */
+/* An output that cannot leave low .. high. `high` may be INFINITY. */
 typedef struct banp_bounds {
     const char *output;
     double low, high;

@@ -30,8 +30,9 @@ typedef struct banp_column {
     int feature;   /* an input's first feature: a number or a date has one, a category one for each */
     bool per_task; /* an input that was constant within every training task */
     banp_transform transform;
-    double floor, ceiling; /* BOUNDED: the bounds. POSITIVE: 0, and where the logarithm gives way to a line */
-    double margin;         /* widens the bounds, so that a reading on one has a finite transform */
+    double floor,
+        ceiling;   /* BOUNDED: the bounds. POSITIVE: the low one, and where a logarithm becomes a line */
+    double margin; /* widens the bounds, so that a reading on one has a finite transform */
 } banp_column;
 
 struct banp_schema {

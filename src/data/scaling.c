@@ -1,5 +1,6 @@
 /* Fitting a schema's numbers to data. */
 #include "base/error.h"
+#include "base/order.h"
 #include "base/random.h"
 #include "data/data.h"
 #include "data/schema.h"
@@ -14,11 +15,6 @@ typedef struct series {
     size_t count, sample_count;
 } series;
 
-static int compare_doubles(const void *a, const void *b) {
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* All the values of a short series, or a fixed random draw from a long one, in rising order. */
 static void sort_sample(series *column) {
     banp_random random = {0};
@@ -26,7 +22,7 @@ static void sort_sample(series *column) {
     for (size_t i = 0; i < column->sample_count; i++)
         column->sample[i] =
             column->values[column->count > SAMPLE_SIZE ? banp_random_below(&random, column->count) : i];
-    qsort(column->sample, column->sample_count, sizeof *column->sample, compare_doubles);
+    banp_sort(column->sample, column->sample_count);
 }
 
 /* The margin is half of a small distance from a bound, so that a reading on the bound lies just past those
@@ -42,7 +38,7 @@ static void fit_transform(banp_column *column, series *values) {
         if (distance > 0)
             distances[count++] = distance;
     }
-    qsort(distances, count, sizeof *distances, compare_doubles);
+    banp_sort(distances, count);
     if (!bounded)
         column->ceiling = count ? BANP_MAX(distances[(count - 1) * 9 / 10], 1e-100) : 1;
     double width = bounded ? column->ceiling - column->floor : column->ceiling;

@@ -1,0 +1,21 @@
+# libFuzzer targets, built with clang by ./run.
+cmake_minimum_required(VERSION 3.18)
+project(banp_fuzz LANGUAGES C)
+
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_link_options(-fsanitize=address,undefined)
+set(BANP_MPI OFF CACHE BOOL "")
+add_subdirectory(.. banp EXCLUDE_FROM_ALL)
+
+set(reader arguments csv_reader header input messages options output records source)
+list(TRANSFORM reader REPLACE "(.+)" "../cli/\\1.c")
+add_executable(table table.c ${reader})
+target_link_libraries(table PRIVATE csv)
+add_executable(model model.c)
+add_executable(posterior posterior.c)
+foreach(target table model posterior)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  target_include_directories(${target} PRIVATE ../src ../cli)
+  target_link_libraries(${target} PRIVATE banp_static -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,52 @@
+/* A file as training tasks, and then as a query under the schema that it gave. */
+#include "exercise.h"
+#include "input.h"
+#include "model/schema.h"
+#include "options.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void check_scaling(const banp_data *data) {
+    const banp_schema *schema = banp_data_schema(data);
+    for (size_t t = 0; t < banp_data_count(data).task_count; t++) {
+        banp_task task = banp_data_task(data, t);
+        require(task.count > 0 && banp_data_find_task(data, task.name) == (ptrdiff_t)t);
+        for (size_t row = 0; row < task.count; row++) {
+            require(!isnan(banp_column_standardise(&schema->outputs[0], task.y[row])));
+            for (size_t i = 0; i < 2; i++)
+                require(banp_column_admits_input(&schema->inputs[i], task.x[2 * row + i]) &&
+                        schema->inputs[i].scale > 0 && isfinite(schema->inputs[i].scale));
+        }
+    }
+}
+
+static void read_twice(const arguments *args, const char *path) {
+    banp_data *data, *query;
+    banp_error error;
+    if (load_training(args, path, NULL, &data, &error) != BANP_OK)
+        return;
+    check_scaling(data);
+    if (load_data(args, path, banp_data_schema(data), BANP_QUERY, NULL, &query, &error) == BANP_OK)
+        banp_data_free(query);
+    banp_data_free(data);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    static const command reader = {.shared = TAKES_ROLES | TAKES_TABLES};
+    static char *const extras[] = {"--dates=auto", "--positive=y",    "--bounded=y=0:1000",
+                                   "--group=b",    "--categorical=a", "--encoding=latin1"};
+    char path[32], *words[] = {"--task=t", "--x=a,b", "--y=y", extras[size % 6]};
+    struct option_set options = {0};
+    arguments args = {.command = &reader, .options = &options};
+    banp_error error;
+    int file = memfd_create("table", 0);
+    require(write(file, bytes, size) == (ssize_t)size && arguments_parse(&args, 4, words, &error) == BANP_OK);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    read_twice(&args, path);
+    arguments_release(&args);
+    close(file);
+    return 0;
+}

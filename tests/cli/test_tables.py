@@ -1,0 +1,187 @@
+"""Files as people save them give the same model as the clean file, or a message that names the cause."""
+
+import csv
+import datetime
+import gzip
+import os
+import random
+import re
+import resource
+
+import pytest
+
+TRAIN = ("train", "t.csv", "--task", "cell", "--x", "day,dose,diet", "--y", "weight", "-o", "m.safetensors")
+TINY = ("--loss", "pb", "--steps", 2, "--latent-size", 2, "--threads", 1)
+HEADER = "cell,day,dose,diet,weight"
+
+
+def clean_table():
+    rng, lines = random.Random(1), [HEADER]
+    for cell in ["7", "007", "Zoë", "d"]:
+        for step in range(6):
+            day = datetime.date(2021, 3, 1) + datetime.timedelta(5 * step)
+            weight = "" if step == 4 else f"{rng.gauss(0, 5):.2f}"
+            lines.append(f"{cell},{day},{1000.5 + len(cell)},{'ab'[len(cell) > 1]},{weight}")
+    return "\n".join(lines) + "\n"
+
+
+CLEAN = clean_table()
+ROWS = CLEAN.splitlines()[1:]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def dated(form, text=CLEAN):
+    return re.sub(r"\d{4}-\d\d-\d\d", lambda day: datetime.date.fromisoformat(day[0]).strftime(form), text)
+
+
+def quoted(line, separator=","):
+    return separator.join(f'"{cell}"' for cell in line.split(","))
+
+
+def lines(*rows):
+    return "\n".join(rows) + "\n"
+
+
+SAME = {
+    "decimal commas": GERMAN,
+    "thousands points": GERMAN.replace(";100", ";1.00"),
+    "thousands commas": re.sub(r",1(00\d\.5)", r',"1,\1"', CLEAN),
+    "tabs": CLEAN.replace(",", "\t"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no final newline": CLEAN[:-1],
+    "bom": "\ufeff" + CLEAN,
+    "sep line": "\ufeffsep=:\r\n" + CLEAN.replace(",", ":"),
+    "title": 'The 5" cell trial, by weight\n\nExported,2021\n' + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n  \n,,,,\n"),
+    "header case and spaces": lines(" Cell ,DAY, dose,Diet ,Weight", *ROWS),
+    "spaces": CLEAN.replace(",", ", "),
+    "quotes": "\r\n".join(map(quoted, CLEAN.splitlines())),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "pandas index": lines("," + HEADER, *(f"{i},{row}" for i, row in enumerate(ROWS))),
+    "R row names": lines(quoted(HEADER), *(f'"{i}",{row}' for i, row in enumerate(ROWS))),
+    "notes": lines(HEADER + ',"a\nnote"', *(row + ',"one,\r\n""two"""' for row in ROWS)),
+    "scattered": lines(HEADER, *random.Random(2).sample(ROWS, len(ROWS))),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "minus sign": CLEAN.replace(",-", ",−"),
+    **{
+        f"missing {word}": CLEAN.replace(",\n", f",{word}\n")
+        for word in ["NA", "NaN", "#N/A", "null", ".", "-"]
+    },
+    **{
+        f"date {form}": dated(form)
+        for form in ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%Y/%m/%d 00:00"]
+    },
+}
+
+
+def model_of(banp, content, *options, **keywords):
+    banp.write("t.csv", content)
+    banp(*TRAIN, *TINY, *options, **keywords)
+    return (banp.folder / "m.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_same_model(banp, name):
+    assert model_of(banp, SAME[name]) == model_of(banp, CLEAN)
+
+
+def test_options_settle_what_is_ambiguous(banp):
+    expected = model_of(banp, CLEAN)
+    assert model_of(banp, CLEAN.encode("cp1252"), "--encoding", "windows-1252") == expected
+    assert model_of(banp, CLEAN.encode("utf-16"), "--encoding", "utf-16") == expected
+    assert model_of(banp, GERMAN, env={**os.environ, "LC_ALL": "de_DE.UTF-8", "TZ": "Asia/Tokyo"}) == expected
+    early = lines(HEADER, *(row for row in ROWS if int(row.split(",")[1][-2:]) <= 12))
+    assert model_of(banp, dated("%m/%d/%Y", early), "--dates", "mdy") == model_of(banp, early)
+    banp.write("t.csv", dated("%m/%d/%Y", early))
+    assert "--dates dmy or --dates mdy" in banp.error(*TRAIN)
+
+
+def test_standard_input(banp):
+    expected = model_of(banp, CLEAN)
+    assert banp("train", "-", *TRAIN[2:-1], "-", *TINY, input=SAME["gzip"], text=False).stdout == expected
+
+
+REFUSED = {
+    "encoding": (CLEAN.encode("cp1252"), "line 14: the text is not UTF-8. Name its encoding"),
+    "utf-16": (CLEAN.encode("utf-16"), "--encoding"),
+    "zero byte": (CLEAN.replace("Z", "\0"), "line 14: a zero byte"),
+    "workbook": (b"PK\x03\x04" + bytes(100), "workbook"),
+    "cut gzip": (SAME["gzip"][:-5], "gzip data is cut short"),
+    "empty": ("", "is empty"),
+    "header only": (HEADER, "no rows"),
+    "misspelt": (
+        "A title\n" + CLEAN.replace("dose", "dosis"),
+        "no column 'dose'; its columns are: cell, day, dosis",
+    ),
+    "twice": (lines(HEADER + ",weight", *(row + ",1" for row in ROWS)), "two columns called 'weight'"),
+    "short row": (CLEAN + "d,2021-05-01\n", "line 26: 2 cells, but the header has 5"),
+    "long row": (CLEAN + "d,2021-05-01,1,a,2,5\n", "line 26: 6 cells"),
+    "open quote": (
+        lines(HEADER, ROWS[0], '"' + ROWS[1], *ROWS),
+        "line 3: a quote opens here and never closes",
+    ),
+    "stray quote": (CLEAN + 'd,2021-05-01,1,5",2\n', "line 26: a stray quote"),
+    "total": (CLEAN + "Total,,9,,9\n", "line 26: the last row is a total"),
+    "word": (SAME["notes"] + "d,2021-05-01,abc,a,1,\n", "t.csv, line 51, column 'dose': 'abc'"),
+    "infinite": (SAME["crlf"] + "d,2021-05-01,1,a,inf\n", "t.csv, line 26, column 'weight': 'inf'"),
+    "censored": (CLEAN + "d,2021-05-01,1,a,<0.1\n", "censored"),
+    "one task": (lines(HEADER, *ROWS[:6]), "Training needs several"),
+    "columns": (HEADER + ",z" * 20000, "the limit is 16384"),
+    "field": (CLEAN + "d" * (1 << 21) + ",,,,\n", "line 26: cell 1 is longer than the limit"),
+    "categories": (lines(HEADER, *(f"{i},2021-03-01,1,k{i},1" for i in range(9000))), "8192 categories"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refusal_names_the_cause(banp, name):
+    content, cause = REFUSED[name]
+    banp.write("t.csv", content)
+    assert cause in banp.error(*TRAIN, *TINY)
+    assert os.listdir(banp.folder) == ["t.csv"]
+
+
+@pytest.mark.parametrize(("start", "filler"), [(b"", b"x"), (b'"', b"x\n"), (b'"', b"\n"), (b"", b",")])
+def test_an_endless_row_is_refused_in_little_memory_and_time(banp, start, filler):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (64 << 20, 64 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
+
+    gigabyte = gzip.compress(filler * (1 << 20)) * 1024
+    banp.write("t.csv", gzip.compress(CLEAN.encode() + start) + gigabyte)
+    assert re.search("line 26: .*limit", banp.error(*TRAIN, preexec_fn=cap))
+
+
+def test_rows_across_blocks_of_input(banp):
+    """A padding column shifts every kind of byte onto the edge of a block."""
+    expected = model_of(banp, CLEAN)
+    for shift in range(44):
+        padding = ["x" * ((1 << 16) - 560 - shift)] + ["", '"é\r\n"'] * 12
+        rows = [
+            f"{row},{pad}"
+            for row, pad in zip(ROWS[12:] + ROWS[:12], padding[1:13] + padding[:12], strict=True)
+        ]
+        assert model_of(banp, "\r\n".join([HEADER + ",pad", *rows])) == expected
+
+
+def test_text_is_echoed_whole_and_never_as_a_formula(banp, growth_model):
+    notes = [
+        "a, b",
+        'say "hi"',
+        "two\nlines",
+        "ʤ",
+        '{"k": [1, 2]}',
+        "-1.5",
+        "=1+1",
+        "@x",
+        "-2+3",
+        "+cmd",
+        "a;=b",
+    ]
+    with open(banp.folder / "q.csv", "w", newline="") as file:
+        csv.writer(file).writerows([["=note", "day", "diet"], *([note, 1, "lean"] for note in notes)])
+    banp("predict", growth_model(), "--query", "q.csv", "-o", "once.csv")
+    expected = [*notes[:6], "'=1+1", "'@x", "'-2+3", "'+cmd", "a;=b"]
+    with open(banp.folder / "once.csv", newline="") as file:
+        assert [row["'=note"] for row in csv.DictReader(file)] == expected
+    assert [row["'=note"] for row in banp.rows("predict", growth_model(), "--query", "once.csv")] == expected
