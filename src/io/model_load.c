@@ -3,6 +3,7 @@
 #include "io/model_file.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct span {
@@ -29,10 +30,23 @@ static banp_status split_file(span file, span *header, span *data, banp_error *e
     return BANP_OK;
 }
 
+/* Jansson silently drops a byte when its token buffer cannot grow. So the text is parsed as the second item
+ * of an array, behind a longer string of spaces, where all the growing (at powers of two) happens harmlessly.
+ */
 static banp_status parse(span text, json_t **json, banp_error *error) {
-    json_error_t reason;
-    *json = json_loadb(text.bytes ? text.bytes : "", text.size, JSON_REJECT_DUPLICATES, &reason);
-    return *json ? BANP_OK : BANP_FAIL(error, BANP_BAD_DATA, "its header is malformed: %s", reason.text);
+    size_t lead = 24;
+    while (lead < text.size + 8)
+        lead *= 2;
+    char *padded = malloc(lead + text.size + 1);
+    if (!padded)
+        return BANP_FAIL_MEMORY(error);
+    (void)snprintf(padded, lead + 1, "[\"%*s\",", (int)lead - 4, "");
+    *(char *)mempcpy(padded + lead, text.size ? text.bytes : "", text.size) = ']';
+    json_t *pair = json_loadb(padded, lead + text.size + 1, JSON_REJECT_DUPLICATES, NULL);
+    *json = json_array_size(pair) == 2 ? json_incref(json_array_get(pair, 1)) : NULL;
+    json_decref(pair);
+    free(padded);
+    return *json ? BANP_OK : BANP_FAIL(error, BANP_BAD_DATA, "its header is not sound JSON");
 }
 
 static banp_status create_model(const json_t *metadata, size_t data_size, banp_model **model,
