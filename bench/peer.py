@@ -6,6 +6,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from neural_process import POINTS, Architecture
@@ -38,12 +39,15 @@ def serve(
 ) -> None:
     """Answers with the seconds of an sgemm, or of a training step on the table that argv names."""
     tasks = read_tasks(sys.argv[1])
-    for line in sys.stdin:
+
+    @lru_cache(maxsize=1)
+    def prepare(line: str) -> Step:
         request = json.loads(line)
         if "architecture" in request:
-            call = make_step(Architecture(**request["architecture"]), tasks)
-        else:
-            call = make_product(request["size"])
-        seconds = median_seconds(call, request["duration"])
+            return make_step(Architecture(**request["architecture"]), tasks)
+        return make_product(request["size"])
+
+    for line in sys.stdin:
+        seconds = median_seconds(prepare(line), json.loads(line)["duration"])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
         print(json.dumps({"seconds": seconds, "megabytes": peak, "version": version}), flush=True)

@@ -88,9 +88,9 @@ class Banp:
         return Architecture(settings["aggregator"], settings["loss"], settings["latent_size"], *widths)
 
     def step(self, options: list[str], steps: int) -> tuple[float, float]:
-        """The seconds of a step, from the best of two long runs less a short one, and the peak megabytes."""
+        """The seconds of a step, from a long run less a short one, and the peak megabytes."""
         short = min(self.train(options, 2) for _ in range(2))
-        long = min(self.train(options, 2 + steps) for _ in range(2))
+        long = self.train(options, 2 + steps)
         return (long[0] - short[0]) / steps, long[1]
 
 
@@ -160,12 +160,18 @@ class Result:
 
 def measure(case: str, options: list[str], banp: Banp, peers: list[Peer], sgemm: float) -> Result:
     architecture = banp.architecture(options)
-    jax, torch = (peer.seconds(architecture=dataclasses.asdict(architecture)) for peer in peers)
     steps = max(20, round(banp.duration * sgemm / 2 / step_flops(architecture, architecture.draws)))
-    table, table_peak = banp.step([*banp.table_options, *options], steps)
-    one_thread, _ = banp.step([*banp.table_options, *options, "--threads", "1"], steps)
-    fresh, fresh_peak = banp.step(options, steps)
-    return Result(case, architecture, jax, torch, table, one_thread, fresh, max(table_peak, fresh_peak))
+    table = [*banp.table_options, *options]
+    rounds, peak = [], 0.0
+    for _ in range(2):
+        times = [peer.seconds(architecture=dataclasses.asdict(architecture)) for peer in peers]
+        for variant in (table, [*table, "--threads", "1"], options):
+            seconds, megabytes = banp.step(variant, steps)
+            times.append(seconds)
+            peak = max(peak, megabytes)
+        rounds.append(times)
+    jax, torch, all_threads, one_thread, fresh_tasks = map(min, *rounds)
+    return Result(case, architecture, jax, torch, all_threads, one_thread, fresh_tasks, peak)
 
 
 def row(cells: list[str]) -> str:
@@ -187,6 +193,7 @@ def notes(results: list[Result], peers: list[Peer], sgemm: float) -> Iterator[st
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     yield f"- {THREADS} cores of {processor[1] if processor else os.uname().machine}."
     yield f"- A step is Adam on {BATCH} tasks of {POINTS} points from a table, in float32, with both losses."
+    yield "- Each time is the better of two rounds, in which the three take turns."
     yield "- banp draws the sizes of each step. The peers run at their mean, with no padding or recompiling."
     yield f"- sgemm reaches {sgemm / 1e9:.0f} GFLOP/s: the better peer, on all cores, at its best size."
     yield "- The share of it counts the operations of unpadded matrix products. For MC it is a range, since"
