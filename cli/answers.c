@@ -100,8 +100,10 @@ static void put_output(output *out, const answers *block, size_t cell, int index
 void answers_put_row(inquiry *asked, const answers *block, size_t row, double novelty) {
     size_t first = row * (size_t)asked->schema->output_count;
     bool far = block->prediction.far[row];
-    asked->far_rows += far;
-    asked->blank_rows += isnan(block->prediction.mean[first]) != 0;
+    if (asked->reader) {
+        asked->far_rows += far;
+        asked->blank_rows += isnan(block->prediction.mean[first]) != 0;
+    }
     for (int j = 0; j < asked->schema->output_count; j++)
         put_output(asked->out, block, first + (size_t)j, j);
     if (block->alarms) {

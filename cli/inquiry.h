@@ -3,7 +3,7 @@
 #ifndef BANP_CLI_INQUIRY_H
 #define BANP_CLI_INQUIRY_H
 
-#include "banp/predict.h"
+#include "banp/inquiry.h"
 #include "banp/sample.h"
 #include "input.h"
 #include "output.h"
@@ -20,17 +20,13 @@ typedef struct inquiry {
     banp_model *model;
     const banp_schema *schema;
     banp_data *context; /* NULL without --context */
-    banp_contexts contexts;
-    banp_predictor *predictor;
-    banp_posterior *posterior; /* see condition_on */
-    csv_reader *reader;        /* the file of points, or NULL */
-    int task_column;           /* in that file, or −1 */
-    const double *grid;        /* [grid_rows, inputs], or NULL */
-    double *made_grid;         /* the same, if --grid made it */
-    size_t grid_rows;
+    banp_inquiry *pairing;
+    csv_reader *reader; /* the file of points, or NULL */
+    int task_column;    /* in that file, or −1 */
+    double *grid;
     output *out;
-    size_t far_rows, blank_rows, unknown_tasks; /* counted for the closing notes */
-    void *names_without_context;                /* a search tree of them */
+    bool streaming;              /* a task without a context is then no surprise */
+    size_t far_rows, blank_rows; /* of a file that is answered in blocks; a walk counts its own */
 } inquiry;
 
 /* Loads the model and --context, opens the output, calls `work`, and ends it all with the notes that are due.
@@ -38,37 +34,24 @@ typedef struct inquiry {
 banp_status inquire(const arguments *args, banp_status (*work)(inquiry *asked, banp_error *error),
                     banp_error *error);
 
-/* Opens the file that `flag` names or makes the --grid; one of them must be given. `live` is for a stream.
- */
-banp_status open_points(inquiry *asked, const char *flag, banp_error *error);
-banp_status open_points_file(inquiry *asked, const char *path, bool live, banp_error *error);
+/* Refuses anything but one of --grid and the option `flag`, which names a file. */
+banp_status check_points(const arguments *args, const char *flag, banp_error *error);
 
-/* The context of the task that a file of points calls `name`; one that has none is counted. */
-banp_status find_context(inquiry *asked, const char *name, size_t *task, banp_error *error);
+/* Opens a file of points and reads its header. */
+banp_status open_points(inquiry *asked, const char *path, banp_error *error);
 
-/* The points of one task, none with a blank input. */
-typedef struct task_points {
-    const char *name;
-    size_t task; /* among the contexts, or BANP_NO_TASK */
-    const double *x;
-    const size_t *rows; /* where each is in the file or the grid */
-    size_t count;
-} task_points;
+/* Begins a walk over the tasks of that file, or over the --grid. */
+banp_status begin_walk(inquiry *asked, const char *flag, banp_error *error);
 
-typedef banp_status (*task_visit)(inquiry *asked, const task_points *points, void *user, banp_error *error);
-
-/* Visits each task of the file. A grid, or a file with no task column, is asked of every task of the context.
- */
+typedef banp_status (*task_visit)(inquiry *asked, const banp_task_points *points, void *user,
+                                  banp_error *error);
 banp_status visit_tasks(inquiry *asked, task_visit visit, void *user, banp_error *error);
-
-/* Makes asked->posterior that of the points' task. */
-banp_status condition_on(inquiry *asked, const task_points *points, banp_error *error);
 
 /* The columns that begin a result: the task, if it has a name; and then the point, as the file has it. */
 void put_task_header(const inquiry *asked);
-void put_task(const inquiry *asked, const task_points *points);
+void put_task(const inquiry *asked, const banp_task_points *points);
 void put_point_header(const inquiry *asked);
-void put_point(const inquiry *asked, const task_points *points, size_t point);
+void put_point(const inquiry *asked, const banp_task_points *points, size_t point);
 
 /* --quantiles, unless it was not given, and a column's name for each level: NAME, `infix`, then _q0.05. */
 banp_status option_levels(const arguments *args, const double **levels, int *count, banp_error *error);

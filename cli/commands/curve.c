@@ -37,13 +37,13 @@ static void put_feature(output *out, const banp_column *along, int feature, doub
         csv_put_rounded(out, value, place ? 100 * (along->high - along->low) : spread);
 }
 
-static banp_status summarise_task(inquiry *asked, const task_points *points, void *user, banp_error *error) {
+static banp_status summarise_task(inquiry *asked, const banp_task_points *points, void *user,
+                                  banp_error *error) {
     summarising *work = user;
     const banp_curve_options *options = &work->options;
     int axis = 0;
     TRY(banp_curve_axis(asked->schema, points->x, points->count, options->along, &axis, error));
-    TRY(condition_on(asked, points, error));
-    TRY(banp_curve_summarise(asked->posterior, points->x, points->count, options, work->quantiles,
+    TRY(banp_curve_summarise(points->posterior, points->x, points->count, options, work->quantiles,
                              work->never, error));
     put_task(asked, points);
     for (int j = 0; j < asked->schema->output_count; j++)
@@ -53,7 +53,7 @@ static banp_status summarise_task(inquiry *asked, const task_points *points, voi
                 work->quantiles + (size_t)(j * BANP_CURVE_FEATURES + f) * (size_t)options->level_count;
             for (int l = 0; l < options->level_count; l++)
                 put_feature(asked->out, &asked->schema->inputs[axis], f, values[l],
-                            f == BANP_CURVE_AREA ? 0 : column->high - column->low);
+                            f == BANP_CURVE_AREA ? fabs(values[l]) : column->high - column->low);
             if (f == BANP_CURVE_CROSSING)
                 csv_put_rounded(asked->out, work->never[j], 1);
         }
@@ -82,7 +82,7 @@ static banp_status summarise_all(inquiry *asked, banp_error *error) {
     work.never = command_allocate(asked->args, outputs, sizeof(double));
     if (!work.quantiles || !work.never)
         return FAIL_MEMORY(error);
-    TRY(open_points(asked, "query", error));
+    TRY(begin_walk(asked, "query", error));
     put_summary_header(asked, &work.options);
     return visit_tasks(asked, summarise_task, &work, error);
 }

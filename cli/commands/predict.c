@@ -15,31 +15,16 @@ static double novelty_of(const predicting *work, size_t task) {
     return work->novelty && task != BANP_NO_TASK ? work->novelty[task] : NAN;
 }
 
-static const char *task_name(const inquiry *asked, size_t row, char buffer[BANP_TEXT_SIZE]) {
-    return asked->task_column < 0
-               ? ""
-               : banp_table_text(csv_table(asked->reader), row, asked->task_column, buffer);
+static size_t context_count(const inquiry *asked) {
+    return banp_contexts_of(asked->context).task_count;
 }
 
 /* Reads the next rows into the block; *rows is 0 at the end. */
 static banp_status read_block(inquiry *asked, const answers *block, size_t *rows, banp_error *error) {
     TRY(csv_read(asked->reader, block->room, error));
     *rows = banp_table_row_count(csv_table(asked->reader));
-    return banp_table_points(csv_table(asked->reader), asked->schema, BANP_QUERY, block->x, block->y, error);
-}
-
-static banp_status find_tasks(inquiry *asked, size_t *tasks, size_t rows, banp_error *error) {
-    char buffers[2][BANP_TEXT_SIZE];
-    const char *last = NULL;
-    for (size_t row = 0; row < rows; row++) {
-        const char *name = task_name(asked, row, buffers[row % 2]);
-        if (last && strcmp(name, last) == 0)
-            tasks[row] = tasks[row - 1];
-        else
-            TRY(find_context(asked, name, &tasks[row], error));
-        last = name;
-    }
-    return BANP_OK;
+    TRY(banp_table_points(csv_table(asked->reader), asked->schema, BANP_QUERY, block->x, block->y, error));
+    return banp_inquiry_match(asked->pairing, csv_table(asked->reader), block->tasks, error);
 }
 
 /* The header waits for the first block, so that most bad files print nothing. */
@@ -47,8 +32,8 @@ static banp_status predict_file(inquiry *asked, predicting *work, banp_error *er
     answers *block = &work->block;
     for (size_t rows = 1, done = 0; rows > 0; done += rows) {
         TRY(read_block(asked, block, &rows, error));
-        TRY(find_tasks(asked, block->tasks, rows, error));
-        TRY(banp_predictor_run(asked->predictor, block->tasks, block->x, rows, &block->prediction, error));
+        TRY(banp_predictor_run(banp_inquiry_predictor(asked->pairing), block->tasks, block->x, rows,
+                               &block->prediction, error));
         if (done == 0) {
             csv_put_header(asked->out, csv_table(asked->reader));
             answers_put_header(asked, block);
@@ -62,14 +47,15 @@ static banp_status predict_file(inquiry *asked, predicting *work, banp_error *er
     return BANP_OK;
 }
 
-static banp_status predict_task(inquiry *asked, const task_points *points, void *user, banp_error *error) {
+static banp_status predict_task(inquiry *asked, const banp_task_points *points, void *user,
+                                banp_error *error) {
     predicting *work = user;
     answers *block = &work->block;
     for (size_t first = 0; first < points->count; first += block->room) {
         size_t rows = points->count - first < block->room ? points->count - first : block->room;
         for (size_t row = 0; row < rows; row++)
             block->tasks[row] = points->task;
-        TRY(banp_predictor_run(asked->predictor, block->tasks,
+        TRY(banp_predictor_run(banp_inquiry_predictor(asked->pairing), block->tasks,
                                points->x + first * (size_t)asked->schema->input_count, rows,
                                &block->prediction, error));
         for (size_t row = 0; row < rows; row++) {
@@ -82,11 +68,13 @@ static banp_status predict_task(inquiry *asked, const task_points *points, void 
 
 static banp_status predict_all(inquiry *asked, banp_error *error) {
     predicting work = {0};
-    TRY(open_points(asked, "query", error));
+    const char *path = option_text(asked->args, "query");
+    TRY(check_points(asked->args, "query", error));
+    TRY(path ? open_points(asked, path, error) : begin_walk(asked, "query", error));
     TRY(answers_prepare(asked, BLOCK_ROWS, &work.block, error));
     if (work.block.alarms) {
-        work.novelty = command_allocate(asked->args, asked->contexts.task_count + 1, sizeof *work.novelty);
-        TRY(work.novelty ? banp_predictor_novelty(asked->predictor, work.novelty, error)
+        work.novelty = command_allocate(asked->args, context_count(asked) + 1, sizeof *work.novelty);
+        TRY(work.novelty ? banp_predictor_novelty(banp_inquiry_predictor(asked->pairing), work.novelty, error)
                          : FAIL_MEMORY(error));
     }
     if (asked->reader)
@@ -97,7 +85,7 @@ static banp_status predict_all(inquiry *asked, banp_error *error) {
 }
 
 static banp_status replay_contexts(const inquiry *asked, banp_stream *stream, banp_error *error) {
-    for (size_t t = 0; t < asked->contexts.task_count; t++) {
+    for (size_t t = 0; t < context_count(asked); t++) {
         banp_task task = banp_data_task(asked->context, t);
         for (size_t row = 0; row < task.count; row++)
             TRY(banp_stream_step(stream, task.name, task.x + row * (size_t)asked->schema->input_count,
@@ -109,11 +97,12 @@ static banp_status replay_contexts(const inquiry *asked, banp_stream *stream, ba
 static banp_status answer_streamed_row(inquiry *asked, banp_stream *stream, const answers *block,
                                        banp_error *error) {
     char buffer[BANP_TEXT_SIZE];
-    const char *name = task_name(asked, 0, buffer);
-    size_t task = BANP_NO_TASK;
+    const char *name = "";
     double novelty = NAN;
-    TRY(find_context(asked, name, &task, error));
-    name = task == BANP_NO_TASK ? name : banp_data_task(asked->context, task).name;
+    if (block->tasks[0] != BANP_NO_TASK)
+        name = banp_data_task(asked->context, block->tasks[0]).name;
+    else if (asked->task_column >= 0)
+        name = banp_table_text(csv_table(asked->reader), 0, asked->task_column, buffer);
     TRY(banp_stream_step(stream, name, block->x, block->y, &block->prediction,
                          block->alarms ? &novelty : NULL, error));
     csv_put_row(asked->out, csv_table(asked->reader), 0);
@@ -125,7 +114,8 @@ static banp_status follow_stream(inquiry *asked, banp_stream *stream, banp_error
     answers block;
     const char *path = option_text(asked->args, "query");
     TRY(replay_contexts(asked, stream, error));
-    TRY(open_points_file(asked, path ? path : "-", true, error));
+    asked->streaming = true;
+    TRY(open_points(asked, path ? path : "-", error));
     TRY(answers_prepare(asked, 1, &block, error));
     csv_put_header(asked->out, csv_table(asked->reader));
     answers_put_header(asked, &block);
@@ -135,7 +125,6 @@ static banp_status follow_stream(inquiry *asked, banp_stream *stream, banp_error
         if (rows > 0)
             TRY(answer_streamed_row(asked, stream, &block, error));
     }
-    asked->unknown_tasks = 0; /* in a stream, a new task is no surprise */
     return BANP_OK;
 }
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static void put_draws(const inquiry *asked, const task_points *points, int draws, const double *y) {
+static void put_draws(const inquiry *asked, const banp_task_points *points, int draws, const double *y) {
     for (int draw = 0; draw < draws; draw++)
         for (size_t point = 0; point < points->count; point++) {
             put_point(asked, points, point);
@@ -15,24 +15,24 @@ static void put_draws(const inquiry *asked, const task_points *points, int draws
         }
 }
 
-static banp_status sample_task(inquiry *asked, const task_points *points, void *user, banp_error *error) {
-    banp_sample_options *options = user;
-    TRY(condition_on(asked, points, error));
+static banp_status sample_task(inquiry *asked, const banp_task_points *points, void *user,
+                               banp_error *error) {
+    banp_sample_options options = *(const banp_sample_options *)user;
+    options.seed += points->seed_offset;
     double *y =
-        calloc((size_t)options->draws, points->count * (size_t)asked->schema->output_count * sizeof *y);
+        calloc((size_t)options.draws, points->count * (size_t)asked->schema->output_count * sizeof *y);
     banp_status status =
-        y ? banp_sample(asked->posterior, points->x, points->count, options, y, error) : FAIL_MEMORY(error);
+        y ? banp_sample(points->posterior, points->x, points->count, &options, y, error) : FAIL_MEMORY(error);
     if (status == BANP_OK)
-        put_draws(asked, points, options->draws, y);
+        put_draws(asked, points, options.draws, y);
     free(y);
-    options->seed += UINT64_C(1) << 32; /* so that tasks are drawn independently */
     return status;
 }
 
 static banp_status sample_all(inquiry *asked, banp_error *error) {
     banp_sample_options options = banp_sample_defaults();
     TRY(option_sampling(asked->args, &options, error));
-    TRY(open_points(asked, "query", error));
+    TRY(begin_walk(asked, "query", error));
     put_point_header(asked);
     csv_put_text(asked->out, "draw");
     for (int j = 0; j < asked->schema->output_count; j++)

@@ -3,18 +3,18 @@
 
 #include <math.h>
 
-enum { SPREAD_CANDIDATES = 4096, LARGEST_BATCH = 10000 };
+enum { LARGEST_BATCH = 10000 };
 
 typedef struct suggesting {
     banp_suggest_options options;
     banp_suggestion *suggestions;
 } suggesting;
 
-static banp_status put_suggestion(const inquiry *asked, const task_points *points, banp_suggestion suggestion,
-                                  banp_error *error) {
+static banp_status put_suggestion(const inquiry *asked, const banp_task_points *points,
+                                  banp_suggestion suggestion, banp_error *error) {
     double mean[BANP_MAX_OUTPUTS], std[BANP_MAX_OUTPUTS];
     const double *x = points->x + suggestion.candidate * (size_t)asked->schema->input_count;
-    TRY(banp_posterior_predict(asked->posterior, x, 1, &(banp_prediction){.mean = mean, .std = std}, error));
+    TRY(banp_posterior_predict(points->posterior, x, 1, &(banp_prediction){.mean = mean, .std = std}, error));
     put_point(asked, points, suggestion.candidate);
     for (int j = 0; j < asked->schema->output_count; j++) {
         csv_put_rounded(asked->out, mean[j], std[j]);
@@ -25,19 +25,16 @@ static banp_status put_suggestion(const inquiry *asked, const task_points *point
     return BANP_OK;
 }
 
-static banp_status suggest_for_task(inquiry *asked, const task_points *points, void *user,
+static banp_status suggest_for_task(inquiry *asked, const banp_task_points *points, void *user,
                                     banp_error *error) {
     const suggesting *work = user;
     banp_suggest_options options = work->options;
-    if (points->task != BANP_NO_TASK) {
-        banp_task known = banp_data_task(asked->context, points->task);
-        options.measured_x = known.x;
-        options.measured_y = known.y;
-        options.measured_count = known.count;
-    }
+    options.measured_x = points->measured_x;
+    options.measured_y = points->measured_y;
+    options.measured_count = points->measured_count;
     int found = 0;
-    TRY(condition_on(asked, points, error));
-    TRY(banp_suggest(asked->posterior, points->x, points->count, &options, work->suggestions, &found, error));
+    TRY(banp_suggest(points->posterior, points->x, points->count, &options, work->suggestions, &found,
+                     error));
     if (found < options.count)
         warn("only %d candidates%s%s are left to measure", found, *points->name ? " of " : "", points->name);
     for (int i = 0; i < found; i++)
@@ -61,24 +58,6 @@ static banp_status read_goal(const inquiry *asked, banp_suggest_options *options
     return BANP_OK;
 }
 
-/* With contexts, the inputs that are constant within a task are left blank for each one to fill. */
-static banp_status spread_candidates(inquiry *asked, banp_error *error) {
-    size_t inputs = (size_t)asked->schema->input_count;
-    uint64_t seed = 0;
-    TRY(option_seed(asked->args, "seed", &seed, error));
-    double *x = command_allocate(asked->args, (SPREAD_CANDIDATES + 1) * inputs, sizeof *x);
-    if (!x)
-        return FAIL_MEMORY(error);
-    double *blank = x + SPREAD_CANDIDATES * inputs;
-    for (size_t i = 0; i < inputs; i++)
-        blank[i] = NAN;
-    banp_candidates_spread(asked->model, asked->contexts.task_count ? blank : NULL, seed, x,
-                           SPREAD_CANDIDATES);
-    asked->grid = x;
-    asked->grid_rows = SPREAD_CANDIDATES;
-    return BANP_OK;
-}
-
 static banp_status suggest_all(inquiry *asked, banp_error *error) {
     const arguments *args = asked->args;
     suggesting work = {.options = banp_suggest_defaults()};
@@ -89,7 +68,10 @@ static banp_status suggest_all(inquiry *asked, banp_error *error) {
     if (!work.suggestions)
         return FAIL_MEMORY(error);
     bool given = option_given(args, "candidates") || option_given(args, "grid");
-    TRY(given ? open_points(asked, "candidates", error) : spread_candidates(asked, error));
+    uint64_t seed = 0;
+    TRY(option_seed(args, "seed", &seed, error));
+    TRY(given ? begin_walk(asked, "candidates", error)
+              : banp_inquiry_begin_candidates(asked->pairing, seed, error));
     put_point_header(asked);
     for (int j = 0; j < asked->schema->output_count; j++) {
         csv_put_name(asked->out, asked->schema->outputs[j].name, "_mean");

@@ -33,7 +33,12 @@ static double spread_value(const banp_column *column, const banp_attachment *rea
     double value = covered_value(column, reach, input, fmin(fmax(1.04 * share - 0.02, 0), 1));
     bool whole_days =
         column->kind == BANP_DATE && column->low == floor(column->low) && column->high == floor(column->high);
-    return whole_days ? rint(value) : value;
+    if (whole_days || column->high == column->low)
+        return whole_days ? rint(value) : value;
+    /* A setting that someone will dial in needs no more than five digits of its range. */
+    double digits = fmax(4 - floor(log10(column->high - column->low)), 0),
+           per_unit = pow(10, fmin(digits, 300));
+    return fmin(fmax(rint(value * per_unit) / per_unit, column->low), column->high);
 }
 
 /* A Latin hypercube: each input takes one value from each of `rows` equal slices, in an order of its own. */
