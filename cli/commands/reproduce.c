@@ -1,6 +1,7 @@
 #include "banp/reproduce.h"
 #include "output.h"
 #include "progress.h"
+#include "ranks.h"
 
 #include <limits.h>
 #include <math.h>
@@ -80,6 +81,7 @@ static banp_status read_options(const arguments *args, banp_reproduce_options *o
     options->cells = args->operands;
     options->cell_count = args->operand_count;
     options->threads = args->threads;
+    options->ranks = ranks_joined();
     options->models = option_text(args, "models");
     if (option_given(args, "results"))
         options->results = option_text(args, "results");
@@ -105,7 +107,7 @@ static banp_status run(const arguments *args, banp_error *error) {
     progress_end(&shown.bar);
     if (status == BANP_STOPPED)
         format_error(error, "stopped; the same command goes on from here");
-    if (status == BANP_OK)
+    if (status == BANP_OK && ranks_leads())
         status = put_tables(out, &options, error);
     return output_close(out, status, error);
 }
@@ -133,7 +135,7 @@ const command command_reproduce = {
     .examples = "banp reproduce rbf-ba-pb rbf-ma-pb --seeds 2\n"
                 "banp reproduce --results results/runs.csv --seeds 0",
     .options = options,
-    .shared = TAKES_THREADS | TAKES_QUIET,
+    .shared = TAKES_THREADS | TAKES_QUIET | TAKES_RANKS,
     .max_operands = INT_MAX,
     .run = run,
 };

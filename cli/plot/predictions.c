@@ -14,7 +14,7 @@ typedef struct view {
 } view;
 
 static const style context_style = {MARK_DOT, INK, 1, 5};
-static const style truth_style = {MARK_DOT, "#4b5563", 0.8, 2.2};
+static const style truth_style = {MARK_DOT, FAINT_INK, 0.85, 2.2};
 
 static style band_style(int model, int depth) {
     return (style){MARK_BAND, palette(model), depth ? 0.2 : 0.14, 0};
@@ -62,7 +62,8 @@ static void draw_truth(const panel *area, view v) {
     for (size_t i = 0; i < v.of->truth.count; i++)
         count += on_slice[i];
     style look = truth_style;
-    look.size = count > 80 ? 1.1 : look.size;
+    if (count > 80)
+        look = (style){MARK_DOT, look.colour, 0.55, 1.1};
     for (size_t i = 0, met = 0; i < v.of->truth.count; i++)
         if (on_slice[i] && met++ % (1 + count / MAX_DOTS) == 0)
             panel_draw(area, row_of(v, v.of->truth, i), look);
@@ -77,7 +78,7 @@ static void draw_context(const panel *area, view v) {
         heaviest = fmax(heaviest, slice->weights[i]);
     for (size_t i = 0; i < count; i += 1 + count / MAX_DOTS) {
         style look = context_style;
-        look.size = fmax(2.5, largest * sqrt(slice->weights[i] / heaviest));
+        look.size = fmax(2.8, largest * sqrt(slice->weights[i] / heaviest));
         look.opacity = slice->on_slice[i] ? 1 : 0.3;
         panel_draw(area, row_of(v, v.of->context, i), look);
     }

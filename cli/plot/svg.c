@@ -100,7 +100,7 @@ static double lay_legend(const figure *whole, double top, bool draw) {
             put_swatch(whole->out, x, top + 10, whole->legend[i].style);
             put_text(whole->out, x + 24, top + 14, 12, "fill=\"" INK "\"", whole->legend[i].text, room);
         }
-        x += width + 16;
+        x += width + 12;
     }
     return whole->legend_count ? top + LEGEND_ROW : top;
 }
@@ -183,7 +183,7 @@ panel panel_begin(const figure *whole, int index, const char *heading, const cha
     double edge = MARGIN + column * whole->width, above = *heading || *remark ? 34 : 14;
     panel area = {whole->out, axis_padded(x, 0.015), axis_padded(y, 0.05),
                   .top = whole->top + row * whole->height + above, .height = whole->height - above - 46};
-    ticks marks = axis_ticks(&area.y, 7);
+    ticks marks = axis_ticks(&area.y, area.height > 220 ? 9 : 7);
     area.left = edge + 36 + fmax(marks.longest, 4) * 11 * LETTER;
     area.width = edge + whole->width - 14 - area.left;
     put_heading(&area, heading, remark);

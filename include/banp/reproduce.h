@@ -29,6 +29,9 @@ typedef struct banp_reproduce_options {
     const char *models;  /* a directory that receives the trained models, or NULL */
     int part, parts;     /* take the runs whose number is `part` modulo `parts` */
     int threads;
+    /* NULL, or processes that each make this call. They take a run each, round after round, and only rank 0
+     * reads or writes files, so only its runs have checkpoints. */
+    const banp_ranks *ranks;
     /* Returning false keeps a checkpoint and ends the call with BANP_STOPPED. */
     bool (*progress)(void *user, const banp_run_progress *progress);
     void *user;

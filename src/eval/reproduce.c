@@ -1,51 +1,21 @@
 #include "banp/reproduce.h"
 
-#include "banp/evaluate.h"
-#include "banp/model.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "eval/ledger.h"
+#include "eval/trial.h"
+#include "train/ranks.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-typedef struct run {
-    const banp_reproduce_options *options;
-    const banp_family *family;
-    banp_train_options training;
-    banp_entry entry;
-} run;
 
 banp_reproduce_options banp_reproduce_defaults(void) {
     banp_reproduce_options options = {.seeds = 1, .results = "banp-runs.csv", .parts = 1};
     return options;
 }
 
-/* banp's own recipe keeps only the cell's networks, steps and batch. */
-static run plan_run(const banp_reproduce_options *options, const banp_paper_cell *cell, banp_recipe recipe,
-                    int seed) {
-    run planned = {.options = options, .training = banp_train_defaults()};
-    banp_settings paper = planned.training.settings, *settings = &planned.training.settings;
-    banp_settings_preset(&paper, cell->name, &planned.family, NULL);
-    if (recipe == BANP_RECIPE_PAPER)
-        *settings = paper;
-    settings->architecture = paper.architecture;
-    settings->batch = paper.batch;
-    settings->steps = options->steps ? options->steps : paper.steps;
-    settings->seed = (uint64_t)seed;
-    planned.entry = (banp_entry){.cell = cell,
-                                 .recipe = recipe,
-                                 .seed = seed,
-                                 .steps = settings->steps,
-                                 .tasks = options->tasks ? options->tasks : planned.family->protocol.tasks};
-    return planned;
-}
-
-static bool is_pb(const run *planned) {
+static bool is_pb(const banp_trial *planned) {
     return planned->training.settings.architecture.loss == BANP_LOSS_PB;
 }
 
@@ -55,7 +25,7 @@ static bool is_wanted(const banp_reproduce_options *options, const banp_paper_ce
         return options->recipes != BANP_OWN_RECIPE_ONLY;
     if (options->recipes == BANP_OWN_RECIPE_ONLY && options->cell_count > 0)
         return true;
-    run planned = plan_run(options, cell, recipe, 0);
+    banp_trial planned = banp_trial_plan(options, cell, recipe, 0);
     return options->recipes != BANP_PAPER_RECIPE_ONLY && is_pb(&planned) && planned.family->covariance;
 }
 
@@ -91,105 +61,92 @@ static banp_status list_rows(const banp_reproduce_options *options, banp_cell_re
     return BANP_OK;
 }
 
-static bool report(const run *current, bool scoring, double share) {
-    const banp_entry *entry = &current->entry;
-    banp_run_progress progress = {entry->cell->name, entry->recipe, entry->seed,
-                                  scoring,           share,         entry->joint};
-    return !current->options->progress || current->options->progress(current->options->user, &progress);
-}
-
-static bool report_training(void *user, const banp_progress *progress) {
-    return report(user, false, (double)progress->step / progress->steps);
-}
-
-static bool report_scoring(void *user, size_t done, size_t tasks) {
-    return report(user, true, (double)done / (double)tasks);
-}
-
-/* Every run is scored on the same tasks. */
-static banp_status score(run *current, const banp_model *model, banp_error *error) {
-    banp_evaluate_options options = banp_evaluate_defaults();
-    options.tasks = current->entry.tasks;
-    options.likelihood_only = true;
-    options.threads = current->options->threads;
-    options.progress = report_scoring;
-    options.user = current;
-    banp_evaluation *evaluation;
-    BANP_TRY(banp_evaluate_family(model, current->family, &options, &evaluation, error));
-    current->entry.marginal = evaluation->overall.value.log_likelihood;
-    current->entry.joint = evaluation->overall.value.joint_log_likelihood;
-    current->entry.ceiling = evaluation->ceiling;
-    current->entry.joint_ceiling = evaluation->joint_ceiling;
-    banp_evaluation_free(evaluation);
-    return BANP_OK;
-}
-
-static banp_status name_file(const banp_entry *entry, const char *start, char separator,
-                             const char *extension, char path[PATH_MAX], banp_error *error) {
-    int length = snprintf(path, PATH_MAX, "%s%c%s-%s-%d-seed%d.%s", start, separator, entry->cell->name,
-                          banp_recipe_name(entry->recipe), entry->steps, entry->seed, extension);
-    return length < PATH_MAX ? BANP_OK
-                             : BANP_FAIL(error, BANP_BAD_ARGUMENT, "the path is too long: %s", start);
-}
-
-static banp_status keep(run *current, const banp_model *model, banp_error *error) {
-    if (current->options->models) {
-        char path[PATH_MAX];
-        BANP_TRY(name_file(&current->entry, current->options->models, '/', "safetensors", path, error));
-        BANP_TRY(banp_model_save(model, path, error));
+/* Brings the outcome of process `from` to rank 0, which keeps it. */
+static banp_status collect(const banp_reproduce_options *options, int from, banp_outcome result,
+                           void *own_bytes, bool *go_on, banp_error *error) {
+    BANP_TRY(banp_ranks_broadcast(options->ranks, &result, sizeof result, from, error));
+    if (result.status == BANP_STOPPED) {
+        *go_on = false;
+        return BANP_OK;
     }
-    BANP_TRY(score(current, model, error));
-    return banp_ledger_append(current->options->results, &current->entry, error);
+    bool own = from == banp_trial_rank(options);
+    void *bytes = own ? own_bytes : malloc(result.model_size + 1);
+    if (!own && !bytes)
+        return BANP_FAIL_MEMORY(error);
+    banp_status status = banp_ranks_broadcast(options->ranks, bytes, result.model_size, from, error);
+    if (status == BANP_OK && banp_trial_rank(options) == 0)
+        status = banp_trial_keep(options, &result, bytes, go_on, error);
+    if (!own)
+        free(bytes);
+    return status;
 }
 
-static banp_status perform(run *current, banp_error *error) {
-    char checkpoint[PATH_MAX];
-    BANP_TRY(name_file(&current->entry, current->options->results, '.', "checkpoint", checkpoint, error));
-    banp_train_options training = current->training;
-    training.threads = current->options->threads;
-    training.checkpoint = checkpoint;
-    training.resume = true;
-    training.progress = report_training;
-    training.user = current;
-    banp_model *model = NULL;
-    BANP_TRY(banp_train_generated(&current->family->generator, &training, &model, error));
-    banp_status status = keep(current, model, error);
-    banp_model_free(model);
+/* The first `takers` processes each perform their own run. */
+static banp_status play_round(const banp_reproduce_options *options, banp_trial *own, int takers,
+                              banp_error *error) {
+    banp_outcome result = {0};
+    void *model_bytes = NULL;
+    if (banp_trial_rank(options) < takers)
+        result.status = banp_trial_perform(own, &result, &model_bytes, error);
+    banp_status status = result.status == BANP_STOPPED ? BANP_OK : result.status;
+    bool go_on = true;
+    for (int from = 0; status == BANP_OK && from < takers; from++)
+        status = collect(options, from, result, model_bytes, &go_on, error);
+    free(model_bytes);
     BANP_TRY(status);
-    remove(checkpoint);
-    return report(current, true, 1) ? BANP_OK : BANP_FAIL(error, BANP_STOPPED, "stopped between two runs");
+    BANP_TRY(banp_ranks_broadcast(options->ranks, &go_on, sizeof go_on, 0, error));
+    return go_on ? BANP_OK : BANP_FAIL(error, BANP_STOPPED, "stopped before the last run was done");
 }
 
 /* The file is read anew each time, since another process may have added to it. */
-static banp_status perform_if_missing(run *planned, banp_error *error) {
+static banp_status find_if_missing(const banp_trial *planned, bool *missing, banp_error *error) {
     const banp_reproduce_options *options = planned->options;
     banp_ledger ledger;
     banp_status status = banp_ledger_read(options->results, &ledger, error);
-    bool held = banp_ledger_holds(&ledger, &planned->entry);
+    *missing = !banp_ledger_holds(&ledger, &planned->entry);
     free(ledger.entries);
-    if (status != BANP_OK || held)
+    if (status != BANP_OK || !*missing)
         return status;
     if (options->models && access(options->models, W_OK) != 0)
         return BANP_FAIL(error, BANP_IO_ERROR, "cannot write to %s: %s", options->models, strerror(errno));
-    BANP_TRY(banp_ledger_append(options->results, NULL, error));
-    return perform(planned, error);
+    return banp_ledger_append(options->results, NULL, error);
+}
+
+/* A round lasts as long as its slowest run, so with several processes the slow MC runs are dealt apart. */
+static banp_status deal_runs(const banp_reproduce_options *options, const banp_cell_result *rows, int count,
+                             bool slow, banp_error *error) {
+    int takers = 0, processes = options->ranks ? options->ranks->count : 1;
+    banp_trial own;
+    for (int64_t number = options->part; number < (int64_t)options->seeds * count; number += options->parts) {
+        const banp_cell_result *row = &rows[number % count];
+        banp_trial planned = banp_trial_plan(options, row->cell, row->recipe, (int)(number / count));
+        if (slow != (processes > 1 && planned.training.settings.architecture.loss == BANP_LOSS_MC))
+            continue;
+        bool missing = false;
+        if (banp_trial_rank(options) == 0)
+            BANP_TRY(find_if_missing(&planned, &missing, error));
+        BANP_TRY(banp_ranks_broadcast(options->ranks, &missing, sizeof missing, 0, error));
+        if (missing && takers++ == banp_trial_rank(options))
+            own = planned;
+        if (takers == processes) {
+            BANP_TRY(play_round(options, &own, takers, error));
+            takers = 0;
+        }
+    }
+    return takers ? play_round(options, &own, takers, error) : BANP_OK;
 }
 
 banp_status banp_reproduce(const banp_reproduce_options *options, banp_error *error) {
     banp_cell_result rows[BANP_MAX_CELL_RESULTS];
     int count;
     BANP_TRY(list_rows(options, rows, &count, error));
-    for (int64_t number = options->part; number < (int64_t)options->seeds * count; number += options->parts) {
-        const banp_cell_result *row = &rows[number % count];
-        run planned = plan_run(options, row->cell, row->recipe, (int)(number / count));
-        BANP_TRY(perform_if_missing(&planned, error));
-    }
-    return BANP_OK;
+    BANP_TRY(deal_runs(options, rows, count, false, error));
+    return deal_runs(options, rows, count, true, error);
 }
 
 static void summarise(const banp_reproduce_options *options, const banp_ledger *ledger,
                       banp_cell_result *row) {
-    run planned = plan_run(options, row->cell, row->recipe, 0);
+    banp_trial planned = banp_trial_plan(options, row->cell, row->recipe, 0);
     double sum = 0, squares = 0, marginal = 0;
     row->ceiling = NAN;
     for (size_t i = 0; i < ledger->count; i++) {
