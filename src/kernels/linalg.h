@@ -60,7 +60,17 @@ typedef struct banp_variational_step {
     float *weights;
 } banp_variational_step;
 
+/* A non-zero entry of a sparse vector. */
+typedef struct banp_term {
+    int index;
+    float value;
+} banp_term;
+
 typedef struct banp_linalg {
+    /* out[width] += Σ value · table[index], for a padded table; then the reverse, table[index] += value · in.
+     */
+    void (*gather)(const banp_term *terms, int count, const float *table, int width, float *out);
+    void (*scatter)(const banp_term *terms, int count, const float *in, int width, float *table);
     /* gram += weight · h hᵀ, packed */
     void (*add_outer)(double *gram, const double *h, int order, double weight);
     /* Factors scale · gram + diag(diagonal) as L Lᵀ and gives log det L. False unless all are positive

@@ -1,8 +1,29 @@
-/* Cholesky factors and triangular solves for a bank of matrices. */
+/* Sparse products, and Cholesky factors and triangular solves for a bank of matrices. */
 #include "kernels/simd/banks.h"
 
 /* So many pivots are multiplied before one logarithm, and stay inside a double's range. */
 enum { PIVOTS_PER_LOG = 16 };
+
+static void gather(const banp_term *terms, int count, const float *table, int width, float *out) {
+    size_t stride = banp_padded((size_t)width);
+    for (int j = 0; j < width; j += LANES) {
+        vector sum = load(out + j);
+        for (int i = 0; i < count; i++)
+            sum += terms[i].value * load(table + (size_t)terms[i].index * stride + j);
+        store(out + j, sum);
+    }
+}
+
+static void scatter(const banp_term *terms, int count, const float *in, int width, float *table) {
+    size_t stride = banp_padded((size_t)width);
+    for (int j = 0; j < width; j += LANES) {
+        vector part = load(in + j);
+        for (int i = 0; i < count; i++) {
+            float *cell = table + (size_t)terms[i].index * stride + j;
+            store(cell, load(cell) + terms[i].value * part);
+        }
+    }
+}
 
 static void add_outer(double *restrict gram, const double *restrict h, int order, double weight) {
     for (int i = 0; i < order; i += TILE) {
@@ -87,7 +108,7 @@ static bool factor_gram(const banp_bank *rows, int width, const banp_bank *diago
     for (int i = 0; i < order; i++)
         for (int j = 0; j <= i; j++)
             EACH_SLICE(at)
-            put(factor + banp_packed_row(i) + j, at, dot(rows + i * width, rows + j * width, width, at));
+    put(factor + banp_packed_row(i) + j, at, dot(rows + i * width, rows + j * width, width, at));
     return add_diagonal_and_factor(factor, diagonal, order, log_root);
 }
 
@@ -115,6 +136,8 @@ static void project(const banp_bank *factor, const banp_bank *u, int order, cons
 }
 
 const banp_linalg BANP_KERNEL(banp_linalg) = {
+    .gather = gather,
+    .scatter = scatter,
     .add_outer = add_outer,
     .condition = condition,
     .factor_gram = factor_gram,
