@@ -31,6 +31,13 @@ THREADS = len(os.sched_getaffinity(0))
 KEEP_PAGES = {"MALLOC_TRIM_THRESHOLD_": str(2**32), "MALLOC_MMAP_MAX_": "0", "MALLOC_ARENA_MAX": "1"}
 
 
+def architecture_of(settings: dict[str, Any]) -> Architecture:
+    """From the settings that `banp info --json` gives."""
+    networks = ["encoder", "encoder_variance", "latent_hidden", "decoder_mean", "decoder_std"]
+    widths = [[int(width) for width in re.findall(r"\d+", settings.get(name, ""))] for name in networks]
+    return Architecture(settings["aggregator"], settings["loss"], settings["latent_size"], *widths)
+
+
 class Peer:
     """A process that runs bench/peer_NAME.py."""
 
@@ -82,10 +89,7 @@ class Banp:
 
     def architecture(self, options: list[str]) -> Architecture:
         self.train(options, 1)
-        settings = json.loads(self.output("info", self.folder / "model", "--json"))["settings"]
-        networks = ["encoder", "encoder_variance", "latent_hidden", "decoder_mean", "decoder_std"]
-        widths = [[int(width) for width in re.findall(r"\d+", settings.get(name, ""))] for name in networks]
-        return Architecture(settings["aggregator"], settings["loss"], settings["latent_size"], *widths)
+        return architecture_of(json.loads(self.output("info", self.folder / "model", "--json"))["settings"])
 
     def step(self, options: list[str], steps: int) -> tuple[float, float]:
         """The seconds of a step, from a long run less a short one, and the peak megabytes."""
