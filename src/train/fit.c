@@ -36,6 +36,7 @@ static void keep_if_best(banp_trainer *trainer) {
     banp_fit_state *state = trainer->state;
     banp_verdict verdict = banp_validation_verdict(trainer);
     state->score = verdict.score;
+    state->score_is_new = true;
     if (state->step == 0)
         state->start_score = verdict.score;
     if (trainer->kept && verdict.merit > state->best_merit) {
@@ -52,8 +53,9 @@ static void extend_curve(const banp_fit *fit, banp_fit_state *state) {
     int spacing = (fit->steps + BANP_CURVE_POINTS - 1) / BANP_CURVE_POINTS;
     if (state->loss_count == 0 || (state->step % spacing != 0 && !state->finished))
         return;
-    state->curve[state->curve_count++] =
-        (banp_curve_point){state->step, state->loss_sum / state->loss_count, state->score};
+    state->curve[state->curve_count++] = (banp_curve_point){state->step, state->loss_sum / state->loss_count,
+                                                            state->score_is_new ? state->score : NAN};
+    state->score_is_new = false;
     state->loss_sum = state->loss_count = 0;
 }
 
@@ -166,11 +168,12 @@ banp_status banp_fit_all(banp_run *run, banp_fit *fits, int count, banp_error *e
 
 void banp_record_fits(banp_record *record, const banp_fit *fits, int count) {
     record->steps_done = record->recoveries = 0;
-    record->held_out_score = record->held_out_coverage = 0;
+    record->held_out_score = record->held_out_coverage = record->previous_score = 0;
     for (const banp_fit *fit = fits; fit < fits + count; fit++) {
         record->steps_done = BANP_MAX(record->steps_done, fit->steps_done);
         record->recoveries += fit->recoveries;
         record->held_out_score += fit->score / count;
+        record->previous_score += fit->start_score / count;
         record->held_out_coverage += fit->coverage / count;
     }
 }

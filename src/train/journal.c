@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "data/schema.h"
 #include "train/ranks.h"
 
 #include <stdlib.h>
@@ -35,7 +36,7 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
 
 static uint64_t fingerprint_of(const banp_run *run) {
     const banp_data *data = run->data;
-    size_t rows = data->offsets[data->task_count], used = run->tasks.offsets[run->tasks.count];
+    size_t rows = data->offsets[data->task_count];
     uint64_t hash = hash_text(run->options->from ? run->options->from->identity : 0, BANP_VERSION);
     for (int index = 0; banp_setting_at(index); index++) {
         char text[BANP_SETTING_SIZE] = "";
@@ -46,9 +47,7 @@ static uint64_t fingerprint_of(const banp_run *run) {
     hash = banp_hash(hash, data->groups, data->groups ? data->task_count * sizeof(size_t) : 0);
     hash = banp_hash(hash, data->x, rows * run->schema->input_count * sizeof(double));
     hash = banp_hash(hash, data->y, rows * run->schema->output_count * sizeof(double));
-    /* These two show the schema's choices: which columns are categories, and the outputs' transforms. */
-    hash = banp_hash(hash, &run->schema->feature_count, sizeof(int));
-    return banp_hash(hash, run->tasks.y, used * run->schema->output_count * sizeof(float));
+    return banp_seed_split(hash, banp_schema_hash(run->schema));
 }
 
 static bool keeps_files(const banp_run *run) {

@@ -101,6 +101,13 @@ static uint64_t member_seed(const banp_model *model, int stream, int member) {
     return banp_seed_split(banp_seed_split(model->record->settings.seed, (uint64_t)stream), (uint64_t)member);
 }
 
+/* The paper's two latent networks start alike. Their weights are two blocks of one size, side by side. */
+static void twin_latent_networks(const banp_network *network, float *weights) {
+    size_t first = network->mlps[BANP_LATENT_MEAN].layers[0].weight,
+           second = network->mlps[BANP_LATENT_VARIANCE].layers[0].weight;
+    memcpy(weights + second, weights + first, (second - first) * sizeof(float));
+}
+
 static void initialize_member(const banp_model *model, int member, float *weights) {
     const banp_network *network = &model->network;
     const banp_architecture *architecture = &network->architecture;
@@ -108,6 +115,8 @@ static void initialize_member(const banp_model *model, int member, float *weight
                             member_seed(model, STREAM_WEIGHTS, member), weights);
     if (architecture->loss == BANP_LOSS_PB)
         return;
+    if (architecture->aggregator == BANP_AGGREGATOR_MA && model->record->settings.recipe == BANP_RECIPE_PAPER)
+        twin_latent_networks(network, weights);
     banp_random random = {member_seed(model, STREAM_NOISE, member)};
     for (int draw = 0; draw < architecture->draws; draw++) {
         float *noise =

@@ -2,7 +2,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "data/fingerprint.h"
+#include "train/alarms.h"
 #include "train/journal.h"
+#include "train/retraining.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,36 +50,15 @@ static banp_status check_options(const banp_train_options *options, banp_error *
 
 static banp_status find_forecast_input(const banp_schema *schema, const char *name, int *along,
                                        banp_error *error) {
-    *along = -1;
-    for (int input = 0; *name && input < schema->input_count; input++)
-        if (strcmp(schema->inputs[input].name, name) == 0 && schema->inputs[input].kind != BANP_CATEGORY)
-            *along = input;
-    if (*name && *along < 0)
+    *along = *name ? banp_schema_find_input(schema, name) : -1;
+    if (*name && (*along < 0 || schema->inputs[*along].kind == BANP_CATEGORY))
         return BANP_FAIL(error, BANP_BAD_ARGUMENT,
                          "cannot forecast along \"%s\": it is not an input of numbers or dates", name);
     return BANP_OK;
 }
 
-/* Retraining needs the old model's columns and scaling; only categories may have been added. */
-static bool extends(const banp_schema *schema, const banp_schema *old) {
-    if (schema->input_count != old->input_count || schema->output_count != old->output_count)
-        return false;
-    for (int index = 0; index < old->input_count + old->output_count; index++) {
-        int output = index - old->input_count;
-        const banp_column *now = output < 0 ? &schema->inputs[index] : &schema->outputs[output];
-        const banp_column *before = output < 0 ? &old->inputs[index] : &old->outputs[output];
-        if (now->kind != before->kind || now->center != before->center || now->scale != before->scale ||
-            now->category_count < before->category_count)
-            return false;
-    }
-    return true;
-}
-
 static banp_status prepare(banp_run *run, banp_error *error) {
     const banp_train_options *options = run->options;
-    if (options->from && !extends(run->schema, options->from->schema))
-        return BANP_FAIL(error, BANP_BAD_ARGUMENT,
-                         "to continue from a model, the data must be read under that model's schema");
     BANP_TRY(find_forecast_input(run->schema, options->settings.forecast, &run->along, error));
     BANP_TRY(banp_tasks_create(run->data, run->along, &run->tasks, error));
     if (run->tasks.count < 2)
@@ -106,27 +87,27 @@ static banp_status complete(const banp_run *run, banp_model *model, banp_error *
     BANP_TRY(banp_model_attach(model, "curve", (const double *)run->journal->curve,
                                (size_t)run->journal->curve_count, sizeof(banp_curve_point) / sizeof(double),
                                error));
+    BANP_TRY(banp_reach_attach(model, run->data, run->options->from, error));
+    BANP_TRY(banp_novelty_attach(model, run, error));
     banp_model_seal(model);
     return BANP_OK;
 }
 
-/* Makes the choices that come before any recipe. */
-static banp_train_options settle(banp_train_options options) {
-    banp_architecture *architecture = &options.settings.architecture;
-    if (options.from) {
-        *architecture = options.from->network.architecture;
-        if (!*options.settings.forecast)
-            memcpy(options.settings.forecast, options.from->record->settings.forecast,
-                   sizeof options.settings.forecast);
-    }
-    if (architecture->aggregator == BANP_AGGREGATOR_AUTO)
-        architecture->aggregator = BANP_AGGREGATOR_BA;
-    return options;
+static banp_aggregator choose_aggregator(const banp_settings *settings) {
+    if (settings->architecture.aggregator != BANP_AGGREGATOR_AUTO)
+        return settings->architecture.aggregator;
+    return settings->architecture.loss == BANP_LOSS_AUTO && settings->recipe == BANP_RECIPE_BANP
+               ? BANP_AGGREGATOR_FULL
+               : BANP_AGGREGATOR_BA;
 }
 
 static banp_status train(const banp_data *data, const banp_generator *generator,
                          const banp_train_options *given, banp_model **model, banp_error *error) {
-    banp_train_options options = settle(*given);
+    banp_train_options options = *given;
+    if (options.from)
+        BANP_TRY(banp_retraining_settle(options.from, data->schema, &options.settings, error));
+    banp_aggregator aggregator = options.settings.architecture.aggregator =
+        choose_aggregator(&options.settings);
     banp_journal journal = {0};
     banp_run run = {.options = &options,
                     .schema = data->schema,
@@ -136,7 +117,8 @@ static banp_status train(const banp_data *data, const banp_generator *generator,
                     .journal = &journal};
     banp_status status = prepare(&run, error);
     if (status == BANP_OK)
-        status = banp_recipe_neural(&run, model, error);
+        status = aggregator == BANP_AGGREGATOR_FULL ? banp_recipe_full(&run, model, error)
+                                                    : banp_recipe_neural(&run, model, error);
     if (status == BANP_OK)
         status = complete(&run, *model, error);
     if (status != BANP_OK) {
@@ -169,7 +151,9 @@ banp_status banp_train_generated(const banp_generator *generator, const banp_tra
     banp_data *sample;
     BANP_TRY(banp_data_generate(generator, tasks, generator->point_count,
                                 banp_seed_split(options->settings.seed, SAMPLE_STREAM), &sample, error));
-    banp_status status = train(sample, generator, options, model, error);
+    banp_status status = options->from ? banp_retraining_adopt_schema(options->from, sample, error) : BANP_OK;
+    if (status == BANP_OK)
+        status = train(sample, generator, options, model, error);
     banp_data_free(sample);
     return status;
 }

@@ -17,7 +17,7 @@ typedef struct banp_fit_state {
     int stale;               /* validations since the best */
     int recoveries, bad_run; /* `bad_run` counts steps in a row that were not finite */
     int rollbacks;
-    int loss_count, curve_count;
+    int loss_count, curve_count, score_is_new;
     double loss_sum; /* since the last point of the curve */
     double recent_loss, best_merit;
     double score, start_score; /* the latest validation, and the first */
