@@ -31,6 +31,7 @@ static banp_status start(const arguments *args, const char *path, const csv_requ
     TRY(records_open(stream, path, option_text(args, "encoding"), request->live, error));
     TRY(header_find(stream, request, &reader->table, error));
     banp_table_set_notation(reader->table, notation);
+    banp_table_set_threads(reader->table, args->threads);
     reader->width = (size_t)banp_table_column_count(reader->table);
     reader->may_name_rows = stream->count == reader->width && stream->text[stream->start] == '"';
     reader->refuses_total = !request->others && !request->live;
@@ -62,10 +63,11 @@ banp_table *csv_table(csv_reader *reader) {
 }
 
 static bool says_total(const banp_cell *cell) {
-    static const char *const words[] = {"total", "totals", "total:", "grand total", "sum"};
+    static const char *const words[] = {"total", "totals", "grand total", "sum"};
     while (!cell->length)
         cell++;
-    if (!strchr("TtGgSs", cell->text[0]))
+    char last = (char)(cell->text[cell->length - 1] | 32);
+    if (last != 'l' && last != 's' && last != 'm')
         return false;
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         if (cell->length == strlen(words[i]) && strncasecmp(cell->text, words[i], cell->length) == 0)

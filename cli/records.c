@@ -1,4 +1,4 @@
-/* A record without quotes is split where it lies. libcsv reads the others. */
+/* A record that needs no unquoting is split where it lies. libcsv reads the others. */
 #include "records.h"
 
 #include <stdlib.h>
@@ -34,12 +34,11 @@ banp_status records_open(records *stream, const char *path, const char *encoding
                          banp_error *error) {
     reset_parser(stream);
     stream->next_line = 1;
-    stream->text = malloc(MAX_RECORD + SOURCE_ROOM + 1);
+    stream->text = calloc(MAX_RECORD + SOURCE_ROOM + sizeof(uint64_t), 1);
     stream->unquoted = malloc(MAX_RECORD + SOURCE_ROOM);
     stream->cells = malloc(BANP_MAX_COLUMNS * sizeof *stream->cells);
     if (!stream->text || !stream->unquoted || !stream->cells)
         return FAIL_MEMORY(error);
-    stream->text[0] = 0;
     TRY(source_open(path, encoding, live, &stream->input, error));
     TRY(fill(stream, error));
     if (strncmp(stream->text, "\xef\xbb\xbf", 3) == 0) /* a byte order mark */
@@ -61,18 +60,41 @@ static void add_cell(records *stream, const char *text, size_t length) {
     stream->count++;
 }
 
-/* Splits the text at `next` up to a line's end, a quote or a NUL, and returns where that is. */
+/* The first separator, quote, line end or NUL. Eight bytes are tested at once: (b − n) & ~b has its top bit
+ * set in the lowest byte b that is below n. */
+static inline const char *find_stop(const char *text, char separator) {
+    const uint64_t ones = UINT64_MAX / 255;
+    for (;;) {
+        uint64_t word;
+        memcpy(&word, text, sizeof word);
+        uint64_t other = word ^ ones * (unsigned char)separator;
+        uint64_t marks = (((other - ones) & ~other) | ((word - ones * ('"' + 1)) & ~word)) & ones << 7;
+        if (!marks) {
+            text += sizeof word;
+            continue;
+        }
+        text += __builtin_ctzll(marks) / 8;
+        if (*text == separator || *text == '\n' || *text == '"' || *text == '\r' || !*text)
+            return text;
+        text++;
+    }
+}
+
+/* Splits the text at `next` up to a line's end or a NUL, and returns where that is. It stops short at any
+ * quote but a pair around a whole cell. */
 static const char *split_plain(records *stream) {
-    static const bool stops[256] = {[0] = true, ['\n'] = true, ['\r'] = true, ['"'] = true};
-    const char *next = stream->text + stream->next, separator = stream->separator;
+    const char separator = stream->separator;
     stream->count = 0;
-    for (;; next++) {
-        const char *cell = next;
-        while (*next != separator && !stops[(unsigned char)*next])
-            next++;
-        add_cell(stream, cell, (size_t)(next - cell));
-        if (*next != separator)
-            return next;
+    for (const char *cell = stream->text + stream->next;;) {
+        bool quoted = *cell == '"';
+        const char *end = quoted ? find_stop(cell + 1, '"') : find_stop(cell, separator),
+                   *after = end + quoted;
+        if (quoted && (*end != '"' || (*after != separator && *after != '\n' && *after != '\r')))
+            return cell;
+        add_cell(stream, cell + quoted, (size_t)(end - cell) - quoted);
+        if (*after != separator)
+            return after;
+        cell = after + 1;
     }
 }
 

@@ -32,6 +32,9 @@ typedef struct banp_cell {
 BANP_API banp_status banp_table_create(const char *name, banp_table **table, banp_error *error);
 BANP_API void banp_table_free(banp_table *table);
 BANP_API void banp_table_set_notation(banp_table *table, banp_notation notation);
+/* The threads that may read a large table; 0, the default, means all usable cores. No result depends on it.
+ */
+BANP_API void banp_table_set_threads(banp_table *table, int threads);
 
 /* Whole columns, all of one length; they are copied. NaN, a NULL text and a negative code are blank. */
 BANP_API banp_status banp_table_add_numbers(banp_table *table, const char *name, const double *values,

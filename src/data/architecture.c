@@ -2,8 +2,6 @@
 #include "base/error.h"
 #include "data/record.h"
 
-#pragma weak banp_method_full
-
 const banp_method *banp_method_of(banp_aggregator aggregator) {
     switch (aggregator) {
     case BANP_AGGREGATOR_BA:

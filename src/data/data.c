@@ -1,6 +1,7 @@
 #include "data/data.h"
 
 #include "base/error.h"
+#include "data/arrays.h"
 #include "data/schema.h"
 
 #include <stdlib.h>
@@ -14,8 +15,8 @@ banp_status banp_data_allocate(const banp_schema *schema, size_t tasks, size_t r
     banp_status status = banp_schema_copy(schema, &made->schema, error);
     if (status == BANP_OK) {
         made->offsets = calloc(tasks + 1, sizeof *made->offsets);
-        made->x = reallocarray(NULL, BANP_MAX(rows, 1), (size_t)schema->input_count * sizeof *made->x);
-        made->y = reallocarray(NULL, BANP_MAX(rows, 1), (size_t)schema->output_count * sizeof *made->y);
+        made->x = banp_array_resize(NULL, rows, (size_t)schema->input_count * sizeof *made->x);
+        made->y = banp_array_resize(NULL, rows, (size_t)schema->output_count * sizeof *made->y);
         if (!made->offsets || !made->x || !made->y)
             status = BANP_FAIL_MEMORY(error);
     }
@@ -125,6 +126,7 @@ banp_status banp_data_subset(const banp_data *data, const size_t *tasks, size_t 
     BANP_TRY(banp_data_allocate(data->schema, count, rows, subset, error));
     banp_status status = copy_tasks(data, tasks, count, rows, *subset, error);
     if (status == BANP_OK && refit)
-        status = banp_data_fit_scaling(*subset, data->rows ? BANP_SCALING_ROBUST : BANP_SCALING_PLAIN, error);
+        status =
+            banp_data_fit_scaling(*subset, data->rows ? BANP_SCALING_ROBUST : BANP_SCALING_PLAIN, 1, error);
     return banp_data_keep(subset, status);
 }

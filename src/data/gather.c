@@ -2,10 +2,13 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "data/arrays.h"
+#include "data/share.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+enum { TASKS_AT_ONCE = 16 };
 static const uint32_t left_out = UINT32_MAX;
 
 /* The task of every row, with tasks numbered in order of appearance. */
@@ -19,33 +22,16 @@ banp_status banp_reading_prepare(banp_reading *reading, const char *group, banp_
     reading->group = -1;
     if (group)
         BANP_TRY(banp_table_require(reading->table, group, &reading->group, error));
-    size_t rows = BANP_MAX(reading->table->row_count, 1);
-    reading->x = calloc(rows, (size_t)reading->schema->input_count * sizeof *reading->x);
-    reading->y = calloc(rows, (size_t)reading->schema->output_count * sizeof *reading->y);
+    size_t rows = reading->table->row_count;
+    reading->x = banp_array_resize(NULL, rows, (size_t)reading->schema->input_count * sizeof *reading->x);
+    reading->y = banp_array_resize(NULL, rows, (size_t)reading->schema->output_count * sizeof *reading->y);
     return reading->x && reading->y ? BANP_OK : BANP_FAIL_MEMORY(error);
-}
-
-static size_t count_blanks(const double *values, size_t row, int width) {
-    size_t blanks = 0;
-    for (int i = 0; i < width; i++)
-        blanks += isnan(values[row * (size_t)width + (size_t)i]) != 0;
-    return blanks;
-}
-
-banp_row_fate banp_reading_fate(const banp_reading *reading, size_t row) {
-    const banp_schema *schema = reading->schema;
-    if (reading->for_training &&
-        count_blanks(reading->y, row, schema->output_count) == (size_t)schema->output_count)
-        return BANP_ROW_NO_OUTPUT;
-    if (reading->needs_inputs && count_blanks(reading->x, row, schema->input_count))
-        return BANP_ROW_BLANK_INPUT;
-    return BANP_ROW_KEPT;
 }
 
 static banp_status take_census(const banp_reading *reading, census *found, banp_error *error) {
     const banp_table *table = reading->table;
     const double *numbers = reading->task >= 0 ? table->columns[reading->task].numbers : NULL;
-    found->tasks = malloc((table->row_count + 1) * sizeof *found->tasks);
+    found->tasks = banp_array_resize(NULL, table->row_count, sizeof *found->tasks);
     if (!found->tasks)
         return BANP_FAIL_MEMORY(error);
     ptrdiff_t task = -1; /* of the last row kept, which the next is likely to share */
@@ -77,7 +63,7 @@ static banp_status place_rows(const banp_reading *reading, const census *found, 
     size_t rows = reading->table->row_count, tasks = found->names.count;
     size_t *next = calloc(tasks + 1, sizeof *next); /* a task's size, then where its next row goes */
     size_t *order = banp_dictionary_order(&found->names, reading->for_training ? 0 : tasks);
-    data->rows = calloc(found->fates[BANP_ROW_KEPT] + 1, sizeof *data->rows);
+    data->rows = banp_array_resize(NULL, found->fates[BANP_ROW_KEPT], sizeof *data->rows);
     banp_status status = next && order && data->rows ? BANP_OK : BANP_FAIL_MEMORY(error);
     for (size_t row = 0; status == BANP_OK && row < rows; row++)
         if (found->tasks[row] != left_out)
@@ -94,36 +80,37 @@ static banp_status place_rows(const banp_reading *reading, const census *found, 
     return status;
 }
 
-/* Blanks come last. */
-static int compare_values(const double *values, int width, size_t first, size_t second) {
-    for (size_t i = 0; i < (size_t)width; i++) {
-        double a = values[first * (size_t)width + i], b = values[second * (size_t)width + i];
-        if (a != b && !(isnan(a) && isnan(b)))
-            return a < b || isnan(b) ? -1 : 1;
-    }
-    return 0;
-}
-
-static int compare_rows(const void *a, const void *b, void *user) {
-    const banp_reading *reading = user;
-    size_t first = *(const size_t *)a, second = *(const size_t *)b;
-    int order = compare_values(reading->x, reading->schema->input_count, first, second);
-    return order ? order : compare_values(reading->y, reading->schema->output_count, first, second);
-}
-
-static void sort_rows(const banp_reading *reading, size_t *rows, size_t count) {
-    banp_reading user = *reading;
-    size_t sorted = 1;
-    while (sorted < count && compare_rows(&rows[sorted - 1], &rows[sorted], &user) <= 0)
-        sorted++;
-    if (sorted < count)
-        qsort_r(rows, count, sizeof *rows, compare_rows, &user);
-}
-
 static void copy_rows(const double *values, int width, const size_t *rows, size_t count, double *out) {
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < (size_t)width; j++)
             *out++ = values[rows[i] * (size_t)width + j];
+}
+
+typedef struct copying {
+    const banp_reading *reading;
+    banp_data *data;
+} copying;
+
+static banp_status copy_tasks(const void *user, size_t part, banp_error *error) {
+    const banp_reading *reading = ((const copying *)user)->reading;
+    banp_data *data = ((const copying *)user)->data;
+    size_t begin = part * TASKS_AT_ONCE, end = BANP_MIN(begin + TASKS_AT_ONCE, data->task_count);
+    int inputs = data->schema->input_count, outputs = data->schema->output_count;
+    size_t longest = 0;
+    for (size_t t = begin; reading->for_training && t < end; t++)
+        longest = BANP_MAX(longest, data->offsets[t + 1] - data->offsets[t]);
+    banp_keyed_row *room = banp_array_resize(NULL, 2 * longest, sizeof *room);
+    if (!room)
+        return BANP_FAIL_MEMORY(error);
+    for (size_t t = begin; t < end; t++) {
+        size_t first = data->offsets[t], count = data->offsets[t + 1] - first, *rows = data->rows + first;
+        if (reading->for_training)
+            banp_reading_sort(reading, rows, count, room);
+        copy_rows(reading->x, inputs, rows, count, data->x + first * (size_t)inputs);
+        copy_rows(reading->y, outputs, rows, count, data->y + first * (size_t)outputs);
+    }
+    free(room);
+    return BANP_OK;
 }
 
 static banp_status find_group(const banp_reading *reading, banp_task task, banp_dictionary *names,
@@ -164,15 +151,9 @@ static banp_status fill(const banp_reading *reading, census *found, banp_data **
     data->blank_input_rows = found->fates[BANP_ROW_BLANK_INPUT];
     data->blank_output_rows = found->fates[BANP_ROW_NO_OUTPUT];
     BANP_TRY(place_rows(reading, found, data, error));
-    for (size_t t = 0; t < data->task_count; t++) {
-        size_t first = data->offsets[t], count = data->offsets[t + 1] - first, *rows = data->rows + first;
-        if (reading->for_training)
-            sort_rows(reading, rows, count);
-        copy_rows(reading->x, schema->input_count, rows, count,
-                  data->x + first * (size_t)schema->input_count);
-        copy_rows(reading->y, schema->output_count, rows, count,
-                  data->y + first * (size_t)schema->output_count);
-    }
+    size_t cells = found->fates[BANP_ROW_KEPT] * (size_t)(schema->input_count + schema->output_count);
+    BANP_TRY(banp_share(reading->table->threads, cells, copy_tasks, &(copying){reading, data},
+                        data->task_count / TASKS_AT_ONCE + 1, error));
     return reading->group >= 0 ? find_groups(reading, data, error) : BANP_OK;
 }
 

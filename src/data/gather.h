@@ -5,6 +5,8 @@
 #include "data/data.h"
 #include "data/table.h"
 
+#include <math.h>
+
 /* A table's rows as points, in the table's order. */
 typedef struct banp_reading {
     const banp_table *table;
@@ -21,7 +23,25 @@ banp_status banp_reading_prepare(banp_reading *reading, const char *group, banp_
 
 typedef enum banp_row_fate { BANP_ROW_KEPT, BANP_ROW_BLANK_INPUT, BANP_ROW_NO_OUTPUT } banp_row_fate;
 
-banp_row_fate banp_reading_fate(const banp_reading *reading, size_t row);
+static inline banp_row_fate banp_reading_fate(const banp_reading *reading, size_t row) {
+    size_t inputs = (size_t)reading->schema->input_count, outputs = (size_t)reading->schema->output_count;
+    bool no_output = reading->for_training, blank_input = false;
+    for (size_t j = 0; no_output && j < outputs; j++)
+        no_output = isnan(reading->y[row * outputs + j]);
+    for (size_t i = 0; i < inputs; i++)
+        blank_input |= isnan(reading->x[row * inputs + i]) != 0;
+    return no_output                              ? BANP_ROW_NO_OUTPUT
+           : blank_input && reading->needs_inputs ? BANP_ROW_BLANK_INPUT
+                                                  : BANP_ROW_KEPT;
+}
+
+typedef struct banp_keyed_row {
+    uint64_t key;
+    size_t row;
+} banp_keyed_row;
+
+/* Sorts rows[count] by their values, with room[2 · count]. */
+void banp_reading_sort(const banp_reading *reading, size_t *rows, size_t count, banp_keyed_row *room);
 
 banp_status banp_reading_gather(const banp_reading *reading, banp_data **data, banp_error *error);
 

@@ -29,22 +29,25 @@ static long double scale_wide(long double value, int exponent) {
     return exponent < 0 ? value / power : value * power;
 }
 
-static double nearest_double(decimal_number number) {
-    if (number.digits <= UINT64_C(1) << 53 && abs(number.exponent) <= EXACT_DOUBLE_POWER) {
-        double digits = (double)(int64_t)number.digits;
-        return number.exponent < 0 ? digits / powers[-number.exponent] : digits * powers[number.exponent];
-    }
+static double nearest_wide(decimal_number number) {
     if (has_wide_power(number.exponent)) {
         /* Rounding twice is safe unless the first result lies halfway between two doubles. */
         long double wide = scale_wide((long double)number.digits, number.exponent);
         double nearest = (double)wide;
         long double beyond = wide + (wide - nearest);
-        if (wide == nearest || beyond != (double)beyond)
+        if (beyond != (double)beyond || wide == nearest)
             return nearest;
     }
     char text[BANP_TEXT_SIZE];
     (void)snprintf(text, sizeof text, "%llue%d", (unsigned long long)number.digits, number.exponent);
     return strtod(text, NULL);
+}
+
+static inline double nearest_double(decimal_number number) {
+    if (number.digits > UINT64_C(1) << 53 || abs(number.exponent) > EXACT_DOUBLE_POWER)
+        return nearest_wide(number);
+    double digits = (double)(int64_t)number.digits;
+    return number.exponent <= 0 ? digits / powers[-number.exponent] : digits * powers[number.exponent];
 }
 
 /* Digits past the nineteenth change a double by less than a hundredth of its last place, and are dropped. */
@@ -118,9 +121,28 @@ static bool read_number(const char *text, char mark, char other, double *value) 
     return isfinite(size);
 }
 
+static inline const char *add_digits(const char *text, uint64_t *digits) {
+    for (; banp_is_digit(*text); text++)
+        *digits = *digits * 10 + (uint64_t)(*text - '0');
+    return text;
+}
+
+/* Nearly every cell is like -12.5, which is read much faster when nothing else is looked for. */
+static inline bool read_plain_number(const char *text, char mark, double *value) {
+    static const double signs[] = {1, -1};
+    uint64_t digits = 0;
+    const char *start = text + (*text == '-'), *point = add_digits(start, &digits);
+    const char *fraction = point + (*point == mark), *end = add_digits(fraction, &digits);
+    if (*end || point == start || (point - start) + (end - fraction) > KEPT_DIGITS + (*start == '0'))
+        return false;
+    *value = signs[start - text] * nearest_double((decimal_number){digits, (int)(fraction - end)});
+    return true;
+}
+
 bool banp_number_read(const char *text, banp_decimal decimal, double *value) {
     bool comma = decimal == BANP_DECIMAL_COMMA;
-    return read_number(text, comma ? ',' : '.', comma ? '.' : ',', value);
+    return read_plain_number(text, comma ? ',' : '.', value) ||
+           read_number(text, comma ? ',' : '.', comma ? '.' : ',', value);
 }
 
 bool banp_number_parse(const char *text, double *value) {

@@ -2,8 +2,10 @@
 #include "base/error.h"
 #include "base/order.h"
 #include "base/random.h"
+#include "data/arrays.h"
 #include "data/data.h"
 #include "data/schema.h"
+#include "data/share.h"
 
 #include <stdlib.h>
 
@@ -79,7 +81,7 @@ static void fit_moments(banp_column *column, const series *values, bool output) 
         return;
     }
     for (size_t i = 0; i < values->count; i++) {
-        double deviation = (values->values[i] - column->center) / unit;
+        double deviation = (values->values[i] - column->center) * (1 / unit);
         squares += deviation * deviation;
     }
     column->scale = unit * sqrt(squares / count);
@@ -90,12 +92,13 @@ static void fit_column(banp_column *column, series values, banp_scaling scaling,
         column->scale = column->scale > 0 ? column->scale : 1;
         return;
     }
-    if (scaling != BANP_SCALING_KEPT)
-        column->low = column->high = values.values[0];
+    double low = values.values[0], high = low;
     for (size_t i = 0; i < values.count; i++) {
-        column->low = BANP_MIN(column->low, values.values[i]);
-        column->high = BANP_MAX(column->high, values.values[i]);
+        low = BANP_MIN(low, values.values[i]);
+        high = BANP_MAX(high, values.values[i]);
     }
+    column->low = scaling == BANP_SCALING_KEPT ? BANP_MIN(column->low, low) : low;
+    column->high = scaling == BANP_SCALING_KEPT ? BANP_MAX(column->high, high) : high;
     if (column->kind == BANP_CATEGORY)
         column->scale = 1;
     if (scaling == BANP_SCALING_KEPT || column->kind == BANP_CATEGORY)
@@ -120,25 +123,34 @@ static bool is_per_task(const banp_data *data, int input) {
     return true;
 }
 
-banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error) {
-    size_t rows = data->offsets[data->task_count];
-    double *room = malloc((rows + SAMPLE_SIZE) * sizeof *room);
+typedef struct fitting {
+    banp_data *data;
+    banp_scaling scaling;
+} fitting;
+
+static banp_status fit_part(const void *user, size_t index, banp_error *error) {
+    const fitting *work = user;
+    const banp_data *data = work->data;
+    size_t rows = data->offsets[data->task_count], inputs = (size_t)data->schema->input_count, count = 0;
+    double *room = banp_array_resize(NULL, rows + SAMPLE_SIZE, sizeof *room);
     if (!room)
         return BANP_FAIL_MEMORY(error);
-    int inputs = data->schema->input_count, outputs = data->schema->output_count;
-    for (int i = 0; i < inputs + outputs; i++) {
-        banp_column *column = &banp_schema_columns(data->schema)[i];
-        const double *source = i < inputs ? data->x + i : data->y + (i - inputs);
-        size_t stride = (size_t)(i < inputs ? inputs : outputs);
-        series values = {.values = room, .sample = room + rows};
-        for (size_t row = 0; row < rows; row++)
-            if (!isnan(source[row * stride]))
-                room[values.count++] = source[row * stride];
-        fit_column(column, values, scaling, i >= inputs);
-        bool possible =
-            scaling == BANP_SCALING_KEPT ? column->per_task : i < inputs && rows > data->task_count;
-        column->per_task = possible && is_per_task(data, i);
-    }
+    const double *source = index < inputs ? data->x + index : data->y + (index - inputs);
+    size_t stride = index < inputs ? inputs : (size_t)data->schema->output_count;
+    for (size_t row = 0; row < rows; row++)
+        if (!isnan(source[row * stride]))
+            room[count++] = source[row * stride];
+    banp_column *column = &banp_schema_columns(data->schema)[index];
+    fit_column(column, (series){room, room + rows, count, 0}, work->scaling, index >= inputs);
+    bool possible =
+        work->scaling == BANP_SCALING_KEPT ? column->per_task : index < inputs && rows > data->task_count;
+    column->per_task = possible && is_per_task(data, (int)index);
     free(room);
     return BANP_OK;
+}
+
+banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, int threads, banp_error *error) {
+    size_t columns = (size_t)data->schema->input_count + (size_t)data->schema->output_count;
+    return banp_share(threads, columns * data->offsets[data->task_count], fit_part, &(fitting){data, scaling},
+                      columns, error);
 }

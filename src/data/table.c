@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "data/arrays.h"
 #include "data/notation.h"
 
 #include <stdarg.h>
@@ -10,13 +11,13 @@
 #include <string.h>
 
 /* Makes room for `count` items in the array that `pointer` addresses. */
-static bool reserve(void *pointer, size_t *room, size_t count, size_t size) {
+static inline bool reserve(void *pointer, size_t *room, size_t count, size_t size) {
     if (count <= *room)
         return true;
     void *items;
     memcpy(&items, pointer, sizeof items);
     size_t new_room = BANP_MAX(count, 2 * *room);
-    items = reallocarray(items, new_room, size);
+    items = banp_array_resize(items, new_room, size);
     if (!items)
         return false;
     memcpy(pointer, &items, sizeof items);
@@ -24,7 +25,7 @@ static bool reserve(void *pointer, size_t *room, size_t count, size_t size) {
     return true;
 }
 
-static banp_cell trimmed(banp_cell cell) {
+static inline banp_cell trimmed(banp_cell cell) {
     for (; cell.length && (*cell.text == ' ' || *cell.text == '\t'); cell.length--)
         cell.text++;
     while (cell.length && (cell.text[cell.length - 1] == ' ' || cell.text[cell.length - 1] == '\t'))
@@ -36,8 +37,8 @@ static banp_cell cell_of(const char *text) {
     return (banp_cell){text, text ? strlen(text) : 0};
 }
 
-static banp_status put_text(const banp_table *table, banp_table_column *column, size_t index, banp_cell cell,
-                            banp_error *error) {
+static inline banp_status put_text(const banp_table *table, banp_table_column *column, size_t index,
+                                   banp_cell cell, banp_error *error) {
     cell = trimmed(cell);
     if (!cell.length)
         return BANP_OK;
@@ -89,6 +90,10 @@ void banp_table_set_notation(banp_table *table, banp_notation notation) {
     table->notation = notation;
 }
 
+void banp_table_set_threads(banp_table *table, int threads) {
+    table->threads = BANP_MAX(threads, 0);
+}
+
 /* Starts a column of `rows` rows, which end_column must follow. */
 static banp_status begin_column(banp_table *table, const char *name, size_t rows, banp_table_column *column,
                                 banp_error *error) {
@@ -118,7 +123,7 @@ static banp_status end_column(banp_table *table, size_t rows, banp_table_column 
 }
 
 static void *copy_of(const void *items, size_t count, size_t size) {
-    void *copy = reallocarray(NULL, count + 1, size);
+    void *copy = banp_array_resize(NULL, count, size);
     return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 

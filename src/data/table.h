@@ -20,6 +20,7 @@ typedef struct banp_table_column {
 struct banp_table {
     char *name;
     banp_notation notation;
+    int threads;
     banp_table_column *columns;
     int column_count;
     size_t column_room;
@@ -49,7 +50,7 @@ typedef struct banp_places {
 } banp_places;
 
 /* Reads the schema's numbers and dates to x[rows, input_count] and (unless NULL) y[rows, output_count]. An
- * absent column is blank; categories are left to the caller. */
+ * absent column is blank; categories are 0, and left to the caller. */
 banp_status banp_table_read_numbers(banp_table *table, const banp_schema *schema, const banp_places *places,
                                     double *x, double *y, banp_error *error);
 

@@ -2,11 +2,13 @@
 #include "base/error.h"
 #include "data/notation.h"
 #include "data/schema.h"
+#include "data/share.h"
 #include "data/table.h"
 
 #include <string.h>
 
 enum { KIND_SAMPLE = 4096, ENOUGH_CLUES = 100 };
+enum { BLOCK = 256 }; /* rows whose values stay in cache while each column adds its own */
 
 /* Squares and sums of anything smaller stay finite. */
 static const double largest_value = 1e150;
@@ -128,14 +130,11 @@ static const char *why_unreadable(const char *text, banp_column_kind kind, int f
                : "is not a finite number";
 }
 
-static banp_status check_range(const banp_table *table, size_t row, int place, const banp_column *column,
-                               double value, banp_error *error) {
-    bool huge = fabs(value) > largest_value;
-    if (!huge && (column->transform == BANP_UNBOUNDED || banp_column_admits_output(column, value)))
-        return BANP_OK;
+static banp_status refuse_value(const banp_table *table, size_t row, int place, const banp_column *column,
+                                double value, banp_error *error) {
     char buffer[BANP_TEXT_SIZE], bound[BANP_TEXT_SIZE];
     const char *text = banp_table_text(table, row, place, buffer);
-    if (huge)
+    if (fabs(value) > largest_value)
         return BANP_FAIL_CELL(table, row, place, error, "'%.64s' is not a finite number within ±1e150", text);
     banp_number_format(value < column->floor ? column->floor : column->ceiling, 0, bound);
     return BANP_FAIL_CELL(table, row, place, error, "'%.64s' is %s this output's bound of %s", text,
@@ -151,49 +150,79 @@ typedef struct strip {
     double *values;
 } strip;
 
-static banp_status read_strip(const banp_table *table, const strip *part, banp_error *error) {
-    const banp_table_column *cells = part->place >= 0 ? &table->columns[part->place] : NULL;
-    banp_column_kind kind = part->column->kind;
-    if (cells && cells->dates && kind != BANP_DATE)
-        return BANP_FAIL_CELL(table, part->begin, part->place, error, "a date where a number belongs");
-    for (size_t row = part->begin; row < part->end; row++) {
-        double value = cells && cells->numbers ? cells->numbers[row] + 0.0 : NAN;
-        const char *text = cells && !cells->numbers ? banp_table_column_text(cells, row) : "";
-        if (*text && !read_as(text, kind, part->form, &value)) {
-            if (!banp_text_is_blank(text, true))
-                return BANP_FAIL_CELL(table, row, part->place, error, "'%.64s' %s", text,
-                                      why_unreadable(text, kind, part->form, part->may_be_category));
-            value = NAN;
-        }
-        BANP_TRY(check_range(table, row, part->place, part->column, value, error));
-        part->values[row * part->stride] = value;
+static banp_status parse_strip(const banp_table *table, strip part, banp_error *error) {
+    const banp_table_column cells = table->columns[part.place];
+    banp_column_kind kind = part.column->kind;
+    for (size_t row = part.begin; row < part.end; row++) {
+        const char *text = banp_table_column_text(&cells, row);
+        double *value = &part.values[row * part.stride];
+        if (read_as(text, kind, part.form, value))
+            continue;
+        if (!banp_text_is_blank(text, true))
+            return BANP_FAIL_CELL(table, row, part.place, error, "'%.64s' %s", text,
+                                  why_unreadable(text, kind, part.form, part.may_be_category));
+        *value = NAN;
+    }
+    return BANP_OK;
+}
+
+static banp_status read_strip(const banp_table *table, strip part, banp_error *error) {
+    const banp_column *column = part.column;
+    if (part.place < 0 || column->kind == BANP_CATEGORY) {
+        for (size_t row = part.begin; row < part.end; row++)
+            part.values[row * part.stride] = part.place < 0 ? NAN : 0;
+        return BANP_OK;
+    }
+    const double *numbers = table->columns[part.place].numbers;
+    if (table->columns[part.place].dates && column->kind != BANP_DATE)
+        return BANP_FAIL_CELL(table, part.begin, part.place, error, "a date where a number belongs");
+    if (!numbers)
+        BANP_TRY(parse_strip(table, part, error));
+    for (size_t row = part.begin; row < part.end; row++) {
+        double *value = &part.values[row * part.stride];
+        *value = (numbers ? numbers[row] : *value) + 0.0; /* which makes −0 into 0 */
+        if (fabs(*value) > largest_value ||
+            (column->transform != BANP_UNBOUNDED && !banp_column_admits_output(column, *value)))
+            return refuse_value(table, row, part.place, column, *value, error);
+    }
+    return BANP_OK;
+}
+
+typedef struct conversion {
+    const banp_table *table;
+    const banp_schema *schema;
+    const banp_places *places;
+    double *x, *y;
+} conversion;
+
+static banp_status read_block(const void *user, size_t block, banp_error *error) {
+    const conversion *work = user;
+    const banp_table *table = work->table;
+    int inputs = work->schema->input_count, outputs = work->schema->output_count;
+    for (int i = 0; i < inputs + (work->y ? outputs : 0); i++) {
+        const banp_column *column = banp_schema_column(work->schema, i);
+        strip part = {.column = column,
+                      .place = work->places->column[i],
+                      .form = column->kind == BANP_DATE ? (int)table->notation.dates
+                                                        : (int)table->notation.decimal,
+                      .may_be_category = i < inputs && column->scale == 0, /* not yet fitted */
+                      .begin = block * BLOCK,
+                      .end = BANP_MIN((block + 1) * BLOCK, table->row_count),
+                      .stride = (size_t)(i < inputs ? inputs : outputs),
+                      .values = i < inputs ? work->x + i : work->y + (i - inputs)};
+        BANP_TRY(read_strip(table, part, error));
     }
     return BANP_OK;
 }
 
 banp_status banp_table_read_numbers(banp_table *table, const banp_schema *schema, const banp_places *places,
                                     double *x, double *y, banp_error *error) {
-    enum { BLOCK = 256 }; /* rows whose values stay in cache while each column adds its own */
-    int forms[] = {[BANP_NUMBER] = (int)table->notation.decimal, [BANP_DATE] = (int)table->notation.dates};
-    BANP_TRY(settle_form(table, schema, places, BANP_NUMBER, &forms[BANP_NUMBER], error));
-    BANP_TRY(settle_form(table, schema, places, BANP_DATE, &forms[BANP_DATE], error));
-    table->notation = (banp_notation){(banp_decimal)forms[BANP_NUMBER], (banp_date_order)forms[BANP_DATE]};
-    for (size_t begin = 0; begin < table->row_count; begin += BLOCK) {
-        for (int i = 0; i < schema->input_count + (y ? schema->output_count : 0); i++) {
-            const banp_column *column = banp_schema_column(schema, i);
-            if (column->kind == BANP_CATEGORY)
-                continue;
-            bool input = i < schema->input_count;
-            strip part = {.column = column,
-                          .place = places->column[i],
-                          .form = forms[column->kind],
-                          .may_be_category = input && column->scale == 0,
-                          .begin = begin,
-                          .end = BANP_MIN(begin + BLOCK, table->row_count),
-                          .stride = (size_t)(input ? schema->input_count : schema->output_count),
-                          .values = input ? x + i : y + (i - schema->input_count)};
-            BANP_TRY(read_strip(table, &part, error));
-        }
-    }
-    return BANP_OK;
+    int decimal = (int)table->notation.decimal, dates = (int)table->notation.dates;
+    BANP_TRY(settle_form(table, schema, places, BANP_NUMBER, &decimal, error));
+    BANP_TRY(settle_form(table, schema, places, BANP_DATE, &dates, error));
+    table->notation = (banp_notation){(banp_decimal)decimal, (banp_date_order)dates};
+    conversion work = {table, schema, places, x, y};
+    size_t cells = table->row_count * (size_t)(schema->input_count + schema->output_count);
+    return banp_share(table->threads, cells, read_block, &work, (table->row_count + BLOCK - 1) / BLOCK,
+                      error);
 }

@@ -25,6 +25,8 @@ static void numbers_are_read_as_strtod_reads_them(void **state) {
         double expected = strtod(text, NULL);
         assert_int_equal(banp_number_parse(text, &value), isfinite(expected) != 0);
         assert_true(value == expected);
+        assert_true(!isfinite(expected) ||
+                    (banp_number_read(text, BANP_DECIMAL_POINT, &value) && value == expected));
     }
 }
 
