@@ -59,9 +59,10 @@ banp_status banp_prediction_check(const banp_model *model, const banp_prediction
                                   banp_error *error);
 
 /* Answers up to a batch of checked rows from a finished posterior. Row i's readings and answers are at row
- * places[i] of the prediction's arrays or, if that is NULL, at row first + i. */
-void banp_posterior_answer(const banp_posterior *posterior, const double *x, int rows, size_t first,
-                           const size_t *places, const banp_prediction *prediction);
+ * places[i] of the prediction's arrays or, if that is NULL, at row first + i. The components that it returns
+ * last until the posterior's next call. */
+banp_components banp_posterior_answer(const banp_posterior *posterior, const double *x, int rows,
+                                      size_t first, const size_t *places, const banp_prediction *prediction);
 
 /* Sets one row's answers to NaN. */
 void banp_prediction_blank(const banp_prediction *prediction, size_t row, int outputs);

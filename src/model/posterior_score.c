@@ -60,6 +60,8 @@ static double joint_of_tallies(const banp_posterior *posterior, const scoring *w
 banp_status banp_posterior_score(banp_posterior *posterior, const double *x, const double *y, size_t rows,
                                  double *marginal, double *joint, banp_error *error) {
     const banp_schema *schema = posterior->model->schema;
+    if (joint && !posterior->model->network.method->joint)
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "an export of this model has no joint score");
     banp_status status = banp_points_check(schema, x, y, rows, error);
     status = status ? status : banp_posterior_finish(posterior, error);
     if (status)

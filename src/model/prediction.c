@@ -199,8 +199,8 @@ static void answer_transformed_crps(const answering *batch, int output) {
     }
 }
 
-void banp_posterior_answer(const banp_posterior *posterior, const double *x, int rows, size_t first,
-                           const size_t *places, const banp_prediction *prediction) {
+banp_components banp_posterior_answer(const banp_posterior *posterior, const double *x, int rows,
+                                      size_t first, const size_t *places, const banp_prediction *prediction) {
     const banp_model *model = posterior->model;
     banp_arena arena = posterior->scratch;
     bool with_noise = prediction->std_without_noise && banp_model_splits_noise(model);
@@ -224,6 +224,7 @@ void banp_posterior_answer(const banp_posterior *posterior, const double *x, int
                 reach && banp_reach_misses(reach, x + (size_t)i * (size_t)model->schema->input_count,
                                            model->schema->input_count);
     }
+    return components;
 }
 
 size_t banp_model_count_far(const banp_model *model, const double *x, size_t rows) {

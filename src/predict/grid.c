@@ -115,8 +115,11 @@ static void fill_grid(const grid_axis *axes, int count, int inputs, size_t rows,
         for (int i = 0; i < inputs; i++)
             x[i] = NAN;
         size_t rest = row;
-        for (int a = count - 1; a >= 0; rest /= axes[a--].count)
-            x[axes[a].input] = axis_value(&axes[a], rest % axes[a].count);
+        for (int a = count - 1; a >= 0; a--) {
+            size_t length = BANP_MAX(axes[a].count, 1);
+            x[axes[a].input] = axis_value(&axes[a], rest % length);
+            rest /= length;
+        }
     }
 }
 
