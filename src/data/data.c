@@ -12,6 +12,7 @@ banp_status banp_data_allocate(const banp_schema *schema, size_t tasks, size_t r
     banp_data *made = *data = calloc(1, sizeof *made);
     if (!made)
         return BANP_FAIL_MEMORY(error);
+    made->threads = 1;
     banp_status status = banp_schema_copy(schema, &made->schema, error);
     if (status == BANP_OK) {
         made->offsets = calloc(tasks + 1, sizeof *made->offsets);
@@ -126,7 +127,6 @@ banp_status banp_data_subset(const banp_data *data, const size_t *tasks, size_t 
     BANP_TRY(banp_data_allocate(data->schema, count, rows, subset, error));
     banp_status status = copy_tasks(data, tasks, count, rows, *subset, error);
     if (status == BANP_OK && refit)
-        status =
-            banp_data_fit_scaling(*subset, data->rows ? BANP_SCALING_ROBUST : BANP_SCALING_PLAIN, 1, error);
+        status = banp_data_fit_scaling(*subset, data->rows ? BANP_SCALING_ROBUST : BANP_SCALING_PLAIN, error);
     return banp_data_keep(subset, status);
 }

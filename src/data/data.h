@@ -18,6 +18,7 @@ struct banp_data {
     size_t group_count;
     size_t blank_input_rows, blank_output_rows;
     banp_dictionary lookup;
+    int threads; /* that may work on it: its table's, or 1 */
 };
 
 /* Room for tasks and rows, with a copy of the schema. Add the tasks in order, and fill x and y. */

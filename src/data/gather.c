@@ -148,11 +148,12 @@ static banp_status fill(const banp_reading *reading, census *found, banp_data **
     BANP_TRY(take_census(reading, found, error));
     BANP_TRY(banp_data_allocate(schema, found->names.count, found->fates[BANP_ROW_KEPT], made, error));
     banp_data *data = *made;
+    data->threads = reading->table->threads;
     data->blank_input_rows = found->fates[BANP_ROW_BLANK_INPUT];
     data->blank_output_rows = found->fates[BANP_ROW_NO_OUTPUT];
     BANP_TRY(place_rows(reading, found, data, error));
     size_t cells = found->fates[BANP_ROW_KEPT] * (size_t)(schema->input_count + schema->output_count);
-    BANP_TRY(banp_share(reading->table->threads, cells, copy_tasks, &(copying){reading, data},
+    BANP_TRY(banp_share(data->threads, cells, copy_tasks, &(copying){reading, data},
                         data->task_count / TASKS_AT_ONCE + 1, error));
     return reading->group >= 0 ? find_groups(reading, data, error) : BANP_OK;
 }

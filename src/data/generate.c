@@ -66,6 +66,6 @@ banp_status banp_data_generate(const banp_generator *generator, size_t tasks, in
     for (size_t t = 0; t < tasks && status == BANP_OK; t++)
         status = draw_task(generator, points, seed, *data, error);
     if (status == BANP_OK)
-        status = banp_data_fit_scaling(*data, BANP_SCALING_PLAIN, 1, error);
+        status = banp_data_fit_scaling(*data, BANP_SCALING_PLAIN, error);
     return banp_data_keep(data, status);
 }

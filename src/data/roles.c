@@ -227,7 +227,6 @@ banp_status banp_data_fit(banp_table *table, const banp_roles *roles, banp_data 
     if (status == BANP_OK)
         status = check_task_count(table, *data, error);
     if (status == BANP_OK)
-        status = banp_data_fit_scaling(*data, roles->from ? BANP_SCALING_KEPT : BANP_SCALING_ROBUST,
-                                       table->threads, error);
+        status = banp_data_fit_scaling(*data, roles->from ? BANP_SCALING_KEPT : BANP_SCALING_ROBUST, error);
     return banp_data_keep(data, status);
 }

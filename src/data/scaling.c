@@ -149,8 +149,8 @@ static banp_status fit_part(const void *user, size_t index, banp_error *error) {
     return BANP_OK;
 }
 
-banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, int threads, banp_error *error) {
+banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error) {
     size_t columns = (size_t)data->schema->input_count + (size_t)data->schema->output_count;
-    return banp_share(threads, columns * data->offsets[data->task_count], fit_part, &(fitting){data, scaling},
-                      columns, error);
+    return banp_share(data->threads, columns * data->offsets[data->task_count], fit_part,
+                      &(fitting){data, scaling}, columns, error);
 }

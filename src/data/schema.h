@@ -31,7 +31,7 @@ typedef enum banp_scaling {
 } banp_scaling;
 
 /* Fits the scaling, ranges, transforms' constants and per_task marks of the data's schema. */
-banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, int threads, banp_error *error);
+banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error);
 
 /* The index of the category called `name`, or −1. */
 int banp_column_find_category(const banp_column *column, const char *name);
