@@ -1,6 +1,6 @@
 /* How the paper's six models are trained: by the paper's recipe, or by banp's own. */
 #include "base/error.h"
-#include "model/pool.h"
+#include "train/neural_start.h"
 #include "train/split.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ enum {
     VALIDATIONS = 40,
     PATIENCE = 10,
 };
-enum { STREAM_SPLIT, STREAM_WEIGHTS, STREAM_NOISE, STREAM_FIT };
+enum { STREAM_SPLIT, STREAM_WEIGHTS, STREAM_FIT };
 
 static void choose_widths(banp_widths *widths, banp_widths otherwise) {
     if (widths->count == 0)
@@ -101,31 +101,6 @@ static uint64_t member_seed(const banp_model *model, int stream, int member) {
     return banp_seed_split(banp_seed_split(model->record->settings.seed, (uint64_t)stream), (uint64_t)member);
 }
 
-/* The paper's two latent networks start alike. Their weights are two blocks of one size, side by side. */
-static void twin_latent_networks(const banp_network *network, float *weights) {
-    size_t first = network->mlps[BANP_LATENT_MEAN].layers[0].weight,
-           second = network->mlps[BANP_LATENT_VARIANCE].layers[0].weight;
-    memcpy(weights + second, weights + first, (second - first) * sizeof(float));
-}
-
-static void initialize_member(const banp_model *model, int member, float *weights) {
-    const banp_network *network = &model->network;
-    const banp_architecture *architecture = &network->architecture;
-    banp_weights_initialize(model->record->tensors, model->record->tensor_count,
-                            member_seed(model, STREAM_WEIGHTS, member), weights);
-    if (architecture->loss == BANP_LOSS_PB)
-        return;
-    if (architecture->aggregator == BANP_AGGREGATOR_MA && model->record->settings.recipe == BANP_RECIPE_PAPER)
-        twin_latent_networks(network, weights);
-    banp_random random = {member_seed(model, STREAM_NOISE, member)};
-    for (int draw = 0; draw < architecture->draws; draw++) {
-        float *noise =
-            weights + network->slots[BANP_SLOT_NOISE] + banp_matrix_size(draw, architecture->latent_size);
-        for (int j = 0; j < architecture->latent_size; j++)
-            noise[j] = (float)banp_random_normal(&random);
-    }
-}
-
 static banp_status fit_members(banp_run *run, banp_model *model, const banp_split *split, banp_error *error) {
     int members = model->network.architecture.members;
     banp_fit fits[BANP_MAX_MEMBERS];
@@ -136,7 +111,7 @@ static banp_status fit_members(banp_run *run, banp_model *model, const banp_spli
         fit->training = split->training;
         fit->validation = split->validation;
         fit->seed = member_seed(model, STREAM_FIT, member);
-        initialize_member(model, member, fit->weights);
+        banp_neural_start(model, member_seed(model, STREAM_WEIGHTS, member), fit->weights);
     }
     if (run->options->from)
         banp_weights_inherit(run->options->from, model);
