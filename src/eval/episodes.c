@@ -1,10 +1,9 @@
 #include "eval/episodes.h"
 
-#include "banp/posterior.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "data/record.h"
+#include "eval/likelihoods.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,13 +16,13 @@ typedef struct ranked_row {
 struct banp_scorer {
     const banp_plan *plan;
     banp_posterior *posterior;
-    bool one_gaussian; /* a prediction is one Gaussian for each output, independent of all others */
+    double *terms; /* banp_likelihood_terms */
     size_t inputs, outputs;
     ranked_row *order;
-    size_t rows;                                            /* in the episode's order, the context first */
-    double *x;                                              /* [rows, inputs]; owns all that follow */
-    double *y, *prior_mean;                                 /* [rows, outputs] */
-    double *mean, *log_density, *cdf, *crps, *row_marginal; /* of the targets */
+    size_t rows;             /* in the episode's order, the context first */
+    double *x;               /* [rows, inputs]; owns all that follow */
+    double *y, *prior_mean;  /* [rows, outputs] */
+    banp_prediction targets; /* their mean, log_density, cdf and crps */
     banp_measure *measures;
 };
 
@@ -38,15 +37,16 @@ banp_status banp_scorer_create(const banp_plan *plan, const banp_model *model, b
     if (!made)
         return BANP_FAIL_MEMORY(error);
     made->plan = plan;
-    made->one_gaussian = model->network.draw_size == 0 && model->network.architecture.members == 1;
     made->inputs = (size_t)model->schema->input_count;
     made->outputs = (size_t)model->schema->output_count;
-    double **arrays[] = {&made->y,   &made->prior_mean, &made->mean,        &made->log_density,
-                         &made->cdf, &made->crps,       &made->row_marginal};
+    double **arrays[] = {
+        &made->y,           &made->prior_mean,  &made->targets.mean, &made->targets.log_density,
+        &made->targets.cdf, &made->targets.crps};
     made->order = banp_allocate(plan->longest + 1, sizeof *made->order);
     made->x = banp_allocate(plan->longest + 1,
                             (made->inputs + BANP_COUNT(arrays) * made->outputs) * sizeof(double));
-    if (!made->order || !made->x)
+    made->terms = banp_allocate(banp_likelihood_terms(model, plan->longest), sizeof(double));
+    if (!made->order || !made->x || !made->terms)
         return BANP_FAIL_MEMORY(error);
     for (size_t i = 0; i < BANP_COUNT(arrays); i++)
         *arrays[i] = made->x + plan->longest * (made->inputs + i * made->outputs);
@@ -59,6 +59,7 @@ void banp_scorer_free(banp_scorer *scorer) {
     banp_posterior_free(scorer->posterior);
     free(scorer->order);
     free(scorer->x);
+    free(scorer->terms);
     free(scorer);
 }
 
@@ -106,10 +107,10 @@ static void record(banp_measure *measure, double value, double weight) {
 /* `cell` counts from the first target's first output. */
 static void record_cell(const banp_scorer *scorer, size_t slot, size_t cell, double y, double weight) {
     banp_measure *measures = scorer->measures + slot;
-    double miss = y - scorer->mean[cell];
+    double miss = y - scorer->targets.mean[cell];
     record(&measures[BANP_METRIC_SQUARED_ERROR], miss * miss, weight);
-    record(&measures[BANP_METRIC_CRPS], scorer->crps[cell], weight);
-    record(&measures[BANP_METRIC_COVERED], fabs(2 * scorer->cdf[cell] - 1) <= 0.9, weight);
+    record(&measures[BANP_METRIC_CRPS], scorer->targets.crps[cell], weight);
+    record(&measures[BANP_METRIC_COVERED], fabs(2 * scorer->targets.cdf[cell] - 1) <= 0.9, weight);
 }
 
 static void record_cells(const banp_scorer *scorer, episode split) {
@@ -123,8 +124,8 @@ static void record_cells(const banp_scorer *scorer, episode split) {
         record_cell(scorer, 0, cell, y[cell], weight);
         record_cell(scorer, banp_size_slot(split.size_index), cell, y[cell], weight);
         record_cell(scorer, output, cell, y[cell], weight);
-        record(&scorer->measures[output + BANP_METRIC_MARGINAL], scorer->log_density[cell], weight);
-        double level = fabs(2 * scorer->cdf[cell] - 1) * (BANP_CALIBRATION_LEVELS + 1);
+        record(&scorer->measures[output + BANP_METRIC_MARGINAL], scorer->targets.log_density[cell], weight);
+        double level = fabs(2 * scorer->targets.cdf[cell] - 1) * (BANP_CALIBRATION_LEVELS + 1);
         first_inside[level < BANP_CALIBRATION_LEVELS ? (int)level : BANP_CALIBRATION_LEVELS] += weight;
     }
     double inside = 0;
@@ -151,35 +152,18 @@ static void record_horizons(const banp_scorer *scorer, episode split, size_t out
             bin++;
         size_t slot = banp_horizon_slot(plan, output, bin);
         record_cell(scorer, slot, cell, y, 1);
-        record(&scorer->measures[slot + BANP_METRIC_MARGINAL], scorer->log_density[cell], 1);
+        record(&scorer->measures[slot + BANP_METRIC_MARGINAL], scorer->targets.log_density[cell], 1);
         record(&scorer->measures[slot + BANP_METRIC_LAST_VALUE], pow(y - last, 2), 1);
         record(&scorer->measures[slot + BANP_METRIC_NO_CONTEXT], pow(y - scorer->prior_mean[at], 2), 1);
     }
 }
 
-static double sum_known(const double *values, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += isnan(values[i]) ? 0 : values[i];
-    return sum;
-}
-
-static banp_status record_likelihoods(banp_scorer *scorer, episode split, banp_error *error) {
-    double marginal, joint;
-    if (scorer->one_gaussian && !scorer->plan->options.likelihood_only) {
-        marginal = joint = sum_known(scorer->log_density, split.count * scorer->outputs);
-    } else {
-        BANP_TRY(banp_posterior_score(scorer->posterior, scorer->x + split.first * scorer->inputs,
-                                      scorer->y + split.first * scorer->outputs, split.count,
-                                      scorer->row_marginal, &joint, error));
-        marginal = sum_known(scorer->row_marginal, split.count);
-    }
+static void record_likelihoods(const banp_scorer *scorer, episode split, banp_likelihoods sums) {
     const size_t slots[] = {0, banp_size_slot(split.size_index)};
     for (size_t i = 0; i < BANP_COUNT(slots); i++) {
-        record(&scorer->measures[slots[i] + BANP_METRIC_MARGINAL], marginal / (double)split.count, 1);
-        record(&scorer->measures[slots[i] + BANP_METRIC_JOINT], joint / (double)split.count, 1);
+        record(&scorer->measures[slots[i] + BANP_METRIC_MARGINAL], sums.marginal / (double)split.count, 1);
+        record(&scorer->measures[slots[i] + BANP_METRIC_JOINT], sums.joint / (double)split.count, 1);
     }
-    return BANP_OK;
 }
 
 /* The posterior holds a beginning of the context, and takes the rest here. */
@@ -189,19 +173,21 @@ static banp_status run_episode(banp_scorer *scorer, episode split, banp_error *e
     size_t held = (size_t)banp_posterior_count(scorer->posterior);
     BANP_TRY(banp_posterior_add(scorer->posterior, scorer->x + held * scorer->inputs,
                                 scorer->y + held * scorer->outputs, split.size - held, error));
-    if (!scorer->plan->options.likelihood_only) {
-        banp_prediction prediction = {.mean = scorer->mean,
-                                      .y = scorer->y + split.first * scorer->outputs,
-                                      .log_density = scorer->log_density,
-                                      .cdf = scorer->cdf,
-                                      .crps = scorer->crps};
-        BANP_TRY(banp_posterior_predict(scorer->posterior, scorer->x + split.first * scorer->inputs,
-                                        split.count, &prediction, error));
+    const double *x = scorer->x + split.first * scorer->inputs;
+    scorer->targets.y = scorer->y + split.first * scorer->outputs;
+    banp_likelihoods sums;
+    if (scorer->plan->options.likelihood_only) {
+        BANP_TRY(banp_score_rows(scorer->posterior, x, scorer->targets.y, split.count, scorer->terms, &sums,
+                                 error));
+    } else {
+        BANP_TRY(banp_predict_and_score(scorer->posterior, x, split.count, &scorer->targets, scorer->terms,
+                                        &sums, error));
         record_cells(scorer, split);
         for (size_t output = 0; scorer->plan->forecast >= 0 && output < scorer->outputs; output++)
             record_horizons(scorer, split, output);
     }
-    return record_likelihoods(scorer, split, error);
+    record_likelihoods(scorer, split, sums);
+    return BANP_OK;
 }
 
 /* A forecast's targets lie strictly after its context. */
