@@ -1,0 +1,158 @@
+#include "support/reference_full.h"
+
+#include "support/check.h"
+
+#include <string.h>
+
+enum { KNOTS = 6, WIDEST = 64, MOST_READINGS = FULL_ROWS * FULL_MAX_OUTPUTS };
+
+static void describe_inputs(full_trial *t, int axes) {
+    static const float fields[BANP_INPUT_FIELDS] = {0.1F, 0.9F, 3, -1, 1};
+    static const float axis[BANP_AXIS_KNOTS + KNOTS] = {0, KNOTS, 1.5F, 0, 0, 0, -1, -0.8F, -0.3F, 0, 0.2F, 1};
+    for (int i = 0; i < FULL_INPUTS; i++)
+        memcpy(t->weights + t->network.slots[BANP_FULL_INPUTS] + banp_matrix_size(i, BANP_INPUT_FIELDS), fields, sizeof fields);
+    for (int a = 0; a < axes; a++) {
+        float *row = t->weights + t->network.slots[BANP_FULL_AXES] + banp_matrix_size(a, BANP_AXIS_KNOTS + KNOTS);
+        memcpy(row, axis, sizeof axis);
+        row[BANP_AXIS_INPUT] = (float)(2 * a);
+    }
+}
+
+void full_trial_set_up(full_trial *t, int outputs, int axes, int components) {
+    banp_architecture architecture = {.aggregator = BANP_AGGREGATOR_FULL, .latent_size = 6 * outputs + 3, .encoder = {2, {3, 5}},
+                                      .components = components, .members = 1, .axes = axes, .knots = KNOTS, .factors = 2};
+    banp_random random = {5};
+    memset(t, 0, sizeof *t);
+    t->layout = (banp_layout){.tensors = t->tensors, .lanes = BANP_LANES};
+    banp_network_build(&t->network, &banp_method_full, &architecture, FULL_INPUTS, outputs, &t->layout);
+    assert_true(t->layout.size <= FULL_MAX_WEIGHTS);
+    for (const banp_tensor *tensor = t->tensors; tensor < t->tensors + t->layout.count; tensor++) {
+        for (int i = 0; i < tensor->rows; i++)
+            for (int j = 0; j < tensor->columns; j++)
+                t->weights[tensor->offset + i * tensor->stride + j] = (float)(0.15 * banp_random_normal(&random));
+        if (tensor->mirror)
+            banp_kernels_plain.transpose(t->weights + tensor->offset, tensor->rows, tensor->columns,
+                                         t->mirrors + tensor->mirror - 1, banp_padded(tensor->rows));
+    }
+    describe_inputs(t, axes);
+    for (size_t i = 0; i < t->layout.size; i++)
+        t->exact_weights[i] = t->weights[i];
+    for (int i = 0; i < FULL_ROWS * FULL_INPUTS; i++)
+        t->x[i] = (float)(0.7 * banp_random_normal(&random));
+    for (int i = 0; i < FULL_ROWS * outputs; i++)
+        t->y[i] = outputs > 1 && i % 3 == 1 ? NAN : (float)banp_random_normal(&random);
+}
+
+static double weight_at(const full_trial *t, int tensor, int row, int column) {
+    return t->exact_weights[t->tensors[tensor].offset + row * t->tensors[tensor].stride + column];
+}
+
+/* Returns the drift. */
+static double fill_head(const full_trial *t, const banp_full_shape *s, int row, double *head) {
+    banp_member member = {&t->network, t->weights, &banp_kernels_plain};
+    const banp_mlp *mlp = &t->network.mlps[0];
+    banp_term terms[WIDEST];
+    float distance;
+    int count = banp_full_expand(&member, s, t->x + row * FULL_INPUTS, terms, &distance);
+    double below[WIDEST] = {0};
+    memset(head, 0, WIDEST * sizeof *head);
+    for (int j = 0; j < s->hidden; j++)
+        for (int i = 0; i < count; i++)
+            head[j] += terms[i].value * weight_at(t, BANP_FULL_TO_HIDDEN, terms[i].index, j);
+    for (const banp_layer *layer = mlp->layers; layer < mlp->layers + mlp->layer_count; layer++) {
+        for (int i = 0; i < layer->inputs; i++)
+            below[i] = tanh(head[i]);
+        for (int j = 0; j < layer->outputs; j++) {
+            head[j] = t->exact_weights[layer->bias + j];
+            for (int i = 0; i < layer->inputs; i++)
+                head[j] += below[i] * t->exact_weights[layer->weight + banp_matrix_size(i, layer->outputs) + j];
+        }
+    }
+    for (int j = 0; j < s->head; j++)
+        for (int i = 0; i < count; i++)
+            head[j] += terms[i].value * weight_at(t, BANP_FULL_TO_HEAD, terms[i].index, j);
+    return 2.0 * distance * distance / (1 + distance);
+}
+
+typedef struct reading {
+    double e, v, h[WIDEST];
+} reading;
+
+static reading read_output(const full_trial *t, const banp_full_shape *s, const double *head, double drift, int j, double y) {
+    const double *loadings = head + s->loading_at + j * s->loadings;
+    double gain = exp(head[s->gain_at + j]), mean = head[s->mean_at + j];
+    reading r = {y - mean, gain * gain * exp(head[j]) + drift * drift / 4 + BANP_LEAST_NOISE, {0}};
+    r.h[j] = 1;
+    r.h[s->outputs + j] = drift;
+    for (int d = 0; d < s->factors; d++) {
+        r.h[s->first_factor + d] = gain * loadings[d] + (d == 0 ? mean : 0);
+        r.e -= head[s->shift_at + d] * r.h[s->first_factor + d];
+    }
+    for (int wave = 0; wave < s->blocks * s->pairs; wave++) {
+        int block = wave / s->pairs, at = s->first_wave + wave + block * s->pairs;
+        double angle = 0;
+        for (int a = 0; a < s->axes; a++)
+            angle += 2 * BANP_PI * head[s->warp_at + a] * weight_at(t, BANP_FULL_FREQUENCY, a, wave);
+        r.h[at] = gain * loadings[s->factors + block] * cos(angle);
+        r.h[at + s->pairs] = gain * loadings[s->factors + block] * sin(angle);
+    }
+    return r;
+}
+
+static double prior_variance(const full_trial *t, const banp_full_shape *s, int k, int d) {
+    double sum = weight_at(t, BANP_FULL_SPECTRUM, 0, d) + weight_at(t, BANP_FULL_VARIANCE, k, d);
+    double pitch = weight_at(t, BANP_FULL_PITCH, 0, d);
+    if (d < s->first_wave)
+        sum += weight_at(t, BANP_FULL_LADDER, BANP_LADDER_FACTORS, k);
+    else
+        sum += weight_at(t, BANP_FULL_LADDER, BANP_LADDER_WAVES, k) + pitch * pitch * weight_at(t, BANP_FULL_DECAY, 0, 1) +
+               pitch * (weight_at(t, BANP_FULL_DECAY, 0, 0) + weight_at(t, BANP_FULL_LADDER, BANP_LADDER_TILT, k));
+    return exp(sum) + BANP_LEAST_VARIANCE;
+}
+
+/* Each reading's density given those before it, by Gaussian elimination on their covariance. */
+static double component_density(const full_trial *t, const banp_full_shape *s, int k, const reading *r, int n) {
+    static double c[MOST_READINGS][MOST_READINGS];
+    double errors[MOST_READINGS], total = 0;
+    double noise = exp(weight_at(t, BANP_FULL_LADDER, BANP_LADDER_NOISE, k)) + BANP_LEAST_NOISE_FACTOR;
+    for (int i = 0; i < n; i++) {
+        errors[i] = r[i].e;
+        for (int j = 0; j <= i; j++)
+            c[i][j] = i == j ? noise * r[i].v : 0;
+    }
+    for (int d = 0; d < s->latent; d++) {
+        double variance = prior_variance(t, s, k, d), mean = weight_at(t, BANP_FULL_MEAN, k, d);
+        for (int i = 0; i < n; i++) {
+            errors[i] -= r[i].h[d] * mean;
+            for (int j = 0; j <= i; j++)
+                c[i][j] += r[i].h[d] * variance * r[j].h[d];
+        }
+    }
+    for (int p = 0; p < n; p++) {
+        total -= (errors[p] * errors[p] / c[p][p] + log(c[p][p])) / 2 + BANP_HALF_LOG_2PI;
+        for (int i = p + 1; i < n; i++) {
+            errors[i] -= c[i][p] / c[p][p] * errors[p];
+            for (int j = p + 1; j <= i; j++)
+                c[i][j] -= c[i][p] * c[j][p] / c[p][p];
+        }
+    }
+    return total;
+}
+
+double full_reference_evidence(const full_trial *t, int first, int end) {
+    static reading readings[MOST_READINGS];
+    banp_full_shape s = banp_full_shape_of(&t->network);
+    double head[WIDEST], logits[WIDEST] = {0}, terms[WIDEST] = {0};
+    int count = 0;
+    for (int row = first; row < end; row++) {
+        double drift = fill_head(t, &s, row, head);
+        for (int j = 0; j < s.outputs; j++)
+            if (!isnan(t->y[row * s.outputs + j]))
+                readings[count++] = read_output(t, &s, head, drift, j, t->y[row * s.outputs + j]);
+    }
+    for (int k = 0; k < s.components; k++) {
+        logits[k] = weight_at(t, BANP_FULL_LADDER, BANP_LADDER_WEIGHT, k);
+        terms[k] = logits[k] + component_density(t, &s, k, readings, count);
+    }
+    return banp_log_sum_exp(terms, s.components) - banp_log_sum_exp(logits, s.components);
+}
