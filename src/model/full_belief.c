@@ -78,14 +78,25 @@ static double count_readings(const banp_full_shape *shape, const double *block) 
     return count;
 }
 
-/* Readings that strayed and are followed give their output's offset a prior as wide as they are far. */
-static void free_offsets(const banp_full_shape *shape, const double *block, banp_full_prior *prior) {
+/* Readings that strayed and are followed may be a shifted task or a magnified one. So each output's offset
+ * gets a prior as wide as they are far, the components grow by a ladder of shares of that, and the evidence
+ * decides. */
+static void loosen_prior(const banp_full_shape *shape, const double *block, banp_full_prior *prior) {
+    static const banp_bank shares = {{1, 0, 10, 1e-2, 0, 1e-1, 1e-3, 0}};
     banp_full_sums at = banp_full_sums_of(shape);
-    for (int j = 0; j < shape->outputs; j++)
-        if (block[at.strayed + j] > 0)
-            for (int k = 0; k < BANP_BANK; k++)
-                prior->variance[j].lane[k] +=
-                    block[at.strayed + j] / BANP_MAX(block[at.counts + j], ROUNDING);
+    double farthest = 0;
+    for (int j = 0; j < shape->outputs; j++) {
+        double square = fmax(0, block[at.strayed + j]) / fmax(block[at.counts + j], ROUNDING);
+        farthest = fmax(farthest, square);
+        for (int k = 0; k < BANP_BANK; k++)
+            prior->variance[j].lane[k] += square;
+    }
+    for (int k = 0; farthest > 0 && k < BANP_BANK; k++) {
+        double growth = 1 + shares.lane[k] * farthest;
+        prior->noise.lane[k] *= growth;
+        for (int d = shape->first_factor; d < shape->latent; d++)
+            prior->variance[d].lane[k] *= growth;
+    }
 }
 
 /* Conditions a prior whose mean lies in bank->numbers, and leaves 1 / s in its variance. With P = S⁻¹ + A / c
@@ -183,7 +194,7 @@ bool banp_full_finish(const banp_member *member, const double *state, void *beli
         banp_full_bank *bank = bank_in(&shape, belief, b);
         prior.mean = bank->numbers;
         banp_full_prior_fill(member, &shape, b, &prior, arena);
-        free_offsets(&shape, block, &prior);
+        loosen_prior(&shape, block, &prior);
         if (!condition(member, &shape, block, &prior, bank))
             return false;
         weigh_components(&shape, &prior, count, bank);
@@ -213,7 +224,7 @@ double banp_full_joint(const banp_member *member, const double *state, const voi
     for (int b = 0; b < shape.banks; b++) {
         const banp_full_bank *before = banp_full_bank_at(&shape, belief, b);
         banp_full_prior_fill(member, &shape, b, &prior, arena);
-        free_offsets(&shape, block, &prior);
+        loosen_prior(&shape, block, &prior);
         if (!condition(member, &shape, both, &prior, after))
             return -INFINITY;
         banp_bank terms = before->log_weight;

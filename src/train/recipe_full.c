@@ -68,7 +68,7 @@ static banp_settings choose_settings(const banp_run *run, const banp_survey *sur
     choose(&settings.steps, size->steps);
     choose(&settings.batch, 8);
     if (settings.rate == 0)
-        settings.rate = run->options->from ? 0.01 : 0.03;
+        settings.rate = 0.03;
     if (settings.context_max < 0)
         settings.context_max = BANP_MAX(
             settings.context_min,

@@ -42,7 +42,9 @@ def weigh(banp, growth_model):
 
     def run(readings, days=(3, 9)):
         context = [("lean", *reading) for reading in readings]
-        return predict(banp, growth_model(), "diet,day,weight", context, [("lean", d) for d in days], "weight")
+        return predict(
+            banp, growth_model(), "diet,day,weight", context, [("lean", d) for d in days], "weight"
+        )
 
     return run
 
@@ -86,7 +88,12 @@ def test_the_std_grows_away_from_the_training_inputs(weigh):
 
 def test_a_spike_in_training_is_ignored(banp):
     rng = random.Random(0)
-    rows = [[t, x, level + x + rng.gauss(0, 0.1)] for t in range(30) for level in [rng.gauss(0, 1)] for x in range(8)]
+    rows = [
+        [t, x, level + x + rng.gauss(0, 0.1)]
+        for t in range(30)
+        for level in [rng.gauss(0, 1)]
+        for x in range(8)
+    ]
     rows[19][2] = 1e5
     [(mean, std)] = predict(banp, train(banp, "t,x,y", rows), "x,y", [(1, 2), (6, 7)], [(3,)])
     assert mean == pytest.approx(4, abs=0.1)
@@ -96,7 +103,11 @@ def test_a_spike_in_training_is_ignored(banp):
 def test_one_output_narrows_another(banp):
     rng = random.Random(0)
     levels = [rng.gauss(0, 1) for _ in range(60)]
-    rows = [(t, x, a + x + rng.gauss(0, 0.1), -3 * a + rng.gauss(0, 0.3)) for t, a in enumerate(levels) for x in range(5)]
+    rows = [
+        (t, x, a + x + rng.gauss(0, 0.1), -3 * a + rng.gauss(0, 0.3))
+        for t, a in enumerate(levels)
+        for x in range(5)
+    ]
     model = train(banp, "t,x,y,y2", rows)
     [(_, prior_std)] = predict(banp, model, "x,y,y2", [], [(2,)], "y2")
     [(mean, std)] = predict(banp, model, "x,y,y2", [(0, 1, ""), (4, 5, "")], [(2,)], "y2")
@@ -114,13 +125,19 @@ def test_a_cycle_is_found(banp, period, dates):
     clean = [(t, *point(rng.randrange(2000), t % 5)) for t in range(20) for _ in range(60)]
     model = train(banp, "t,x,y", [(t, x, y + rng.gauss(0, 0.1)) for t, x, y in clean])
     truth = [point(day, 2) for day in range(1000, 1030)]
-    predictions = predict(banp, model, "x,y", [point(day, 2) for day in (5, 700, 1500)], [p[:1] for p in truth])
+    predictions = predict(
+        banp, model, "x,y", [point(day, 2) for day in (5, 700, 1500)], [p[:1] for p in truth]
+    )
     assert statistics.mean(abs(mean - y) for (mean, _), (_, y) in zip(predictions, truth, strict=True)) < 0.15
 
 
 def test_retraining_extends_the_range_and_keeps_the_old_one(banp):
     def tasks(name, days):
-        return [(f"{name}{t}", x, t % 5 + 3 * math.sin(x / 2) + rng.gauss(0, 0.1)) for t in range(20) for x in days]
+        return [
+            (f"{name}{t}", x, t % 5 + 3 * math.sin(x / 2) + rng.gauss(0, 0.1))
+            for t in range(20)
+            for x in days
+        ]
 
     rng = random.Random(0)
     train(banp, "t,x,y", tasks("old", range(10)))

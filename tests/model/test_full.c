@@ -1,4 +1,5 @@
-/* Inference from the sums of a full-covariance model, against a reference that works on the points themselves. */
+/* Inference from the sums of a full-covariance model, against a reference that works on the points
+ * themselves. */
 #include "base/memory.h"
 #include "model/mixture.h"
 #include "support/check.h"
@@ -43,7 +44,8 @@ static void check_scores(void) {
     double before = full_reference_evidence(&t, 0, CONTEXT);
     method->score(&member, belief, rows(CONTEXT, FULL_ROWS), marginal, tally, scratch(TARGETS));
     assert_close(marginal[0], full_reference_evidence(&t, 0, CONTEXT + 1) - before, 1e-5);
-    assert_close(method->joint(&member, sums, belief, tally, scratch(1)), full_reference_evidence(&t, 0, FULL_ROWS) - before, 1e-5);
+    assert_close(method->joint(&member, sums, belief, tally, scratch(1)),
+                 full_reference_evidence(&t, 0, FULL_ROWS) - before, 1e-5);
     for (int i = 0; i < TARGETS; i++) {
         double alone;
         method->score(&member, belief, rows(CONTEXT + i, CONTEXT + i + 1), &alone, NULL, scratch(1));
@@ -158,7 +160,8 @@ static void hats_sum_to_one_and_distance_starts_at_the_range(void **state) {
     int count = banp_full_expand(&member, &shape, inside, terms, &distance);
     double hats = 0;
     for (int i = 0; i < count; i++)
-        if (terms[i].index > FULL_INPUTS && (terms[i].index - FULL_INPUTS - 1) % shape.axis_rows >= BANP_ROW_HATS)
+        if (terms[i].index > FULL_INPUTS &&
+            (terms[i].index - FULL_INPUTS - 1) % shape.axis_rows >= BANP_ROW_HATS)
             hats += terms[i].value;
     assert_close(hats, 2 * 2, 1e-6); /* two axes, each with two levels */
     assert_close(distance, 0, 0);

@@ -8,19 +8,28 @@ enum { KNOTS = 6, WIDEST = 64, MOST_READINGS = FULL_ROWS * FULL_MAX_OUTPUTS };
 
 static void describe_inputs(full_trial *t, int axes) {
     static const float fields[BANP_INPUT_FIELDS] = {0.1F, 0.9F, 3, -1, 1};
-    static const float axis[BANP_AXIS_KNOTS + KNOTS] = {0, KNOTS, 1.5F, 0, 0, 0, -1, -0.8F, -0.3F, 0, 0.2F, 1};
+    static const float axis[BANP_AXIS_KNOTS + KNOTS] = {0,  KNOTS, 1.5F,  0, 0,    0,
+                                                        -1, -0.8F, -0.3F, 0, 0.2F, 1};
     for (int i = 0; i < FULL_INPUTS; i++)
-        memcpy(t->weights + t->network.slots[BANP_FULL_INPUTS] + banp_matrix_size(i, BANP_INPUT_FIELDS), fields, sizeof fields);
+        memcpy(t->weights + t->network.slots[BANP_FULL_INPUTS] + banp_matrix_size(i, BANP_INPUT_FIELDS),
+               fields, sizeof fields);
     for (int a = 0; a < axes; a++) {
-        float *row = t->weights + t->network.slots[BANP_FULL_AXES] + banp_matrix_size(a, BANP_AXIS_KNOTS + KNOTS);
+        float *row =
+            t->weights + t->network.slots[BANP_FULL_AXES] + banp_matrix_size(a, BANP_AXIS_KNOTS + KNOTS);
         memcpy(row, axis, sizeof axis);
         row[BANP_AXIS_INPUT] = (float)(2 * a);
     }
 }
 
 void full_trial_set_up(full_trial *t, int outputs, int axes, int components) {
-    banp_architecture architecture = {.aggregator = BANP_AGGREGATOR_FULL, .latent_size = 6 * outputs + 3, .encoder = {2, {3, 5}},
-                                      .components = components, .members = 1, .axes = axes, .knots = KNOTS, .factors = 2};
+    banp_architecture architecture = {.aggregator = BANP_AGGREGATOR_FULL,
+                                      .latent_size = 6 * outputs + 3,
+                                      .encoder = {2, {3, 5}},
+                                      .components = components,
+                                      .members = 1,
+                                      .axes = axes,
+                                      .knots = KNOTS,
+                                      .factors = 2};
     banp_random random = {5};
     memset(t, 0, sizeof *t);
     t->layout = (banp_layout){.tensors = t->tensors, .lanes = BANP_LANES};
@@ -29,7 +38,8 @@ void full_trial_set_up(full_trial *t, int outputs, int axes, int components) {
     for (const banp_tensor *tensor = t->tensors; tensor < t->tensors + t->layout.count; tensor++) {
         for (int i = 0; i < tensor->rows; i++)
             for (int j = 0; j < tensor->columns; j++)
-                t->weights[tensor->offset + i * tensor->stride + j] = (float)(0.15 * banp_random_normal(&random));
+                t->weights[tensor->offset + i * tensor->stride + j] =
+                    (float)(0.15 * banp_random_normal(&random));
         if (tensor->mirror)
             banp_kernels_plain.transpose(t->weights + tensor->offset, tensor->rows, tensor->columns,
                                          t->mirrors + tensor->mirror - 1, banp_padded(tensor->rows));
@@ -65,7 +75,8 @@ static double fill_head(const full_trial *t, const banp_full_shape *s, int row, 
         for (int j = 0; j < layer->outputs; j++) {
             head[j] = t->exact_weights[layer->bias + j];
             for (int i = 0; i < layer->inputs; i++)
-                head[j] += below[i] * t->exact_weights[layer->weight + banp_matrix_size(i, layer->outputs) + j];
+                head[j] +=
+                    below[i] * t->exact_weights[layer->weight + banp_matrix_size(i, layer->outputs) + j];
         }
     }
     for (int j = 0; j < s->head; j++)
@@ -78,7 +89,8 @@ typedef struct reading {
     double e, v, h[WIDEST];
 } reading;
 
-static reading read_output(const full_trial *t, const banp_full_shape *s, const double *head, double drift, int j, double y) {
+static reading read_output(const full_trial *t, const banp_full_shape *s, const double *head, double drift,
+                           int j, double y) {
     const double *loadings = head + s->loading_at + j * s->loadings;
     double gain = exp(head[s->gain_at + j]), mean = head[s->mean_at + j];
     reading r = {y - mean, gain * gain * exp(head[j]) + drift * drift / 4 + BANP_LEAST_NOISE, {0}};
@@ -105,13 +117,16 @@ static double prior_variance(const full_trial *t, const banp_full_shape *s, int 
     if (d < s->first_wave)
         sum += weight_at(t, BANP_FULL_LADDER, BANP_LADDER_FACTORS, k);
     else
-        sum += weight_at(t, BANP_FULL_LADDER, BANP_LADDER_WAVES, k) + pitch * pitch * weight_at(t, BANP_FULL_DECAY, 0, 1) +
-               pitch * (weight_at(t, BANP_FULL_DECAY, 0, 0) + weight_at(t, BANP_FULL_LADDER, BANP_LADDER_TILT, k));
+        sum += weight_at(t, BANP_FULL_LADDER, BANP_LADDER_WAVES, k) +
+               pitch * pitch * weight_at(t, BANP_FULL_DECAY, 0, 1) +
+               pitch * (weight_at(t, BANP_FULL_DECAY, 0, 0) +
+                        weight_at(t, BANP_FULL_LADDER, BANP_LADDER_TILT, k));
     return exp(sum) + BANP_LEAST_VARIANCE;
 }
 
 /* Each reading's density given those before it, by Gaussian elimination on their covariance. */
-static double component_density(const full_trial *t, const banp_full_shape *s, int k, const reading *r, int n) {
+static double component_density(const full_trial *t, const banp_full_shape *s, int k, const reading *r,
+                                int n) {
     static double c[MOST_READINGS][MOST_READINGS];
     double errors[MOST_READINGS], total = 0;
     double noise = exp(weight_at(t, BANP_FULL_LADDER, BANP_LADDER_NOISE, k)) + BANP_LEAST_NOISE_FACTOR;

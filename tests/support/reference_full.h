@@ -1,5 +1,5 @@
-/* A full-covariance network with random weights, and its likelihood written again, naively and in double. The two
- * share only the layout and the sparse basis, which has no trained weights. */
+/* A full-covariance network with random weights, and its likelihood written again, naively and in double. The
+ * two share only the layout and the sparse basis, which has no trained weights. */
 #ifndef BANP_TESTS_REFERENCE_FULL_H
 #define BANP_TESTS_REFERENCE_FULL_H
 

@@ -1,4 +1,5 @@
-/* The loss and every gradient of a full-covariance model, against finite differences of a reference in double. */
+/* The loss and every gradient of a full-covariance model, against finite differences of a reference in
+ * double. */
 #include "base/memory.h"
 #include "support/check.h"
 #include "support/reference_full.h"
@@ -22,8 +23,10 @@ static uint64_t seed_for(bool pieces) {
 }
 
 static double exact_loss(void) {
-    return -(full_reference_evidence(&t, 0, WHOLE_ROWS) + full_reference_evidence(&t, WHOLE_ROWS, WHOLE_ROWS + PIECE_ROWS) +
-             full_reference_evidence(&t, WHOLE_ROWS + PIECE_ROWS, FULL_ROWS)) / 2;
+    return -(full_reference_evidence(&t, 0, WHOLE_ROWS) +
+             full_reference_evidence(&t, WHOLE_ROWS, WHOLE_ROWS + PIECE_ROWS) +
+             full_reference_evidence(&t, WHOLE_ROWS + PIECE_ROWS, FULL_ROWS)) /
+           2;
 }
 
 static double library_loss(const banp_kernels *kernels) {
@@ -35,7 +38,8 @@ static double library_loss(const banp_kernels *kernels) {
     memset(scratch, 0xff, size); /* NaNs, which show if anything is read before it is written */
     memset(gradient, 0, sizeof gradient);
     banp_pass pass = {{&t.network, t.weights, kernels}, t.mirrors, gradient};
-    double loss = banp_objective_full.loss(&pass, &(banp_shard){episodes, 2, 0.5F, false}, banp_arena_over(scratch, size));
+    double loss = banp_objective_full.loss(&pass, &(banp_shard){episodes, 2, 0.5F, false},
+                                           banp_arena_over(scratch, size));
     free(scratch);
     return loss;
 }
