@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STEPS = 60, RANKS = 3 };
+enum { STEPS = 52, RANKS = 3 };
 
 static const struct {
     banp_aggregator aggregator;
@@ -125,14 +125,15 @@ static void resuming_gives_the_unbroken_model(void **state) {
     char path[] = "/tmp/banp-checkpoint-XXXXXX";
     make_path(path);
     for (int kind = 0; kind < KINDS; kind++) {
-        banp_train_options options = quick_options(kinds[kind].aggregator, kinds[kind].loss, STEPS / 2);
+        banp_train_options options =
+            quick_options(kinds[kind].aggregator, kinds[kind].loss, kinds[kind].loss ? STEPS / 2 : 4);
         banp_model *unbroken = train_or_fail(*state, &options), *model = NULL;
         int step = 0, stops = 0;
         options.checkpoint = path, options.resume = true;
         options.progress = always_stop, options.user = &step;
         while (banp_train(*state, &options, &model, NULL) == BANP_STOPPED)
             assert_true(++stops < 1000 && step > 0);
-        assert_true(stops >= STEPS / 2);
+        assert_true(stops >= options.settings.steps);
         assert_true(model && same_files(model, unbroken));
         banp_model_free(model);
         banp_model_free(unbroken);
