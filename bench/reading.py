@@ -1,7 +1,9 @@
 """Times the reading of large CSV files beside pandas.read_csv: python bench/reading.py [--rows N ...]
 
-banp's time is that of a whole `banp train` process up to its report on the columns, so it includes grouping and
-sorting the tasks and fitting the scaling. That of pandas is the one call, without starting Python.
+Reading ends when every cell is a number. For banp that is a whole `banp train` process on a file whose last cell
+is bad; for pandas it is the one call, without starting Python. Preparing also groups and sorts the rows and
+scales the columns: banp up to its report on the columns, and pandas with sort_values, mean and std.
+Each time is the best of three.
 """
 
 import argparse
@@ -38,26 +40,40 @@ def write_table(path: Path, shape: str, rows: int) -> list[str]:
     return ["--task", "task", "--x", ",".join(columns[:inputs]), "--y", ",".join(columns[inputs:])]
 
 
-def time_banp(banp: str, path: Path, roles: list[str]) -> tuple[float, float]:
-    """Seconds and peak megabytes."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [banp, "train", path, *roles, "-o", os.devnull], stderr=subprocess.PIPE, text=True
-    ) as process:
+def time_banp(banp: str, path: Path, roles: list[str], expected: str) -> tuple[float, int]:
+    """Seconds to its first message, and peak megabytes by then."""
+    start, words = time.perf_counter(), [banp, "train", str(path), *roles, "-o", os.devnull]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr is not None
-        report = process.stderr.readline()
+        message = process.stderr.readline()
         seconds = time.perf_counter() - start
-        peak = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+        peak = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[:1]
         process.kill()
-    if not report.startswith("read "):
-        raise RuntimeError(report)
-    return seconds, int(peak) / 1024
+    if expected not in message:
+        raise RuntimeError(message)
+    return seconds, int(peak[0]) >> 10 if peak else 0
 
 
-def time_pandas(path: Path) -> float:
+def time_pandas(path: Path) -> tuple[float, float]:
+    """Seconds to read, and to read and prepare."""
     start = time.perf_counter()
-    pd.read_csv(path)
-    return time.perf_counter() - start
+    frame = pd.read_csv(path)
+    read = time.perf_counter() - start
+    frame.sort_values(["task", "x0", "x1"]).select_dtypes("number").agg(["mean", "std"])
+    return read, time.perf_counter() - start
+
+
+def measure(banp: str, path: Path, shape: str, rows: int) -> str:
+    roles = write_table(path, shape, rows)
+    prepared, peak = min(time_banp(banp, path, roles, "read ") for _ in range(3))
+    peer_read, peer_prepared = np.min([time_pandas(path) for _ in range(3)], axis=0)
+    size = path.stat().st_size
+    with path.open("r+") as file:
+        file.seek(size - 1)
+        file.write("?\n")
+    read, _ = min(time_banp(banp, path, roles, f"line {rows + 1}") for _ in range(3))
+    times = " | ".join(f"{seconds:.2f}" for seconds in (read, peer_read, prepared, peer_prepared))
+    return f"| {shape} | {rows:,} | {size >> 20} | {times} | {peak} |"
 
 
 def main() -> None:
@@ -70,16 +86,13 @@ def main() -> None:
     )
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=SHAPES)
     args = parser.parse_args()
-    print("| table | rows | file, MB | banp, s | pandas, s | banp's peak, MB |\n|---|--:|--:|--:|--:|--:|")
+    print("| table | rows | file, MB | read, s | pandas | prepared, s | pandas | peak, MB |")
+    print("|---" + "|--:" * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "table.csv"
         for shape in args.shapes:
             for size in args.rows:
                 rows = size // 10 if shape == "wide" else size
-                roles = write_table(path, shape, rows)
-                seconds, peak = time_banp(args.banp, path, roles)
-                figures = f"{path.stat().st_size / 2**20:.0f} | {seconds:.2f} | {time_pandas(path):.2f} | {peak:.0f}"
-                print(f"| {shape} | {rows:,} | {figures} |", flush=True)
+                print(measure(args.banp, Path(folder) / "table.csv", shape, rows), flush=True)
 
 
 if __name__ == "__main__":

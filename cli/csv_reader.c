@@ -106,8 +106,7 @@ static banp_status check_ending(const csv_reader *reader, banp_error *error) {
     return BANP_OK;
 }
 
-banp_status csv_read(csv_reader *reader, size_t limit, banp_error *error) {
-    banp_table_clear(reader->table);
+static banp_status append_rows(csv_reader *reader, size_t limit, banp_error *error) {
     for (size_t rows = 0; rows < limit;) {
         TRY(records_next(&reader->stream, error));
         if (!reader->stream.count)
@@ -118,6 +117,20 @@ banp_status csv_read(csv_reader *reader, size_t limit, banp_error *error) {
         rows += filled > 0;
     }
     return BANP_OK;
+}
+
+banp_status csv_read(csv_reader *reader, size_t limit, banp_error *error) {
+    banp_table_clear(reader->table);
+    return append_rows(reader, limit, error);
+}
+
+banp_status csv_read_all(csv_reader *reader, const int *numeric, int count, banp_error *error) {
+    enum { TELLING_ROWS = 2048 };
+    TRY(csv_read(reader, TELLING_ROWS, error));
+    if (banp_table_row_count(reader->table) < TELLING_ROWS)
+        return BANP_OK;
+    banp_table_expect_numbers(reader->table, numeric, count);
+    return append_rows(reader, SIZE_MAX, error);
 }
 
 void csv_close(csv_reader *reader) {

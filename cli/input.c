@@ -31,10 +31,31 @@ banp_status csv_request_schema(const arguments *args, const banp_schema *schema,
     return BANP_OK;
 }
 
+/* Whether a column's cells are names, even where they look like numbers. */
+static bool holds_names(const banp_table *table, int column, const banp_roles *roles) {
+    const banp_schema *schema = roles->from;
+    bool names = column == banp_table_find(table, roles->task ? roles->task : schema->task) ||
+                 (roles->group && column == banp_table_find(table, roles->group));
+    for (int i = 0; i < roles->categorical.count; i++)
+        names |= column == banp_table_find(table, roles->categorical.names[i]);
+    for (int i = 0; schema && i < schema->input_count; i++)
+        names |=
+            schema->inputs[i].kind != BANP_NUMBER && column == banp_table_find(table, schema->inputs[i].name);
+    return names;
+}
+
 static banp_status read_whole(const arguments *args, const char *path, const csv_request *request,
-                              csv_reader **reader, banp_error *error) {
+                              const banp_roles *roles, csv_reader **reader, banp_error *error) {
     TRY(csv_open(args, path, request, reader, error));
-    return csv_read(*reader, SIZE_MAX, error);
+    int count = 0, *numeric = command_allocate(args, (size_t)request->names.count, sizeof *numeric);
+    if (!numeric)
+        return FAIL_MEMORY(error);
+    for (int i = 0; i < request->names.count; i++) {
+        int column = banp_table_find(csv_table(*reader), request->names.names[i]);
+        if (column >= 0 && !holds_names(csv_table(*reader), column, roles))
+            numeric[count++] = column;
+    }
+    return csv_read_all(*reader, numeric, count, error);
 }
 
 /* Even under --quiet, since they hold readings that go unused. */
@@ -52,7 +73,8 @@ banp_status load_data(const arguments *args, const char *path, const banp_schema
     *data = NULL;
     TRY(csv_request_schema(args, schema, purpose, group, &request, error));
     request.others = false;
-    banp_status status = read_whole(args, path, &request, &reader, error);
+    banp_status status =
+        read_whole(args, path, &request, &(banp_roles){.group = group, .from = schema}, &reader, error);
     if (status == BANP_OK)
         status = banp_data_read(csv_table(reader), schema, purpose, group, data, error);
     if (status == BANP_OK)
@@ -139,7 +161,7 @@ banp_status load_training(const arguments *args, const char *path, const banp_sc
     *data = NULL;
     TRY(read_roles(args, &roles, error));
     TRY(request_roles(args, &roles, &request, error));
-    banp_status status = read_whole(args, path, &request, &reader, error);
+    banp_status status = read_whole(args, path, &request, &roles, &reader, error);
     if (status == BANP_OK)
         status = banp_data_fit(csv_table(reader), &roles, data, error);
     if (status == BANP_OK)

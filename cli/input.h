@@ -29,6 +29,9 @@ banp_table *csv_table(csv_reader *reader);
 /* Replaces the table's rows with the next `limit` (SIZE_MAX: all), or those left. None means the end. */
 banp_status csv_read(csv_reader *reader, size_t limit, banp_error *error);
 
+/* Reads the whole file. The text of these columns is not kept if they are numbers. */
+banp_status csv_read_all(csv_reader *reader, const int *numeric, int count, banp_error *error);
+
 void csv_close(csv_reader *reader); /* takes NULL */
 
 /* A whole file as tasks under a model's schema; says how many rows it left out. `group` may be NULL. */

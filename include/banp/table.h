@@ -53,6 +53,10 @@ BANP_API banp_status banp_table_add_codes(banp_table *table, const char *name, c
 BANP_API banp_status banp_table_append(banp_table *table, const banp_cell *cells, size_t line,
                                        banp_error *error);
 
+/* A hint, after the first few thousand rows, that these columns' text is of no interest if it is numbers.
+ * Those that have held nothing else are numbers from then on, and are appended in less time and memory. */
+BANP_API void banp_table_expect_numbers(banp_table *table, const int *columns, int count);
+
 /* Drops the appended rows. The columns stay, and so does what their cells have shown of the notation. */
 BANP_API void banp_table_clear(banp_table *table);
 

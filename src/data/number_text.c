@@ -1,5 +1,6 @@
 /* Numbers to and from text. The C library is exact but slow, so it gets only what a shortcut cannot prove. */
 #include "base/numbers.h"
+#include "data/decimal.h"
 #include "data/notation.h"
 
 #include <float.h>
@@ -7,16 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXACT_DOUBLE_POWER = 22, EXACT_WIDE_POWER = 27, KEPT_DIGITS = 19, MAX_DIGITS = 17 };
+enum { EXACT_WIDE_POWER = 27, MAX_DIGITS = 17 };
 
-static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
-/* digits · 10^exponent */
-typedef struct decimal_number {
-    uint64_t digits;
-    int exponent;
-} decimal_number;
+const double banp_powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 static bool has_wide_power(int exponent) {
     return LDBL_MANT_DIG >= 64 && abs(exponent) <= EXACT_WIDE_POWER;
@@ -25,17 +20,21 @@ static bool has_wide_power(int exponent) {
 /* value · 10^exponent, rounded once to 64 bits or more. */
 static long double scale_wide(long double value, int exponent) {
     int size = abs(exponent);
-    long double power = (long double)powers[size / 2] * powers[size - size / 2];
+    long double power = (long double)banp_powers_of_ten[size / 2] * banp_powers_of_ten[size - size / 2];
     return exponent < 0 ? value / power : value * power;
 }
 
-static double nearest_wide(decimal_number number) {
-    if (has_wide_power(number.exponent)) {
-        /* Rounding twice is safe unless the first result lies halfway between two doubles. */
-        long double wide = scale_wide((long double)number.digits, number.exponent);
-        double nearest = (double)wide;
-        long double beyond = wide + (wide - nearest);
-        if (beyond != (double)beyond || wide == nearest)
+double banp_digits_round(banp_digits number) {
+    if (abs(number.exponent) <= BANP_EXACT_POWER) {
+        /* The result as rough + rest, good to 100 bits, settles the rounding unless it is all but a tie. */
+        double power = banp_powers_of_ten[abs(number.exponent)], high = (double)number.digits;
+        double low = (double)(int64_t)(number.digits - (uint64_t)high);
+        bool divides = number.exponent < 0;
+        double rough = divides ? high / power : high * power;
+        double rest =
+            divides ? (fma(-rough, power, high) + low) / power : fma(high, power, -rough) + low * power;
+        double nearest = rough + rest * (1 + 0x1p-30);
+        if (nearest == rough + rest * (1 - 0x1p-30))
             return nearest;
     }
     char text[BANP_TEXT_SIZE];
@@ -43,17 +42,10 @@ static double nearest_wide(decimal_number number) {
     return strtod(text, NULL);
 }
 
-static inline double nearest_double(decimal_number number) {
-    if (number.digits > UINT64_C(1) << 53 || abs(number.exponent) > EXACT_DOUBLE_POWER)
-        return nearest_wide(number);
-    double digits = (double)(int64_t)number.digits;
-    return number.exponent <= 0 ? digits / powers[-number.exponent] : digits * powers[number.exponent];
-}
-
 /* Digits past the nineteenth change a double by less than a hundredth of its last place, and are dropped. */
-static const char *take_digits(const char *text, bool fraction, decimal_number *number) {
+static const char *take_digits(const char *text, bool fraction, banp_digits *number) {
     for (; banp_is_digit(*text); text++) {
-        if (number->digits < (uint64_t)powers[KEPT_DIGITS - 1]) {
+        if (number->digits < (uint64_t)banp_powers_of_ten[BANP_KEPT_DIGITS - 1]) {
             number->digits = number->digits * 10 + (uint64_t)(*text - '0');
             number->exponent -= fraction;
         } else {
@@ -75,7 +67,7 @@ static size_t thousands_mark(const char *text, char other) {
 
 /* The readers below return the end of what they took, or NULL if it is malformed. */
 
-static const char *take_whole_part(const char *text, char other, decimal_number *number) {
+static const char *take_whole_part(const char *text, char other, banp_digits *number) {
     const char *end = take_digits(text, false, number);
     if (!other || end == text || end - text > 3 || *text == '0')
         return end;
@@ -94,11 +86,11 @@ static const char *take_sign(const char *text, bool *negative) {
     return text + size + (*text == '+');
 }
 
-static const char *take_exponent(const char *text, decimal_number *number) {
+static const char *take_exponent(const char *text, banp_digits *number) {
     if ((*text | 32) != 'e')
         return text;
     bool negative;
-    decimal_number power = {0};
+    banp_digits power = {0};
     const char *start = take_sign(text + 1, &negative), *end = take_digits(start, false, &power);
     int size = (int)BANP_MIN(power.digits, 4 * (uint64_t)BANP_MAX_FIELD);
     number->exponent += negative ? -size : size;
@@ -107,7 +99,7 @@ static const char *take_exponent(const char *text, decimal_number *number) {
 
 static bool read_number(const char *text, char mark, char other, double *value) {
     bool negative;
-    decimal_number number = {0};
+    banp_digits number = {0};
     const char *start = take_sign(text, &negative), *end = take_whole_part(start, other, &number);
     if (!end || (end == start && !(*end == mark && banp_is_digit(end[1]))))
         return false;
@@ -116,32 +108,14 @@ static bool read_number(const char *text, char mark, char other, double *value) 
     end = take_exponent(end, &number);
     if (!end || *end)
         return false;
-    double size = nearest_double(number);
+    double size = banp_digits_value(number);
     *value = negative ? 0 - size : size;
     return isfinite(size);
 }
 
-static inline const char *add_digits(const char *text, uint64_t *digits) {
-    for (; banp_is_digit(*text); text++)
-        *digits = *digits * 10 + (uint64_t)(*text - '0');
-    return text;
-}
-
-/* Nearly every cell is like -12.5, which is read much faster when nothing else is looked for. */
-static inline bool read_plain_number(const char *text, char mark, double *value) {
-    static const double signs[] = {1, -1};
-    uint64_t digits = 0;
-    const char *start = text + (*text == '-'), *point = add_digits(start, &digits);
-    const char *fraction = point + (*point == mark), *end = add_digits(fraction, &digits);
-    if (*end || point == start || (point - start) + (end - fraction) > KEPT_DIGITS + (*start == '0'))
-        return false;
-    *value = signs[start - text] * nearest_double((decimal_number){digits, (int)(fraction - end)});
-    return true;
-}
-
 bool banp_number_read(const char *text, banp_decimal decimal, double *value) {
     bool comma = decimal == BANP_DECIMAL_COMMA;
-    return read_plain_number(text, comma ? ',' : '.', value) ||
+    return banp_plain_number_read((banp_cell){text, strlen(text)}, comma ? ',' : '.', value) ||
            read_number(text, comma ? ',' : '.', comma ? '.' : ',', value);
 }
 
@@ -149,37 +123,38 @@ bool banp_number_parse(const char *text, double *value) {
     return read_number(text, '.', 0, value);
 }
 
-static decimal_number round_by_library(double size, int digits) {
+static banp_digits round_by_library(double size, int digits) {
     char text[BANP_TEXT_SIZE];
     (void)snprintf(text, sizeof text, "%.*e", digits - 1, size);
-    decimal_number number = {(uint64_t)(text[0] - '0'), 0};
+    banp_digits number = {(uint64_t)(text[0] - '0'), 0};
     const char *end = take_digits(text + 1 + strcspn(text + 1, "0123456789e"), true, &number);
     (void)take_exponent(end, &number);
     return number;
 }
 
 /* A positive `size` to so many significant digits. */
-static decimal_number round_to_digits(double size, int digits) {
+static banp_digits round_to_digits(double size, int digits) {
     /* floor(log10 size), or one less: 1233 / 4096 is log10 2 */
     int exponent = ((ilogb(size) + 4096) * 1233 >> 12) - 1233 - (digits - 1);
     for (int last = exponent + 1; exponent <= last && has_wide_power(exponent); exponent++) {
         uint64_t rounded;
-        if (digits < 13 && abs(exponent) <= EXACT_DOUBLE_POWER)
-            rounded = (uint64_t)llrint(exponent < 0 ? size * powers[-exponent] : size / powers[exponent]);
+        if (digits < 13 && abs(exponent) <= BANP_EXACT_POWER)
+            rounded = (uint64_t)llrint(exponent < 0 ? size * banp_powers_of_ten[-exponent]
+                                                    : size / banp_powers_of_ten[exponent]);
         else
             rounded = (uint64_t)llrintl(scale_wide(size, -exponent));
-        if (rounded <= (uint64_t)powers[digits])
-            return (decimal_number){rounded, exponent};
+        if (rounded <= (uint64_t)banp_powers_of_ten[digits])
+            return (banp_digits){rounded, exponent};
     }
     return round_by_library(size, digits);
 }
 
-static decimal_number shortest(double size) {
-    if (size < powers[15] && size == (double)(int64_t)size)
-        return (decimal_number){(uint64_t)size, 0};
+static banp_digits shortest(double size) {
+    if (size < banp_powers_of_ten[15] && size == (double)(int64_t)size)
+        return (banp_digits){(uint64_t)size, 0};
     for (int digits = 15; digits < MAX_DIGITS; digits++) {
-        decimal_number number = round_to_digits(size, digits);
-        if (nearest_double(number) == size)
+        banp_digits number = round_to_digits(size, digits);
+        if (banp_digits_value(number) == size)
             return number;
     }
     return round_to_digits(size, MAX_DIGITS);
@@ -203,9 +178,9 @@ size_t banp_number_format(double value, int digits, char text[BANP_TEXT_SIZE]) {
                                 : value == 0 ? "0"
                                 : value > 0  ? "inf"
                                              : "-inf");
-    decimal_number number =
+    banp_digits number =
         digits < 1 || digits >= MAX_DIGITS ? shortest(fabs(value)) : round_to_digits(fabs(value), digits);
-    char room[KEPT_DIGITS + 1], *first = room + sizeof room, *end = text;
+    char room[BANP_KEPT_DIGITS + 1], *first = room + sizeof room, *end = text;
     for (; number.digits % 10 == 0; number.digits /= 10)
         number.exponent++;
     for (; number.digits; number.digits /= 10)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "data/arrays.h"
+#include "data/decimal.h"
 #include "data/notation.h"
 
 #include <stdarg.h>
@@ -61,6 +62,7 @@ static inline banp_status put_text(const banp_table *table, banp_table_column *c
 static void release_column(banp_table_column *column) {
     free(column->name);
     free(column->numbers);
+    free(column->packed);
     free(column->codes);
     free(column->text);
     free(column->starts);
@@ -87,7 +89,9 @@ void banp_table_free(banp_table *table) {
 }
 
 void banp_table_set_notation(banp_table *table, banp_notation notation) {
-    table->notation = notation;
+    table->notation.decimal =
+        (unsigned)notation.decimal <= BANP_DECIMAL_COMMA ? notation.decimal : BANP_DECIMAL_AUTO;
+    table->notation.dates = notation.dates;
 }
 
 void banp_table_set_threads(banp_table *table, int threads) {
@@ -168,6 +172,20 @@ banp_status banp_table_add_codes(banp_table *table, const char *name, const char
     return end_column(table, rows, &column, status);
 }
 
+static inline banp_status put_cell(const banp_table *table, banp_table_column *column, banp_cell cell,
+                                   banp_error *error) {
+    static const char marks[] = {[BANP_DECIMAL_POINT] = '.', [BANP_DECIMAL_COMMA] = ','};
+    if (column->packs) {
+        size_t index = table->row_count - column->packed_from;
+        if (!reserve(&column->packed, &column->packed_room, index + 1, sizeof *column->packed))
+            return BANP_FAIL_MEMORY(error);
+        if (banp_plain_number_read(cell, marks[table->notation.decimal], &column->packed[index]))
+            return BANP_OK;
+        column->packed[index] = NAN;
+    }
+    return cell.length ? put_text(table, column, table->row_count, cell, error) : BANP_OK;
+}
+
 banp_status banp_table_append(banp_table *table, const banp_cell *cells, size_t line, banp_error *error) {
     size_t row = table->row_count;
     if (!table->lines) {
@@ -181,8 +199,7 @@ banp_status banp_table_append(banp_table *table, const banp_cell *cells, size_t 
     if (!reserve(&table->lines, &table->line_room, row + 1, sizeof *table->lines))
         return BANP_FAIL_MEMORY(error);
     for (int i = 0; i < table->column_count; i++) {
-        banp_status status =
-            cells[i].length ? put_text(table, &table->columns[i], row, cells[i], error) : BANP_OK;
+        banp_status status = put_cell(table, &table->columns[i], cells[i], error);
         if (status != BANP_OK) {
             while (i--)
                 table->columns[i].start_count = BANP_MIN(table->columns[i].start_count, row);
@@ -197,7 +214,7 @@ void banp_table_clear(banp_table *table) {
     if (!table->lines)
         return;
     for (int i = 0; i < table->column_count; i++)
-        table->columns[i].text_size = table->columns[i].start_count = 0;
+        table->columns[i].text_size = table->columns[i].start_count = table->columns[i].packed_from = 0;
     table->row_count = 0;
 }
 
@@ -247,10 +264,11 @@ banp_status banp_table_require(const banp_table *table, const char *name, int *c
 
 const char *banp_table_text(const banp_table *table, size_t row, int column, char buffer[BANP_TEXT_SIZE]) {
     const banp_table_column *cells = &table->columns[column];
-    if (!cells->numbers)
+    double number = banp_table_column_number(cells, row);
+    if (isnan(number))
         return banp_table_column_text(cells, row);
     banp_column kind = {.kind = cells->dates ? BANP_DATE : BANP_NUMBER};
-    return banp_column_format(&kind, cells->numbers[row], buffer);
+    return banp_column_format(&kind, number, buffer);
 }
 
 size_t banp_table_line(const banp_table *table, size_t row) {

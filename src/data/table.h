@@ -5,6 +5,8 @@
 #include "banp/schema.h"
 #include "banp/table.h"
 
+#include <math.h>
+
 /* Numbers or dates, or else texts: row i then has text number codes[i], or number i without codes. */
 typedef struct banp_table_column {
     char *name;
@@ -15,6 +17,10 @@ typedef struct banp_table_column {
     size_t text_size, text_room;
     size_t *starts;
     size_t start_count, start_room; /* texts past the count are empty, so an unused column costs nothing */
+    /* In a column that is known to be numbers, appended rows go here; NaN refers to the row's text. */
+    bool packs;
+    double *packed;
+    size_t packed_from, packed_room; /* the first such row */
 } banp_table_column;
 
 struct banp_table {
@@ -29,10 +35,17 @@ struct banp_table {
     size_t line_room;
 };
 
-/* Of a column that does not hold `numbers`. */
+/* Empty where the row is kept as a number. */
 static inline const char *banp_table_column_text(const banp_table_column *column, size_t row) {
     size_t index = column->codes ? (size_t)column->codes[row] : row;
     return index < column->start_count ? column->text + column->starts[index] : "";
+}
+
+/* A row's number if it is kept as one, or else NaN. */
+static inline double banp_table_column_number(const banp_table_column *column, size_t row) {
+    if (column->packs)
+        return row >= column->packed_from ? column->packed[row - column->packed_from] : NAN;
+    return column->numbers ? column->numbers[row] : NAN;
 }
 
 /* Writes a message that begins with the table's name, the row's line and the column's name. */

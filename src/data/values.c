@@ -37,7 +37,7 @@ static bool resembles_number(const char *text) {
 
 banp_column_kind banp_table_guess_kind(const banp_table *table, int column) {
     const banp_table_column *cells = &table->columns[column];
-    if (cells->numbers)
+    if (cells->numbers || cells->packs)
         return cells->dates ? BANP_DATE : BANP_NUMBER;
     size_t dates = 0, numbers = 0, words = 0;
     for (size_t row = 0; row < table->row_count; row++) {
@@ -100,6 +100,28 @@ static banp_status settle_form(const banp_table *table, const banp_schema *schem
     return BANP_OK;
 }
 
+void banp_table_expect_numbers(banp_table *table, const int *columns, int count) {
+    clues found = {0};
+    for (int i = 0; i < count && table->lines; i++) {
+        banp_table_column *cells = &table->columns[columns[i]];
+        size_t numbers = 0, row = 0;
+        for (; row < table->row_count && !cells->packs; row++) {
+            const char *text = banp_table_column_text(cells, row);
+            if (is_either(text, BANP_NUMBER))
+                numbers++;
+            else if (!banp_text_is_blank(text, true))
+                break;
+        }
+        if (row < table->row_count || !numbers)
+            continue;
+        cells->packs = true;
+        cells->packed_from = table->row_count;
+        gather_clues(table, columns[i], BANP_NUMBER, &found);
+    }
+    if (table->notation.decimal == BANP_DECIMAL_AUTO && found.only[0] + found.only[1])
+        table->notation.decimal = found.only[1] > found.only[0] ? BANP_DECIMAL_COMMA : BANP_DECIMAL_POINT;
+}
+
 static bool is_censored(const char *text) {
     static const char *const words[] = {"bql", "blq", "bloq", "lloq", "loq", "lod", "bdl", "nd", "n.d."};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
@@ -150,20 +172,17 @@ typedef struct strip {
     double *values;
 } strip;
 
-static banp_status parse_strip(const banp_table *table, strip part, banp_error *error) {
-    const banp_table_column cells = table->columns[part.place];
-    banp_column_kind kind = part.column->kind;
-    for (size_t row = part.begin; row < part.end; row++) {
-        const char *text = banp_table_column_text(&cells, row);
-        double *value = &part.values[row * part.stride];
-        if (read_as(text, kind, part.form, value))
-            continue;
-        if (!banp_text_is_blank(text, true))
-            return BANP_FAIL_CELL(table, row, part.place, error, "'%.64s' %s", text,
-                                  why_unreadable(text, kind, part.form, part.may_be_category));
-        *value = NAN;
-    }
-    return BANP_OK;
+static banp_status parse_cell(const banp_table *table, const strip *part, size_t row, double *value,
+                              banp_error *error) {
+    const char *text = banp_table_column_text(&table->columns[part->place], row);
+    banp_column_kind kind = part->column->kind;
+    if (*text && read_as(text, kind, part->form, value))
+        return BANP_OK;
+    *value = NAN;
+    if (banp_text_is_blank(text, true))
+        return BANP_OK;
+    return BANP_FAIL_CELL(table, row, part->place, error, "'%.64s' %s", text,
+                          why_unreadable(text, kind, part->form, part->may_be_category));
 }
 
 static banp_status read_strip(const banp_table *table, strip part, banp_error *error) {
@@ -173,17 +192,17 @@ static banp_status read_strip(const banp_table *table, strip part, banp_error *e
             part.values[row * part.stride] = part.place < 0 ? NAN : 0;
         return BANP_OK;
     }
-    const double *numbers = table->columns[part.place].numbers;
-    if (table->columns[part.place].dates && column->kind != BANP_DATE)
+    const banp_table_column cells = table->columns[part.place];
+    if (cells.dates && column->kind != BANP_DATE)
         return BANP_FAIL_CELL(table, part.begin, part.place, error, "a date where a number belongs");
-    if (!numbers)
-        BANP_TRY(parse_strip(table, part, error));
     for (size_t row = part.begin; row < part.end; row++) {
-        double *value = &part.values[row * part.stride];
-        *value = (numbers ? numbers[row] : *value) + 0.0; /* which makes −0 into 0 */
-        if (fabs(*value) > largest_value ||
-            (column->transform != BANP_UNBOUNDED && !banp_column_admits_output(column, *value)))
-            return refuse_value(table, row, part.place, column, *value, error);
+        double value = banp_table_column_number(&cells, row);
+        if (isnan(value))
+            BANP_TRY(parse_cell(table, &part, row, &value, error));
+        if (fabs(value) > largest_value ||
+            (column->transform != BANP_UNBOUNDED && !banp_column_admits_output(column, value)))
+            return refuse_value(table, row, part.place, column, value, error);
+        part.values[row * part.stride] = value + 0.0; /* which makes −0 into 0 */
     }
     return BANP_OK;
 }

@@ -164,6 +164,22 @@ def test_rows_across_blocks_of_input(banp):
         assert model_of(banp, "\r\n".join([HEADER + ",pad", *rows])) == expected
 
 
+def test_a_long_file_is_read_alike_throughout(banp):
+    """Past its first rows, a file's numbers are converted on arrival, and the rest of the work is threaded."""
+    rng = random.Random(3)
+    spellings = ["{!r}", "{:.3f}", "{:.0f}", "{:e}", " {:.25f}", "NA"]
+    rows = [
+        f"{i % 50:03},2021-03-{1 + i % 28:02},{i % 7},{i % 3:02},{rng.choice(spellings).format(rng.gauss(0, 9))}"
+        for i in range(40000)
+    ]
+    expected = model_of(banp, lines(HEADER, *rows), "--categorical", "diet")
+    backwards = lines(HEADER, *reversed(rows)).replace(",", ";").replace(".", ",")
+    assert model_of(banp, backwards, "--categorical", "diet", "--threads", 3) == expected
+    rows[30000] = rows[39000] = "007,2021-03-01,abc,00,1"
+    banp.write("t.csv", lines(HEADER, *rows))
+    assert "line 30002, column 'dose': 'abc'" in banp.error(*TRAIN, "--threads", 3)
+
+
 def test_text_is_echoed_whole_and_never_as_a_formula(banp, growth_model):
     notes = [
         "a, b",
