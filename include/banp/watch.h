@@ -1,7 +1,7 @@
 /* Alarms for a task whose readings arrive one by one. Nothing here allocates.
  *
- * Each reading is set against the prediction from those before it. A watch follows the size of those errors,
- * their bias and how often a reading repeats the last, over about the latest 64 readings. */
+ * Each reading is set against the prediction from those before it. A watch follows the size and the bias of
+ * those errors over about 64 readings, and how often a reading repeats the last over about 12. */
 #ifndef BANP_WATCH_H
 #define BANP_WATCH_H
 

@@ -4,7 +4,8 @@
 #include "model/points.h"
 #include "model/posterior.h"
 
-enum { WATCH_WINDOW = 64 };
+/* Repeats are counted over a window so short that even brief tasks calibrate it. */
+enum { WATCH_WINDOW = 64, REPEAT_WINDOW = 12 };
 
 /* `z` is the standard normal value that is as far into its tail as the reading was. */
 static void watch_reading(banp_watch *watch, double reading, double z) {
@@ -14,7 +15,7 @@ static void watch_reading(banp_watch *watch, double reading, double z) {
     double share = 1 / BANP_MIN(watch->count, WATCH_WINDOW);
     watch->bias += share * (z - watch->bias);
     watch->square += share * (z * z - watch->square);
-    watch->repeats += share * (repeated - watch->repeats);
+    watch->repeats += (repeated - watch->repeats) / BANP_MIN(watch->count, REPEAT_WINDOW);
 }
 
 /* tails[j]: the signed nearer tail of each reading under the posterior as it stands. */
@@ -50,7 +51,7 @@ banp_status banp_watch_add(banp_watch *watches, banp_posterior *posterior, const
 void banp_watch_signs(const banp_watch *watch, double signs[BANP_SIGNS]) {
     signs[BANP_SIGN_SIZE] = cbrt(watch->square); /* the cube root of a chi-square is nearly normal */
     signs[BANP_SIGN_BIAS] = watch->bias;
-    signs[BANP_SIGN_REPEATS] = watch->repeats * BANP_MIN(watch->count, WATCH_WINDOW);
+    signs[BANP_SIGN_REPEATS] = watch->repeats * BANP_MIN(watch->count, REPEAT_WINDOW);
 }
 
 double banp_signs_oddness(const double signs[BANP_SIGNS], const double scales[2 * BANP_SIGNS]) {

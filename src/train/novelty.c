@@ -9,7 +9,12 @@
 
 #include <stdlib.h>
 
-enum { MOST_WATCHED = 384, FEWEST_HELD_OUT = 6, FEWEST_IN_A_STAGE = 4, ORDERS = 2 };
+enum { MOST_WATCHED = 384, FEWEST_HELD_OUT = 6, FEWEST_IN_A_STAGE = 4, ORDERS = 2, EARLY_STAGES = 3 };
+
+/* Calibration keeps to about this many multiply-adds: on a costly model it watches fewer readings of each
+ * task, and then fewer tasks. */
+#define WORK_LIMIT 5e9
+enum { FEWEST_READINGS = 16, FEWEST_WATCHED = 32 };
 
 /* A sign that never varied in training must still move this much to count as one deviation. */
 static const double least_deviation[BANP_SIGNS] = {0.05, 0.05, 1};
@@ -18,7 +23,8 @@ typedef double sign_set[BANP_SIGNS];
 
 typedef struct calibration {
     const banp_run *run;
-    size_t cells;           /* outputs · BANP_STAGES */
+    size_t cells; /* outputs · BANP_STAGES */
+    size_t most_tasks, most_readings;
     size_t count;           /* tasks watched */
     size_t *tasks;          /* [count]: their indices in the data */
     sign_set *signs;        /* [count, ORDERS, cells]; NaN at a stage that was not reached */
@@ -45,7 +51,7 @@ static banp_status watch_episode(const void *user, size_t job, banp_hand *hand, 
     size_t episode = work->first * ORDERS + job, task = work->tasks[episode / ORDERS];
     size_t inputs = (size_t)data->schema->input_count, outputs = (size_t)data->schema->output_count;
     size_t rows = data->offsets[task + 1] - data->offsets[task];
-    size_t watched = BANP_MIN(rows, (size_t)banp_stage_start(BANP_STAGES - 1));
+    size_t watched = BANP_MIN(rows, work->most_readings);
     banp_watch *watches = memset(hand->scratch, 0, outputs * sizeof *watches);
     size_t *order = (size_t *)(watches + outputs);
     for (size_t i = 0; i < rows; i++)
@@ -67,17 +73,30 @@ static int watcher_of(const banp_run *run, size_t task, size_t members, bool eve
     return every_task ? (int)(task % members) : run->held_out_by[task];
 }
 
-/* The member's share of MOST_WATCHED, spread evenly through its tasks. */
+/* The member's share of the tasks to watch, spread evenly through its tasks. */
 static void choose_tasks(calibration *work, int member, size_t members, bool every_task) {
     const banp_tasks *tasks = &work->run->tasks;
     size_t available = 0, seen = 0;
     for (size_t task = 0; task < tasks->count; task++)
         available += watcher_of(work->run, task, members, every_task) == member;
-    size_t wanted = BANP_MIN(available, MOST_WATCHED / members);
+    size_t wanted = BANP_MIN(available, BANP_MAX(work->most_tasks / members, 1));
     for (size_t task = 0; task < tasks->count; task++)
         if (watcher_of(work->run, task, members, every_task) == member &&
             (work->count - work->first) * available < ++seen * wanted)
             work->tasks[work->count++] = tasks->origins[task];
+}
+
+static void fit_work_limit(calibration *work, const banp_network *network, size_t longest) {
+    double components = network->component_count, weights = (double)network->weight_count;
+    double per_reading = network->architecture.aggregator == BANP_AGGREGATOR_FULL
+                             ? weights + components * pow(network->architecture.latent_size, 3) / 3
+                             : weights * components;
+    double readings = WORK_LIMIT / (ORDERS * per_reading),
+           tasks = fmin((double)work->run->tasks.count, MOST_WATCHED);
+    work->most_readings =
+        (size_t)fmin(fmax(readings / tasks, FEWEST_READINGS), banp_stage_start(BANP_STAGES - 1));
+    work->most_tasks = (size_t)fmin(
+        fmax(readings / (double)BANP_MIN(work->most_readings, longest), FEWEST_WATCHED), MOST_WATCHED);
 }
 
 static banp_status watch_members(calibration *work, const banp_model *model, banp_error *error) {
@@ -87,6 +106,7 @@ static banp_status watch_members(calibration *work, const banp_model *model, ban
         held += work->run->held_out_by[task] >= 0;
     for (size_t task = 0; task < data->task_count; task++)
         longest = BANP_MAX(longest, data->offsets[task + 1] - data->offsets[task]);
+    fit_work_limit(work, &model->network, longest);
     banp_model alone = *model;
     alone.network.architecture.members = 1;
     size_t scratch = (size_t)model->schema->output_count * sizeof(banp_watch) + longest * sizeof(size_t);
@@ -158,12 +178,23 @@ static double oddness_among_others(const calibration *work, size_t episode, size
     return oddness;
 }
 
+/* Gathers the oddness of every episode at the stages from `first` on, and returns their number. */
+static size_t gather_oddness(const calibration *work, size_t first) {
+    size_t count = 0;
+    for (size_t episode = 0; episode < work->count * ORDERS; episode++)
+        for (size_t stage = first; stage < BANP_STAGES; stage++) {
+            work->oddness[count] = oddness_among_others(work, episode, stage);
+            count += !isnan(work->oddness[count]);
+        }
+    return count;
+}
+
+/* Over the first few readings the signs say much the same thing, so their largest runs small. Those stages
+ * set the marks only if most tasks get no further. */
 static banp_status attach_marks(const calibration *work, banp_model *model, banp_error *error) {
-    size_t count = 0, beyond = 0;
-    for (size_t i = 0; i < work->count * ORDERS * BANP_STAGES; i++) {
-        work->oddness[count] = oddness_among_others(work, i / BANP_STAGES, i % BANP_STAGES);
-        count += !isnan(work->oddness[count]);
-    }
+    size_t count = gather_oddness(work, EARLY_STAGES), beyond = 0;
+    if (count < work->count)
+        count = gather_oddness(work, 0);
     if (count == 0)
         return BANP_OK;
     banp_sort(work->oddness, count);
