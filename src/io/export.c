@@ -14,7 +14,13 @@
 static const char mark[] = "/* Written by banp export, which replaces this file when it runs again. */\n";
 
 /* Bounds on a Cortex-M4, which the tests hold to what a linker and a run find. */
-enum { CODE_BYTES = 56000, STACK_BYTES = 2048, COLUMN_BYTES = 88, POINTER_BYTES = 4 };
+enum {
+    NEURAL_CODE_BYTES = 54000,
+    FULL_CODE_BYTES = 72000,
+    STACK_BYTES = 2048,
+    COLUMN_BYTES = 88,
+    POINTER_BYTES = 4
+};
 
 banp_export_options banp_export_defaults(void) {
     return (banp_export_options){.name = "model"};
@@ -69,7 +75,8 @@ static banp_footprint footprint_of(const banp_model *model) {
         if (banp_export_keeps(&model->attachments[a]))
             constants += model->attachments[a].rows * model->attachments[a].columns * sizeof(double);
     size_t posterior = (1 + watch_doubles(model) + memory_doubles(model)) * sizeof(double);
-    return (banp_footprint){constants, CODE_BYTES, posterior, STACK_BYTES};
+    bool full = model->network.architecture.aggregator == BANP_AGGREGATOR_FULL;
+    return (banp_footprint){constants, full ? FULL_CODE_BYTES : NEURAL_CODE_BYTES, posterior, STACK_BYTES};
 }
 
 static void lay_out_for_device(banp_exporter *exporter, int members) {
@@ -83,7 +90,9 @@ static void lay_out_for_device(banp_exporter *exporter, int members) {
         architecture.members = members;
         exporter->model.identity = banp_seed_split(exporter->model.identity, (uint64_t)members);
     }
-    banp_network_build(&exporter->model.network, network->method, &architecture, network->input_size,
+    exporter->method = *network->method;
+    exporter->method.joint = NULL; /* a device does not score, and needs no room for it */
+    banp_network_build(&exporter->model.network, &exporter->method, &architecture, network->input_size,
                        network->output_size, &layout);
     exporter->footprint = footprint_of(&exporter->model);
 }

@@ -112,12 +112,14 @@ static void put_widths(FILE *out, const char *name, const banp_widths *widths) {
 }
 
 static void put_architecture(FILE *out, const banp_architecture *a) {
-    fprintf(out,
-            "        .architecture = {\n"
-            "            .aggregator = %d, .loss = %d, .activation = %d, .latent_size = %d,\n"
-            "            .draws = %d, .components = %d, .members = %d,\n",
-            (int)a->aggregator, (int)a->loss, (int)a->activation, a->latent_size, a->draws, a->components,
-            a->members);
+    _Static_assert(sizeof *a == 10 * sizeof(int) + 5 * sizeof(banp_widths), "write every field here");
+    fprintf(
+        out,
+        "        .architecture = {\n"
+        "            .aggregator = %d, .loss = %d, .activation = %d, .latent_size = %d,\n"
+        "            .draws = %d, .components = %d, .axes = %d, .knots = %d, .factors = %d, .members = %d,\n",
+        (int)a->aggregator, (int)a->loss, (int)a->activation, a->latent_size, a->draws, a->components,
+        a->axes, a->knots, a->factors, a->members);
     put_widths(out, "encoder", &a->encoder);
     put_widths(out, "encoder_variance", &a->encoder_variance);
     put_widths(out, "latent_hidden", &a->latent_hidden);
