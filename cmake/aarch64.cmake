@@ -4,6 +4,11 @@ set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 
+get_property(in_try_compile GLOBAL PROPERTY IN_TRY_COMPILE)
+if(in_try_compile)
+  return()
+endif()
+
 set(root ${CMAKE_BINARY_DIR}/arm64)
 set(libraries ${root}/usr/lib/aarch64-linux-gnu)
 set(CMAKE_FIND_ROOT_PATH ${root})
