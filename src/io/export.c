@@ -17,7 +17,7 @@ static const char mark[] = "/* Written by banp export, which replaces this file 
 enum {
     NEURAL_CODE_BYTES = 54000,
     FULL_CODE_BYTES = 72000,
-    STACK_BYTES = 2048,
+    STACK_BYTES = 3072,
     COLUMN_BYTES = 88,
     POINTER_BYTES = 4
 };

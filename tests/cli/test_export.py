@@ -1,0 +1,251 @@
+"""Exports against the library: on the host, and on a Cortex-M4 under QEMU."""
+
+import csv
+import datetime
+import math
+import random
+import re
+import shutil
+import struct
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+HARNESS = Path(__file__).parents[1] / "export"
+STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
+M4 = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16", "-Os", "--specs=nano.specs"]
+COMPILERS = {
+    "host": ["cc", *STRICT, "-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
+    "m4": ["arm-none-eabi-gcc", *STRICT, *M4, "-ffp-contract=fast", "-ffunction-sections", "-fdata-sections"],
+}
+LINKING = {"host": [], "m4": ["-nostartfiles", "-Wl,--gc-sections", "-T", HARNESS / "board_m4.ld"]}
+QEMU = ["qemu-system-arm", "-M", "mps2-an386", "-icount", "shift=0", "-nographic", "-semihosting", "-kernel"]
+needs_m4 = pytest.mark.skipif(
+    not (shutil.which(COMPILERS["m4"][0]) and shutil.which(QEMU[0])), reason="no Arm compiler or QEMU"
+)
+TINY = ("--latent-size", 5, "--encoder", "9,7", "--decoder-mean", 11, "--decoder-std", 6)
+MODELS = {
+    "ba-pb": ("--loss", "pb", *TINY),
+    "ba-vi": ("--loss", "vi", "--activation", "relu", *TINY),
+    "ma-mc": ("--aggregator", "ma", "--loss", "mc", "--activation", "elu", "--members", 2, *TINY),
+    "full": ("--aggregator", "full", "--latent-size", 12, "--components", 3, "--members", 2),
+}
+
+
+def run(*command, cwd):
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    result = subprocess.run(command, cwd=cwd, text=True, timeout=120, check=False, **options)
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+def write_table(path, header, rows):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
+
+
+def export(banp, model, folder, *options):
+    """The bytes of flash, constants, code, RAM and stack that the command prints."""
+    printed = banp("export", model, "-o", folder, *options).stdout
+    return dict(
+        zip(["flash", "constants", "code", "ram", "stack"], re.findall(r"\b\d+", printed), strict=True)
+    )
+
+
+def c_array(name, rows):
+    lines = ",\n".join(
+        "{" + ", ".join(str(value).replace("nan", "NAN") for value in row) + "}" for row in rows
+    )
+    return f"static const double {name}[][{len(rows[0])}] = {{{lines}}};\n"
+
+
+@pytest.fixture(scope="session")
+def drive(tmp_path_factory):
+    """drive(target, folder, context_x=…, …) runs driver.c on an export, and gives its numbers by label."""
+    runtimes = {}
+
+    def compile_runtime(target, folder):
+        runtimes[target] = tmp_path_factory.mktemp(target)
+        sources = [*folder.glob("model-*.c"), HARNESS / f"board_{target}.c"]
+        run(*COMPILERS[target], "-c", *sources, cwd=runtimes[target])
+
+    def build_and_run(target, folder, **points):
+        if target not in runtimes:
+            compile_runtime(target, folder)
+        arrays = "".join(c_array(name, rows) for name, rows in points.items())
+        (folder / "points.h").write_text("#include <math.h>\n" + arrays)
+        parts = [HARNESS / "driver.c", "model.c", *runtimes[target].glob("*.o")]
+        run(*COMPILERS[target], *LINKING[target], "-I.", *parts, "-lm", "-o", target, cwd=folder)
+        numbers = defaultdict(list)
+        for line in run(*(QEMU if target == "m4" else []), f"./{target}", cwd=folder).splitlines():
+            label, bits = line.split()
+            numbers[label].append(struct.unpack(">d", bytes.fromhex(bits))[0])
+        return numbers
+
+    return build_and_run
+
+
+def trial_rows(task, rng):
+    """task, date, arm, dose, level (positive, sometimes blank) and pulse."""
+    size = rng.uniform(1, 3)
+    for step in range(10):
+        date, dose = datetime.date(2024, 1, 1) + datetime.timedelta(7 * step), rng.uniform(0, 2)
+        level = "" if step % 4 == 3 else size * math.exp(-step / 4 + rng.gauss(0, 0.1)) * (1 + task % 3)
+        yield [task, date, "abc"[task % 3], dose, level, 1e4 + 9 * size * dose + rng.gauss(0, 1)]
+
+
+def points_of(rows):
+    x = [[(date - datetime.date(1970, 1, 1)).days, "abc".index(arm), dose] for _, date, arm, dose, *_ in rows]
+    return x, [[level or math.nan, pulse] for *_, level, pulse in rows]
+
+
+def columns(rows, *names):
+    return [float(row[name] or "nan") for row in rows for name in names]
+
+
+def check_footprint(folder, printed, measured):
+    text, data = map(int, run("arm-none-eabi-size", "m4", cwd=folder).splitlines()[1].split()[:2])
+    assert 0.6 * int(printed["flash"]) < text + data <= int(printed["flash"])
+    assert 0.25 * int(printed["stack"]) < measured["stack"][0] <= int(printed["stack"])
+    assert measured["posterior_size"] == [int(printed["ram"])]
+    return text + data
+
+
+@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("target", ["host", pytest.param("m4", marks=needs_m4)])
+def test_export_answers_as_the_library_does(banp, drive, kind, target):
+    rng, header = random.Random(0), ["patient", "date", "arm", "dose", "level", "pulse"]
+    write_table(banp.folder / "trial.csv", header, [row for t in range(30) for row in trial_rows(t, rng)])
+    roles = ("--task", "patient", "--x", "date,arm,dose", "--y", "level,pulse", "--positive", "level")
+    banp("train", "trial.csv", *roles, *MODELS[kind], "--steps", 60, "-o", "m")
+    new = list(trial_rows(31, rng))
+    context, query = new[:6], [*new[6:], [*new[0][:3], 50, 1, 1e4]]
+    write_table(banp.folder / "context.csv", header, context)
+    write_table(banp.folder / "query.csv", header, query)
+    printed = export(banp, "m", "out")
+    names = ["context_x", "context_y", "query_x", "query_y"]
+    points = dict(zip(names, [*points_of(context), *points_of(query)], strict=True))
+
+    device = drive(target, banp.folder / "out", **points)
+
+    rows = banp.rows("predict", "m", "--context", "context.csv", "--query", "query.csv", "--quantiles", 0.05)
+    spread = np.array(columns(rows, "level_std", "pulse_std"))
+    for answer in ["mean", "std", "q0.05"]:
+        error = np.array(device[answer]) - columns(rows, f"level_{answer}", f"pulse_{answer}")
+        assert np.all(abs(error) < 1e-3 * spread), answer
+    assert device["below_q0.05"][1::2] == pytest.approx([0.05] * len(query), abs=1e-4)
+    assert (device["far"][0], device["far"][-1]) == (0, 1)
+    rows = banp.rows("predict", "m", "--stream", "--alarms", input=(banp.folder / "context.csv").read_text())
+    surprises = columns(rows, "level_surprise", "pulse_surprise")
+    assert device["surprise"] == pytest.approx(surprises, abs=1e-3, nan_ok=True)
+    assert device["novelty"] == pytest.approx(columns(rows, "novelty"), abs=1e-3)
+    if target == "m4":
+        check_footprint(banp.folder / "out", printed, device)
+
+
+@needs_m4
+def test_one_default_member_fits_a_small_device(banp, drive, growth_csv):
+    """`pytest -s` shows the figures."""
+    banp("train", growth_csv, "--task", "cell", "--x", "day", "--y", "weight", "-o", "m")
+    printed = export(banp, "m", "out", "--members", 1)
+    days = [[day] for day in range(10)]
+    weights = [[10 + 18 * (1 - math.exp(-day / 6))] for day in range(10)]
+
+    device = drive(
+        "m4", banp.folder / "out", context_x=days, context_y=weights, query_x=[[11]], query_y=[[25]]
+    )
+
+    assert device["mean"][0] == pytest.approx(25.1, abs=1)
+    flash = check_footprint(banp.folder / "out", printed, device)
+    assert int(printed["flash"]) <= 128_000
+    assert int(printed["ram"]) + int(printed["stack"]) <= 64_000
+    counts = {call: int(np.median(device[call])) for call in ["add", "predict_after_add", "predict"]}
+    assert min(counts.values()) > 1000
+    print(f"\nprinted {printed}\nflash {flash}, stack {device['stack'][0]}\ninstructions {counts}")
+
+
+def exported_weights(source):
+
+    text = re.search(r"float weights\[\] = \{(.*?)\};", source.read_text(), re.DOTALL)[1]
+    numbers = re.sub(r"/\*.*?\*/", "", text).split(",")[:-1]
+    return np.array([float.fromhex(number) for number in numbers])
+
+
+def test_weights_are_exact_and_members_can_be_left_out(banp, growth_model):
+    model = growth_model(*MODELS["ma-mc"])
+    whole, part = export(banp, model, "whole"), export(banp, model, "part", "--members", 1)
+    stored = np.concatenate([t.ravel() for t in load_file(model).values() if t.dtype == np.float32])
+    both, first = (exported_weights(banp.folder / folder / "model.c") for folder in ["whole", "part"])
+    assert np.array_equal(np.sort(both), np.sort(stored))
+    assert np.array_equal(first, both[: len(both) // 2])
+    assert int(whole["flash"]) - int(part["flash"]) == 4 * len(first)
+    assert int(part["ram"]) < int(whole["ram"])
+
+
+HOSTILE = ['a"*/ b\\', "a b", "a_b", "??/", "µg/L %s", "@name@", "int", "x\n#error", "/*", "9" * 200]
+
+
+def test_two_exports_link_together_and_names_stay_names(banp, growth_model):
+    rng = random.Random(0)
+    rows = [[t, rng.random(), rng.random(), kind, rng.random()] for t in range(8) for kind in HOSTILE]
+    write_table(banp.folder / "odd.csv", ["task", "a b", "a*/b", "??/", "int"], rows)
+    banp(
+        "train",
+        "odd.csv",
+        "--task",
+        "task",
+        "--x",
+        "a b,a*/b,??/",
+        "--y",
+        "int",
+        *MODELS["ba-pb"],
+        "--steps",
+        2,
+        "-o",
+        "odd",
+    )
+    export(banp, "odd", "out", "--name", "odd")
+    export(banp, growth_model(*MODELS["ba-pb"]), "out", "--name", "growth")
+    folder = banp.folder / "out"
+    run("cc", *STRICT, "-c", *folder.glob("*.c"), cwd=folder)
+    run("cc", *folder.glob("*.o"), "-lm", cwd=folder)
+    assert re.fullmatch(r"before: output 0 has mean \d.*\nafter: .*\n", run("./a.out", cwd=folder))
+
+    (folder / "example.o").unlink()
+    used = run("nm", "--undefined-only", "--just-symbols", *folder.glob("*.o"), cwd=folder).split()
+    assert not [name for name in used if re.search("alloc|free|print|^f?put|pthread|getenv|exit", name)]
+    sections = run("size", "-A", "growth.o", cwd=folder)
+    assert re.findall(r"^\.(?:data|bss)\s+(\d+)", sections, re.MULTILINE) == ["0", "0"]
+    both = HARNESS / "two_models.c"
+    run("cc", *STRICT, "-I.", both, *folder.glob("*.o"), "-lm", cwd=folder)
+    run("./a.out", cwd=folder)
+
+
+def test_export_replaces_only_its_own_files(banp, growth_model):
+    model = growth_model(*MODELS["ba-pb"])
+    export(banp, model, "deep/er")
+    export(banp, model, "deep/er")
+    mine = banp.write("deep/model.h", "my own work")
+    assert "deep/model.h is not from an export" in banp.error("export", model, "-o", "deep")
+    assert mine.read_text() == "my own work"
+    assert not [path for path in (banp.folder / "deep").glob("*") if path.is_file() and path != mine]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("-o", "out", "--name", "../up"), "cannot name an export"),
+        (("-o", "out", "--name", "2nd"), "cannot name an export"),
+        (("-o", "out", "--name", ""), "cannot name an export"),
+        (("-o", "out", "--name", "example"), "example.c"),
+        (("-o", "out", "--members", 2), "the model has 1"),
+        ((), "--output"),
+    ],
+)
+def test_bad_usage_writes_nothing(banp, growth_model, options, message):
+    assert message in banp.error("export", growth_model(*MODELS["ba-pb"]), *options, code=2)
+    assert not list(banp.folder.iterdir())
