@@ -125,7 +125,7 @@ banp_status csv_read(csv_reader *reader, size_t limit, banp_error *error) {
 }
 
 banp_status csv_read_all(csv_reader *reader, const int *numeric, int count, banp_error *error) {
-    enum { TELLING_ROWS = 2048 };
+    enum { TELLING_ROWS = SOURCE_BLOCK / 32 };
     TRY(csv_read(reader, TELLING_ROWS, error));
     if (banp_table_row_count(reader->table) < TELLING_ROWS)
         return BANP_OK;

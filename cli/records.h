@@ -6,7 +6,7 @@
 
 #include <csv.h>
 
-enum { MAX_RECORD = 4 << 20 }; /* bytes */
+enum { MAX_RECORD = 64 * SOURCE_BLOCK }; /* bytes */
 
 typedef struct records {
     source *input;

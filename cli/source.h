@@ -4,7 +4,11 @@
 
 #include "command.h"
 
-enum { SOURCE_BLOCK = 1 << 16, SOURCE_ROOM = 4 * SOURCE_BLOCK };
+/* Fuzzing sets a tiny block, so that small files have many edges. */
+#ifndef SOURCE_BLOCK
+#define SOURCE_BLOCK (1 << 16)
+#endif
+enum { SOURCE_ROOM = 4 * SOURCE_BLOCK };
 
 typedef struct source source;
 
