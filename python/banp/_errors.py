@@ -1,0 +1,50 @@
+"""The library's failures as Python's own exceptions, and its counts as warnings."""
+
+import errno
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from . import _api
+
+FILE_ERRORS = (errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENOSPC)
+
+quiet = ContextVar("quiet", default=False)
+
+
+class DataWarning(UserWarning):
+    """Some rows or tasks were left out, or answered with less than was meant for them."""
+
+
+def failure(status: int, message: bytes) -> Exception:
+    text = message.decode(errors="replace").replace("--categorical", "categorical=")
+    if status == _api.BANP_NO_MEMORY:
+        return MemoryError(text)
+    if status == _api.BANP_IO_ERROR:
+        codes = [code for code in FILE_ERRORS if text.endswith(os.strerror(code))]
+        return OSError(codes[0], text) if codes else OSError(text)
+    if "--dates" in text or "--decimal" in text:
+        text += " (the command's options; in Python, convert the column to dates or numbers first)"
+    return ValueError(text)
+
+
+def warn(message: str) -> None:
+    """Warns at the first caller outside the package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    if not quiet.get():
+        warnings.warn(message, DataWarning, stacklevel=level)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Holds back the package's warnings, in this thread alone."""
+    token = quiet.set(True)
+    try:
+        yield
+    finally:
+        quiet.reset(token)

@@ -1,0 +1,141 @@
+"""Questions about many tasks at once. The library pairs each with its context."""
+
+import ctypes
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._errors import warn
+from ._library import OUT, c, fill, own, view
+from ._prediction import Prediction, request
+from ._tables import listed, make_table
+from ._types import Columns, Floats, Names, Points, Tasks
+
+if TYPE_CHECKING:
+    from ._model import Model
+
+ROWS_BETWEEN_SIGNALS = 1 << 18  # Ctrl-C is noticed between blocks
+
+
+def warn_of_counts(unknown_tasks: int, blank_rows: int, far_rows: int) -> None:
+    if unknown_tasks:
+        warn(f"tasks with no rows in the context, which got the prior: {unknown_tasks}")
+    if blank_rows:
+        warn(f"rows with a blank input that no context fills, which got no answer: {blank_rows}")
+    if far_rows:
+        warn(f"rows far from the training inputs, which a prediction's `far` marks: {far_rows}")
+
+
+def task_names(data: Any) -> list[str]:
+    count = c.banp_data_count(data).task_count if data else 0
+    return [c.banp_data_task(data, t).name.decode() for t in range(count)]
+
+
+class Bulk:
+    """A predictor, and the task of each row that it is asked about."""
+
+    def __init__(
+        self, model: "Model", contexts: Any, predictor: Any, tasks: NDArray[np.uintp] | None
+    ) -> None:
+        self.model, self.contexts, self.predictor, self.tasks = model, contexts, predictor, tasks
+        self.schema = model._schema
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        count = self.contexts.task_count
+        offsets = view(self.contexts.offsets, count + 1).copy() if count else np.zeros(1, np.uintp)
+        x = view(self.contexts.x, int(offsets[-1]), len(self.schema.inputs)).copy()
+        y = view(self.contexts.y, int(offsets[-1]), len(self.schema.outputs)).copy()
+        return restore_bulk, (self.model, offsets, x, y, self.tasks)
+
+    def answer(self, x: Floats, rows: dict[str, NDArray[Any]], **shared: Any) -> None:
+        for first in range(0, len(x), ROWS_BETWEEN_SIGNALS):
+            block = slice(first, first + ROWS_BETWEEN_SIGNALS)
+            wanted = request({name: values[block] for name, values in rows.items()}, **shared)
+            tasks = None if self.tasks is None else self.tasks[block]
+            c.banp_predictor_run(self.predictor, tasks, x[block], len(x[block]), wanted)
+
+
+def restore_bulk(model: "Model", offsets: Any, x: Floats, y: Floats, tasks: Any) -> Bulk:
+    contexts = fill(c.banp_contexts(), task_count=len(offsets) - 1, offsets=offsets, x=x, y=y)
+    predictor = c.banp_predictor_create(model._pointer, contexts, 0, OUT)
+    return Bulk(model, contexts, own(predictor, c.banp_predictor_free, model._pointer, contexts), tasks)
+
+
+class Inquiry:
+    def __init__(self, model: "Model", context: Tasks | None, threads: int) -> None:
+        self.model, self.schema = model, model._schema
+        self.data = self.schema.data(context)
+        self.contexts = c.banp_contexts_of(self.data)
+        pointer = c.banp_inquiry_create(model._pointer, self.data, threads, OUT)
+        self.pointer = own(pointer, c.banp_inquiry_free, model._pointer, self.data)
+        self.named: bool = c.banp_inquiry_has_names(pointer)
+        self.predictor = c.banp_inquiry_predictor(pointer)
+        self.predictor.owner = pointer
+
+    def read_query(self, query: Points, task: ArrayLike | None) -> tuple[Floats, Floats | None, Any]:
+        """The points, their readings if there are any, and a table with their tasks if those are named."""
+        label = {} if task is None else {self.schema.task: task}
+        x = None if isinstance(query, dict) else self.schema.plain_points(query)
+        if x is not None and (task is None or np.shape(task) in ((), (len(x),))):
+            labels = {name: np.broadcast_to(column, len(x)) for name, column in label.items()}
+            return x, None, make_table(labels or {"": np.zeros(min(len(x), 1))}, "query")
+        table = self.schema.query_table(query, task)
+        x, y = self.schema.table_points(table, c.BANP_QUERY)
+        return (
+            x,
+            y if any(c.banp_table_find(table, name) >= 0 for name in self.schema.outputs) else None,
+            table,
+        )
+
+    def predict(self, query: Points, task: ArrayLike | None) -> Prediction:
+        x, y, table = self.read_query(query, task)
+        tasks = np.empty(c.banp_table_row_count(table), np.uintp)
+        c.banp_inquiry_match(self.pointer, table, tasks)
+        source = Bulk(self.model, self.contexts, self.predictor, tasks if len(tasks) == len(x) else None)
+        moments, far = np.empty((2, len(x), len(self.schema.outputs))), np.empty(len(x), np.bool_)
+        source.answer(x, {"mean": moments[0], "std": moments[1], "far": far})
+        blank_rows = np.count_nonzero(np.isnan(moments[0, :, 0]))
+        warn_of_counts(
+            c.banp_inquiry_count(self.pointer).unknown_tasks, int(blank_rows), int(np.count_nonzero(far))
+        )
+        return Prediction(source, x, moments, y)
+
+    def begin(self, query: Points) -> "Inquiry":
+        table = self.schema.query_table(query, None)
+        self.named |= c.banp_table_find(table, self.schema.task) >= 0
+        c.banp_inquiry_begin_table(self.pointer, table)
+        return self
+
+    def walk(self) -> Iterator[tuple[Any, Floats]]:
+        """Each task's banp_task_points with its x, which last until the next."""
+        points = c.banp_task_points()
+        while c.banp_inquiry_next(self.pointer, points, OUT).value:
+            yield points, view(points.x, points.count, len(self.schema.inputs))
+        counts = c.banp_inquiry_count(self.pointer)
+        warn_of_counts(counts.unknown_tasks, counts.blank_rows, counts.far_rows)
+
+    def gather(
+        self, answer: Callable[[Any, Floats], Sequence[NDArray[Any]]]
+    ) -> tuple[Columns, list[NDArray[Any]]]:
+        """The task column if there is one, and every task's arrays, of equal length, end to end."""
+        answers = [(points.name.decode(), answer(points, x)) for points, x in self.walk()]
+        if not answers:
+            raise ValueError("there is no point to ask about that has all its inputs")
+        names = np.repeat([name for name, _ in answers], [len(arrays[0]) for _, arrays in answers])
+        joined = [np.concatenate(parts) for parts in zip(*(arrays for _, arrays in answers), strict=True)]
+        return {self.schema.task: names} if self.named else {}, joined
+
+
+def make_grid(model: "Model", axes: Names, context: Tasks | None) -> Columns:
+    schema = model._schema
+    pointer, rows = c.banp_grid_make(schema.pointer, listed(axes), len(listed(axes)), OUT, OUT)
+    x = view(pointer, rows.value, len(schema.inputs)).copy()
+    c.banp_free(ctypes.cast(pointer, ctypes.c_void_p))
+    blank = np.isnan(x[0])
+    grid = {name: column for i, (name, column) in enumerate(schema.spell_points(x).items()) if not blank[i]}
+    names = task_names(schema.data(context))
+    if not any(names):
+        return grid
+    return {schema.task: np.repeat(names, len(x))} | {name: np.tile(grid[name], len(names)) for name in grid}

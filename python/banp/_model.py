@@ -1,0 +1,269 @@
+"""A trained model."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._errors import warn
+from ._evaluation import Evaluation, evaluate_options, score, score_folds
+from ._inquiry import Inquiry, make_grid, task_names
+from ._library import OUT, c, doubles, fill, own, take_bytes, view
+from ._posterior import Posterior
+from ._prediction import Prediction
+from ._progress import ProgressOption
+from ._questions import Goal, explain_rows, sample_tasks, suggest_options, suggest_points, summarise_curves
+from ._schema import Schema
+from ._stream import Stream
+from ._types import Columns, FilePath, Limits, Names, Points, Tasks
+
+
+class Footprint(NamedTuple):
+    """The bytes that an export needs. Code and stack are bounds for a Cortex-M4."""
+
+    constants: int  # flash
+    code: int  # flash
+    posterior: int  # RAM for each task
+    stack: int
+
+
+class Model:
+    """What `train` and `load` return. It never changes, and any number of threads may share it.
+
+    A `context` holds the known rows of some tasks: a table with the model's columns, or the arrays (x, y) or
+    (x, y, task). A `query` is a table or an array of points. Without the task column, either is one task.
+    Tables of results are dictionaries of arrays, with the columns that the command writes.
+    """
+
+    def __init__(self, pointer: Any) -> None:
+        self._pointer = own(pointer, c.banp_model_free)
+        self._schema = Schema(c.banp_model_schema(pointer), owner=pointer)
+
+    def __repr__(self) -> str:
+        facts = c.banp_model_get_facts(self._pointer)
+        return f"<banp.Model {facts.identity:016x}: {', '.join(self.inputs)} -> {', '.join(self.outputs)}>"
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
+        return load, (self.to_bytes(),)
+
+    @property
+    def task(self) -> str:
+        """The name of the task column."""
+        return self._schema.task
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(self._schema.inputs)
+
+    @property
+    def outputs(self) -> list[str]:
+        return list(self._schema.outputs)
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """The schema, the settings and the record of training, as `banp info --json` writes them."""
+        return dict(json.loads(take_bytes(c.banp_model_describe(self._pointer, OUT))))
+
+    @property
+    def training_curve(self) -> Columns:
+        """step, loss, and the held-out log-likelihood `validation`."""
+        values, rows, columns = c.banp_model_attachment(self._pointer, "curve", OUT, OUT)
+        table = view(values, rows.value, columns.value).T.copy() if values else np.empty((3, 0))
+        return dict(zip(("step", "loss", "validation"), table, strict=True))
+
+    def save(self, path: FilePath) -> None:
+        """Writes one safetensors file, which is replaced whole or not at all."""
+        c.banp_model_save(self._pointer, path)
+
+    def to_bytes(self) -> bytes:
+        """The content of that file."""
+        pointer, size = c.banp_model_to_bytes(self._pointer, OUT, OUT)
+        return take_bytes(pointer, size.value)
+
+    def posterior(self, x: Points | None = None, y: Points | None = None) -> Posterior:
+        """The prior, or with points, what is known of their task."""
+        posterior = Posterior(self)
+        if x is not None:
+            posterior.add(x, y)
+        return posterior
+
+    def load_posterior(self, source: FilePath | bytes) -> Posterior:
+        """Reads what `Posterior.save` or `to_bytes` gave. One of another model is refused."""
+        posterior = Posterior(self)
+        if isinstance(source, bytes):
+            posterior.__setstate__(source)
+        else:
+            c.banp_posterior_read(posterior._pointer, source)
+        return posterior
+
+    def predict(
+        self, query: Points, context: Tasks | None = None, *, task: ArrayLike | None = None, threads: int = 0
+    ) -> Prediction:
+        """Predicts each row of the query from its task's context. `task` gives the tasks of an array's rows.
+
+        An input that is constant within a task may be left out: the context fills it in.
+        """
+        return Inquiry(self, context, threads).predict(query, task)
+
+    def grid(self, axes: Names, context: Tasks | None = None) -> Columns:
+        """A query of every combination of some axes, for each task of `context` if that is given.
+
+        An axis is "NAME=FIRST:LAST:STEP", "NAME=FIRST:LAST", "NAME=VALUE", or "NAME" for its whole range.
+        """
+        return make_grid(self, axes, context)
+
+    def sample(
+        self,
+        query: Points,
+        context: Tasks | None = None,
+        *,
+        draws: int | None = None,
+        noise: bool = False,
+        seed: int = 0,
+        threads: int = 0,
+    ) -> Columns:
+        """Whole functions, 10 by default, with a row for each task, draw and point.
+
+        Here and in `curve` and `suggest`, points with no task column are asked of each task of the context.
+        """
+        options = fill(c.banp_sample_defaults(), draws=draws, noise=noise, seed=seed, threads=threads)
+        return sample_tasks(Inquiry(self, context, threads).begin(query), options)
+
+    def curve(
+        self,
+        query: Points,
+        context: Tasks | None = None,
+        *,
+        below: Limits | None = None,
+        above: Limits | None = None,
+        along: str | None = None,
+        quantiles: Sequence[float] | None = None,
+        draws: int | None = None,
+        noise: bool = False,
+        seed: int = 0,
+        threads: int = 0,
+    ) -> Columns:
+        """For each task, quantiles of where its curve first passes a limit, of its maximum and of its area.
+
+        Y_never is the share of draws that do not cross. A crossing's quantile among those is inf, or NaT.
+        """
+        if below is not None and above is not None:
+            raise ValueError("give below= or above=, not both")
+        options, limits = c.banp_curve_defaults(), below if above is None else above
+        fill(options.sampling, draws=draws, noise=noise, seed=seed, threads=threads)
+        fill(
+            options, rising=above is not None, limits=None if limits is None else self._schema.limits(limits)
+        )
+        if along is not None:
+            fill(options, along=self._schema.find(along, output=False))
+        if quantiles is not None:
+            fill(options, levels=doubles(quantiles), level_count=np.size(quantiles))
+        return summarise_curves(Inquiry(self, context, threads).begin(query), options)
+
+    def suggest(
+        self,
+        context: Tasks | None = None,
+        candidates: Points | None = None,
+        *,
+        goal: Goal = "learn",
+        target: str | None = None,
+        count: int = 1,
+        seed: int = 0,
+        threads: int = 0,
+    ) -> Columns:
+        """For each task, the `count` points to measure next, to learn the most or to improve `target`.
+
+        The candidates default to 4,096 over the training range. The column `candidate` indexes them.
+        """
+        options = suggest_options(self._schema, goal, target, count, threads)
+        inquiry = Inquiry(self, context, threads)
+        if candidates is None:
+            c.banp_inquiry_begin_candidates(inquiry.pointer, seed)
+        else:
+            inquiry.begin(candidates)
+        return suggest_points(inquiry, options)
+
+    def explain(self, context: Tasks, *, threads: int = 0) -> Columns:
+        """Each row's `weight` in what the model believes of its task, and its `information` in nats."""
+        return explain_rows(self, context, threads)
+
+    def novelty(self, context: Tasks, *, threads: int = 0) -> dict[str, float]:
+        """For each task, the share of ordinary tasks that look less unusual: 1 in 100 passes 0.99."""
+        inquiry = Inquiry(self, context, threads)
+        novelty = np.empty(inquiry.contexts.task_count)
+        c.banp_predictor_novelty(inquiry.predictor, novelty)
+        return dict(zip(task_names(inquiry.data), novelty.tolist(), strict=True))
+
+    def stream(
+        self, *, forget: float = 1, alarms: bool = False, quantiles: Sequence[float] = (0.05, 0.95)
+    ) -> Stream:
+        """`forget` scales a task's earlier rows at each reading. `alarms` adds surprise, novelty and far."""
+        return Stream(self, forget, alarms, quantiles)
+
+    def evaluate(
+        self,
+        data: Tasks | None = None,
+        *,
+        context: Tasks | None = None,
+        family: str | None = None,
+        folds: int | None = None,
+        group: str | None = None,
+        sizes: Sequence[int] | None = None,
+        forecast: str | None = None,
+        repeats: int | None = None,
+        tasks: int | None = None,
+        by_task: bool = False,
+        seed: int = 0,
+        threads: int = 0,
+        progress: ProgressOption = None,
+    ) -> Evaluation:
+        """Shows the model a few rows of each task and scores it on the rest, as `banp evaluate --json`.
+
+        Args:
+            data: The tasks to score.
+            context: Fixed episodes: the model is shown these rows, and scored on all of `data`.
+            family: In place of data, `tasks` fresh ones of a built-in family.
+            folds: Cross-validate this model's settings on the data.
+            group: A column that names tasks which belong together.
+            sizes: The context sizes.
+            forecast: An input along which a context is a task's first rows; "" for none, None as trained.
+            repeats: Random orders of each task's rows.
+            by_task: Add the scores of each task.
+        """
+        if (data is None) == (family is None):
+            raise TypeError("say what to score, with either data or family=")
+        if sum(choice is not None for choice in (context, family, folds)) > 1:
+            raise TypeError("context=, family= and folds= exclude each other")
+        options = evaluate_options(sizes, forecast=forecast, repeats=repeats, tasks=tasks, by_task=by_task)
+        fill(options, seed=seed, threads=threads)
+        if family is not None:
+            return score(
+                c.banp_evaluate_family, (self._pointer, c.banp_family_find(family, OUT)), options, progress
+            )
+        rows = self._schema.data(data, "data", group)
+        if folds is not None:
+            training = fill(
+                c.banp_train_defaults(), settings=c.banp_model_settings(self._pointer)[0], threads=threads
+            )
+            return score_folds(rows, folds, training, options, progress)
+        if context is None:
+            return score(c.banp_evaluate, (self._pointer, rows), options, progress)
+        shown = self._schema.data(context)
+        if missing := set(task_names(rows)).difference(task_names(shown)):
+            warn(f"tasks with no context, which are scored from the prior: {len(missing)}")
+        return score(c.banp_evaluate_episodes, (self._pointer, shown, rows), options, progress)
+
+    def export(self, folder: FilePath, *, name: str | None = None, members: int | None = None) -> Footprint:
+        """Writes C99 that needs no heap, stdio or threads. `name` begins its files and identifiers."""
+        options = fill(c.banp_export_defaults(), name=name, members=members)
+        footprint = c.banp_export(self._pointer, folder, options, OUT)
+        return Footprint(*(getattr(footprint, field) for field in Footprint._fields))
+
+
+def load(source: FilePath | bytes) -> Model:
+    """Reads a model's file, or its bytes. One that was cut or altered is refused."""
+    if isinstance(source, bytes):
+        return Model(c.banp_model_from_bytes(source, len(source), OUT))
+    return Model(c.banp_model_load(source, OUT))

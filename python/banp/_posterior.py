@@ -1,0 +1,181 @@
+"""What is known of one task."""
+
+import ctypes
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._errors import failure
+from ._library import OUT, c, fill, own
+from ._prediction import Prediction, request
+from ._schema import Schema
+from ._types import FilePath, Floats, Points
+
+if TYPE_CHECKING:
+    from ._model import Model
+
+
+class Score(NamedTuple):
+    marginal: Floats  # [n]: log p(y_i | x_i) of each row's whole output vector
+    joint: float  # log p(all the rows)
+
+
+class Loan:
+    """A posterior, as lent to predictions. If it changes while any of them lives, they get a copy instead."""
+
+    __slots__ = ("__weakref__", "posterior")
+
+    def __init__(self, posterior: "Posterior") -> None:
+        self.posterior = posterior
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Loan, (self.posterior.copy(),)
+
+    @property
+    def schema(self) -> Schema:
+        return self.posterior._schema
+
+    def answer(self, x: Floats, rows: dict[str, NDArray[Any]], **shared: Any) -> None:
+        with self.posterior._lock:
+            c.banp_posterior_predict(self.posterior._pointer, x, len(x), request(rows, **shared))
+
+
+def no_loan() -> None:
+    return None
+
+
+class Posterior:
+    """A fixed block of sums that stands for a task's points, however many. `Model.posterior` makes one.
+
+    x is [n, inputs] and y is [n, outputs], NaN where blank; or x is a table, which may hold the outputs too.
+    A call that fails changes nothing. Threads that share a posterior take turns.
+    """
+
+    def __init__(self, model: "Model") -> None:
+        self.model = model
+        self._schema = model._schema
+        self._pointer = own(
+            c.banp_posterior_create(model._pointer, OUT), c.banp_posterior_free, model._pointer
+        )
+        self._address = ctypes.addressof(self._pointer.contents)
+        self._lock = threading.Lock()
+        self._loan: Callable[[], Loan | None] = no_loan
+        self._spare: Posterior | None = None  # the last copy that a loan got, to use again once it ends
+
+    def __repr__(self) -> str:
+        return f"<banp.Posterior of {self.count:g} rows>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Posterior, (self.model,), self.to_bytes()
+
+    def __setstate__(self, saved: bytes) -> None:
+        c.banp_posterior_load(self._pointer, saved, len(saved))
+
+    @property
+    def count(self) -> float:
+        """The rows that it holds, each counted by what forgetting has left of it."""
+        return float(c.banp_posterior_count(self._pointer))
+
+    def add(self, x: Points, y: Points | None = None) -> None:
+        points, readings = self._schema.rows(x, y)
+        with self._lock:
+            if loan := self._loan():
+                self._end_loan(loan)
+            failed = _native.add(self._address, points, readings)
+        if failed:
+            raise failure(*failed)
+
+    def predict(self, x: Points) -> Prediction:
+        points = self._schema.points(x)
+        moments = np.empty((2, len(points), len(self._schema.outputs)))
+        with self._lock:
+            failed = _native.predict(self._address, points, moments)
+            if not (loan := self._loan()):
+                self._loan = weakref.ref(loan := Loan(self))
+        if failed:
+            raise failure(*failed)
+        return Prediction(loan, points, moments)
+
+    def remove(self, x: Points, y: Points | None = None) -> None:
+        """Takes back rows that were added. Refused if no set of points could give what is left."""
+        points, readings = self._schema.rows(x, y)
+        with self._changing() as pointer:
+            c.banp_posterior_remove(pointer, points, readings, len(points))
+
+    def merge(self, other: "Posterior") -> None:
+        """Adds the rows of another posterior of the same model."""
+        steady = other.copy()
+        with self._changing() as pointer:
+            c.banp_posterior_merge(pointer, steady._pointer)
+
+    def forget(self, factor: float) -> None:
+        """Multiplies the weight of every row so far by `factor`, from 0 to 1."""
+        with self._changing() as pointer:
+            c.banp_posterior_forget(pointer, factor)
+
+    def reset(self) -> None:
+        """Back to the prior."""
+        with self._changing() as pointer:
+            c.banp_posterior_reset(pointer)
+
+    def copy(self) -> "Posterior":
+        twin = Posterior(self.model)
+        with self._lock:
+            _native.copy(twin._address, self._address)
+        return twin
+
+    def score(self, x: Points, y: Points | None = None) -> Score:
+        """Log-likelihoods of rows, which are not added."""
+        points, readings = self._schema.rows(x, y)
+        marginal = np.empty(len(points))
+        with self._lock:
+            joint = c.banp_posterior_score(self._pointer, points, readings, len(points), marginal, OUT)
+        return Score(marginal, joint.value)
+
+    def sample(
+        self, x: Points, draws: int | None = None, *, noise: bool = False, seed: int = 0, threads: int = 0
+    ) -> Floats:
+        """[draws, n, outputs]: whole functions at x, 10 by default; with `noise`, readings of them."""
+        options = fill(c.banp_sample_defaults(), draws=draws, noise=noise, seed=seed, threads=threads)
+        points = self._schema.points(x)
+        with self._lock:
+            return draw_functions(self._pointer, points, len(self._schema.outputs), options)
+
+    def to_bytes(self) -> bytes:
+        saved = ctypes.create_string_buffer(c.banp_posterior_saved_size(self.model._pointer))
+        with self._lock:
+            c.banp_posterior_save(self._pointer, saved, len(saved))
+        return saved.raw
+
+    def save(self, path: FilePath) -> None:
+        """`Model.load_posterior` reads the file back."""
+        with self._lock:
+            c.banp_posterior_write(self._pointer, path)
+
+    @contextmanager
+    def _changing(self) -> Iterator[Any]:
+        with self._lock:
+            if loan := self._loan():
+                self._end_loan(loan)
+            yield self._pointer
+
+    def _end_loan(self, loan: Loan) -> None:
+        spare = self._spare
+        if spare is None or spare._loan():
+            spare = self._spare = Posterior(self.model)
+            spare._lock = self._lock  # a prediction may be waiting for it
+        _native.copy(spare._address, self._address)
+        loan.posterior = spare
+        spare._loan, self._loan = self._loan, no_loan
+
+
+def draw_functions(posterior: Any, x: Floats, outputs: int, options: Any) -> Floats:
+    y = np.empty((max(options.draws, 0), len(x), outputs))
+    c.banp_sample(posterior, x, len(x), options, y)
+    return y

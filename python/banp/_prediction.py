@@ -1,0 +1,131 @@
+"""Predictive distributions at some points."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._library import c, doubles, fill
+from ._schema import Schema
+from ._types import Columns, Floats, Limits, Points
+
+
+class Source(Protocol):
+    """What a prediction came from, as it was at the time."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+    def answer(self, x: Floats, rows: dict[str, NDArray[Any]], **shared: Any) -> None:
+        """Fills a banp_prediction. `rows` are its arrays with an entry for each point, `shared` the rest."""
+
+
+def request(rows: dict[str, NDArray[Any]], **shared: Any) -> Any:
+    return fill(c.banp_prediction(), **rows, **shared)
+
+
+def level_name(level: float) -> str:
+    return f"q{level:.15g}"
+
+
+class Prediction:
+    """A distribution for each of n points and each output. Arrays are [n, outputs], in the user's units.
+
+    The mean and the standard deviation are there at once. The rest is worked out on request, from the exact
+    mixture and from the context as it was when the prediction was made.
+    """
+
+    __slots__ = ("_moments", "_source", "_x", "_y")
+
+    def __init__(self, source: Source, x: Floats, moments: Floats, y: Floats | None = None) -> None:
+        self._source = source
+        self._x = x
+        self._moments = moments
+        self._y = y
+
+    def __len__(self) -> int:
+        return len(self._x)
+
+    def __repr__(self) -> str:
+        return f"Prediction(mean={self.mean!r},\n           std={self.std!r})"
+
+    @property
+    def mean(self) -> Floats:
+        mean: Floats = self._moments[0]
+        return mean
+
+    @property
+    def std(self) -> Floats:
+        """Of a reading: observation noise is included."""
+        std: Floats = self._moments[1]
+        return std
+
+    @property
+    def std_without_noise(self) -> Floats:
+        """Of the curve itself. NaN for PB models, which cannot tell the two apart."""
+        return self._work_out("std_without_noise")
+
+    @property
+    def far(self) -> NDArray[np.bool_]:
+        """[n]: whether a point lies away from the training inputs, beyond them or in a gap."""
+        far = np.empty(len(self), np.bool_)
+        self._source.answer(self._x, {"far": far})
+        return far
+
+    def quantile(self, q: ArrayLike) -> Floats:
+        """[n, outputs] for one level, and [n, outputs, levels] for several."""
+        levels = doubles(q)
+        quantiles = np.empty(self.mean.shape + np.shape(q))
+        self._source.answer(self._x, {"quantiles": quantiles}, levels=levels, level_count=levels.size)
+        return quantiles
+
+    def interval(self, probability: float = 0.9) -> tuple[Floats, Floats]:
+        """The ends of the central interval."""
+        if not 0 < probability < 1:
+            raise ValueError(f"an interval's probability lies between 0 and 1, not {probability}")
+        ends = self.quantile([(1 - probability) / 2, (1 + probability) / 2])
+        return ends[..., 0], ends[..., 1]
+
+    def probability_below(self, limit: Limits) -> Floats:
+        """P(reading < limit)"""
+        return self._work_out("below", limits=self._source.schema.limits(limit))
+
+    def log_density(self, y: Points | None = None) -> Floats:
+        """Of readings, each output on its own; NaN for a blank. By default, of those in the query table."""
+        return self._score("log_density", y)
+
+    def cdf(self, y: Points | None = None) -> Floats:
+        return self._score("cdf", y)
+
+    def crps(self, y: Points | None = None) -> Floats:
+        return self._score("crps", y)
+
+    def surprise(self, y: Points | None = None) -> Floats:
+        """−log10 of the two-sided tail probability: 1 reading in 100 passes 2."""
+        return self._score("surprise", y)
+
+    def columns(self, quantiles: Sequence[float] = (0.05, 0.95)) -> Columns:
+        """The columns that `banp predict` adds to a query, as in `query.assign(**prediction.columns())`."""
+        parts = {"mean": self.mean, "std": self.std}
+        if len(quantiles):
+            parts.update(
+                zip(map(level_name, quantiles), np.moveaxis(self.quantile(quantiles), -1, 0), strict=True)
+            )
+        if self._y is not None:
+            parts["log_density"] = self.log_density()
+        outputs = enumerate(self._source.schema.outputs)
+        return {f"{name}_{part}": values[:, j] for j, name in outputs for part, values in parts.items()}
+
+    def _work_out(self, field: str, **shared: Any) -> Floats:
+        values = np.empty_like(self.mean)
+        self._source.answer(self._x, {field: values}, **shared)
+        return values
+
+    def _score(self, field: str, y: Points | None) -> Floats:
+        readings = self._y if y is None else self._source.schema.readings(y, len(self))
+        if readings is None:
+            raise TypeError(f"{field} needs readings: pass y, or give model.predict a query that has outputs")
+        values = np.empty_like(self.mean)
+        self._source.answer(self._x, {"y": readings, field: values})
+        return values

@@ -1,0 +1,162 @@
+"""A model's columns, and reading the user's points and tasks as they say."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._errors import warn
+from ._library import OUT, c, own
+from ._tables import (
+    as_array,
+    as_matrix,
+    as_record,
+    column_names,
+    is_column,
+    listed,
+    make_table,
+    pick_columns,
+    split_columns,
+)
+from ._types import Columns, Floats, Limits, Points, Tasks
+
+MICROSECONDS_IN_A_DAY = 86_400e6
+
+
+def own_data(data: Any, label: str) -> Any:
+    own(data, c.banp_data_free)
+    if rows := c.banp_data_count(data).blank_input_rows:
+        warn(f"{label}: rows left out for a blank input: {rows}")
+    return data
+
+
+def as_numbers(values: Any, width: int, label: str) -> Floats | None:
+    """A new matrix of the values if they are plain numbers, which need no table to read them."""
+    if type(values) not in (np.ndarray, float, int, list, tuple, np.float64):
+        return None
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiu":
+        return None
+    return as_matrix(array, width, label).astype(np.float64, order="C")
+
+
+class Schema:
+    def __init__(self, pointer: Any, owner: object) -> None:
+        self.pointer, self.owner = pointer, owner
+        schema = pointer.contents
+        inputs = schema.inputs[: schema.input_count]
+        self.task: str = schema.task.decode()
+        self.inputs: list[str] = [column.name.decode() for column in inputs]
+        self.outputs: list[str] = [column.name.decode() for column in schema.outputs[: schema.output_count]]
+        self.per_task = [column.name.decode() for column in inputs if column.per_task]
+        self.dates = {i for i, column in enumerate(inputs) if column.kind == c.BANP_DATE}
+        self.categories = {
+            i: {name.decode(): float(k) for k, name in enumerate(column.categories[: column.category_count])}
+            for i, column in enumerate(inputs)
+            if column.kind == c.BANP_CATEGORY
+        }
+
+    def find(self, name: str, *, output: bool) -> int:
+        index: int = (c.banp_schema_find_output if output else c.banp_schema_find_input)(self.pointer, name)
+        if index < 0:
+            role, names = ("output", self.outputs) if output else ("input", self.inputs)
+            raise ValueError(f"the model has no {role} '{name}'; it has: {', '.join(names)}")
+        return index
+
+    def limits(self, limits: Limits) -> Floats:
+        if not isinstance(limits, Mapping):
+            return np.full(len(self.outputs), float(limits))
+        values = np.full(len(self.outputs), np.nan)
+        for name, limit in limits.items():
+            values[self.find(name, output=True)] = limit
+        return values
+
+    def query_columns(self, x: Points, label: str = "query") -> dict[str, Any]:
+        x = as_record(x, self.inputs)
+        if column_names(x) is None:
+            return split_columns(x, self.inputs, "x")
+        required = [name for name in self.inputs if name not in self.per_task]
+        return pick_columns(x, label, required, [*self.per_task, *self.outputs, self.task])
+
+    def query_table(self, x: Points, task: ArrayLike | None) -> Any:
+        columns = self.query_columns(x)
+        if task is not None:
+            columns[self.task] = task if is_column(task) else np.full(len(next(iter(columns.values()))), task)
+        return make_table(columns, "query")
+
+    def table_points(self, table: Any, purpose: int) -> tuple[Floats, Floats]:
+        rows = c.banp_table_row_count(table)
+        x, y = np.empty((rows, len(self.inputs))), np.empty((rows, len(self.outputs)))
+        c.banp_table_points(table, self.pointer, purpose, x, y)
+        return x, y
+
+    def plain_points(self, x: Any) -> Floats | None:
+        """The short way for numbers, and for one point whose categories are spelt as the model has them."""
+        if type(x) is dict:
+            x = [x.get(name) for name in self.inputs]
+        elif not self.categories:
+            return as_numbers(x, len(self.inputs), "x")
+        if type(x) not in (list, tuple) or len(x) != len(self.inputs):
+            return None
+        point = list(x)
+        for i, indices in self.categories.items():
+            point[i] = indices.get(str(point[i]))
+        return np.array([point], np.float64) if all(isinstance(v, float | int) for v in point) else None
+
+    def points(self, x: Points) -> Floats:
+        """[rows, inputs], in memory of its own."""
+        points = self.plain_points(x)
+        if points is None:
+            points = self.table_points(self.query_table(x, None), c.BANP_QUERY)[0]
+        return points
+
+    def readings(self, y: Points, rows: int) -> Floats:
+        """[rows, outputs]"""
+        values = as_numbers(y, len(self.outputs), "y")
+        if values is None:
+            if column_names(y) is not None:
+                y = np.column_stack([pick_columns(y, "y", [name], []).popitem()[1] for name in self.outputs])
+            values = as_matrix(as_array(y), len(self.outputs), "y").astype(np.float64, order="C")
+        if len(values) != rows:
+            raise ValueError(f"y has shape {values.shape}, but x calls for shape {(rows, len(self.outputs))}")
+        return values
+
+    def rows(self, x: Points, y: Points | None) -> tuple[Floats, Floats]:
+        """Points with their readings: two arrays, or one table that has both."""
+        if y is None:
+            table = make_table(
+                pick_columns(as_record(x, self.inputs), "context", self.inputs + self.outputs, []), "context"
+            )
+            return self.table_points(table, c.BANP_CONTEXT)
+        points = self.points(x)
+        return points, self.readings(y, len(points))
+
+    def task_columns(self, tasks: Tasks, label: str, group: str | None = None) -> dict[str, Any]:
+        if not isinstance(tasks, tuple):
+            return pick_columns(tasks, label, self.inputs + self.outputs + listed(group), [self.task])
+        x, y, *task = tasks
+        columns = self.query_columns(x, label)
+        readings = self.readings(y, len(next(iter(columns.values()))))
+        return (
+            columns | split_columns(readings, self.outputs, "y") | dict(zip([self.task], task, strict=False))
+        )
+
+    def data(self, tasks: Tasks | None, label: str = "context", group: str | None = None) -> Any:
+        """A banp_data, or None for None."""
+        if tasks is None:
+            return None
+        table = make_table(self.task_columns(tasks, label, group), label)
+        return own_data(c.banp_data_read(table, self.pointer, c.BANP_CONTEXT, group, OUT), label)
+
+    def spell(self, index: int, values: Floats) -> NDArray[Any]:
+        """An input's values as the user knows them: numbers, dates, or the names of categories."""
+        if index in self.categories:
+            return np.take([*self.categories[index], ""], np.nan_to_num(values, nan=-1).astype(int))
+        if index in self.dates:
+            finite = np.where(np.isfinite(values), values, np.nan)
+            return np.round(finite * MICROSECONDS_IN_A_DAY).astype("datetime64[us]")
+        return values
+
+    def spell_points(self, x: Floats) -> Columns:
+        return {name: self.spell(i, x[:, i]) for i, name in enumerate(self.inputs)}

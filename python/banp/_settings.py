@@ -1,0 +1,27 @@
+"""Training settings by name."""
+
+from collections.abc import Mapping
+from itertools import count, takewhile
+from typing import Any
+
+from ._library import c, fill
+from ._tables import listed
+from ._types import Setting
+
+
+def settings() -> dict[str, str]:
+    """The settings that `train` takes as keywords, each with its values and what it does."""
+    found = (pointer.contents for pointer in takewhile(bool, map(c.banp_setting_at, count())))
+    return {setting.name.decode(): f"{setting.value.decode()}: {setting.help.decode()}" for setting in found}
+
+
+def train_options(chosen: Mapping[str, Setting], threads: int) -> Any:
+    """A banp_train_options. The settings are applied in the library's order, which puts a preset first."""
+    known = settings()
+    for name in chosen.keys() - known.keys():
+        raise TypeError(f"there is no setting '{name}'; there are: {', '.join(known)}")
+    options = fill(c.banp_train_defaults(), threads=threads)
+    for name in known:
+        if (value := chosen.get(name)) is not None:
+            c.banp_settings_set(options.settings, name, ",".join(listed(value)))
+    return options

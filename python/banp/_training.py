@@ -1,0 +1,90 @@
+"""Training a model."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._data import Roles, training_data
+from ._errors import warn
+from ._families import Generator, wrap_generator
+from ._library import OUT, c, fill
+from ._model import Model
+from ._progress import ProgressOption, reporting, training_relay
+from ._settings import train_options
+from ._types import FilePath, Names, Points, Setting, Table
+
+
+def train(
+    data: Table | None = None,
+    *,
+    task: str | ArrayLike | None = None,
+    x: Names | Points | None = None,
+    y: Names | Points | None = None,
+    group: str | ArrayLike | None = None,
+    categorical: Names = (),
+    positive: Names = (),
+    bounded: Mapping[str, tuple[float, float]] | None = None,
+    family: str | Generator | None = None,
+    points: int = 64,
+    start_from: Model | None = None,
+    checkpoint: FilePath | None = None,
+    resume: bool = False,
+    threads: int = 0,
+    progress: ProgressOption = None,
+    **settings: Setting,
+) -> Model:
+    """Learns a model from related tasks.
+
+    Args:
+        data: A table with a row for each point. `task`, `x`, `y` and `group` then name its columns.
+        task: Without a table, each row's task. Without either, x[t] and y[t] are the points of task t.
+        x: The inputs: numbers, categories or dates.
+        y: The outputs, which may be blank.
+        group: Tasks that belong together, such as a litter, are held out together.
+        categorical: Inputs whose numbers are codes.
+        positive: Outputs that are never negative.
+        bounded: Outputs with a least and a greatest value.
+        family: In place of data, fresh tasks at every step: the name of a built-in family, or a function
+            (rng, points) -> (x, y) that draws one task from a numpy Generator.
+        points: How many points that function is asked for.
+        start_from: A model to go on from, with its columns and sizes. Categories may be new.
+        checkpoint: A file that keeps the state of training, also at Ctrl-C, until training is over.
+        resume: Go on from the checkpoint, if it exists.
+        threads: 0 for all usable cores. The model does not depend on it.
+        progress: Whether to show a bar (by default, in a terminal or a notebook), or a function to call.
+        **settings: The command's options, such as seed, steps, aggregator or preset; see `settings()`.
+    """
+    if resume and checkpoint is None:
+        raise ValueError("resume=True needs the checkpoint= to go on from")
+    options = train_options(settings, threads)
+    fill(options, from_=start_from and start_from._pointer, checkpoint=checkpoint, resume=resume)
+    roles = Roles(
+        task=task, x=x, y=y, group=group, categorical=categorical, positive=positive, bounded=bounded
+    )
+    has_rows = any(part is not None for part in (data, task, x, y, group))
+    if family is None and not has_rows and options.settings.preset:
+        family = c.banp_paper_cell_find(options.settings.preset, OUT).contents.family.decode()
+    if family is not None and (has_rows or categorical or positive or bounded):
+        raise TypeError("train on a table or on a family, not on both")
+    tasks = training_data(data, roles, start_from._schema if start_from else None) if family is None else None
+    with reporting(progress) as report, training_relay(report) as user:
+        fill(options, progress=_native.RELAY_TRAINING, user=user)
+        model = Model(
+            c.banp_train(tasks, options, OUT) if family is None else fit_family(family, points, options)
+        )
+    if checkpoint is not None:
+        Path(checkpoint).unlink(missing_ok=True)
+    if skipped := c.banp_model_get_facts(model._pointer).recoveries:
+        warn(f"steps skipped because their loss was not finite: {skipped}; a lower rate may help")
+    return model
+
+
+def fit_family(family: str | Generator, points: int, options: Any) -> Any:
+    if isinstance(family, str):
+        return c.banp_train_generated(c.banp_family_find(family, OUT).contents.generator, options, OUT)
+    generator, relay = wrap_generator(family, points)
+    with relay:
+        return c.banp_train_generated(generator, options, OUT)

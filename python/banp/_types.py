@@ -1,0 +1,27 @@
+"""Names for the types that the package takes and returns."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+class Frame(Protocol):
+    """A data frame, such as pandas' or Polars'."""
+
+    @property
+    def columns(self) -> Any: ...
+    def __getitem__(self, name: Any, /) -> Any: ...
+
+
+Floats: TypeAlias = NDArray[np.float64]
+Columns: TypeAlias = dict[str, NDArray[Any]]  # a table of results; pandas.DataFrame takes it as it is
+Table: TypeAlias = Frame | Mapping[str, Any] | NDArray[np.void]
+Points: TypeAlias = Table | ArrayLike
+Tasks: TypeAlias = Table | tuple[Points, ArrayLike] | tuple[Points, ArrayLike, ArrayLike]  # (x, y, task)
+Names: TypeAlias = str | Sequence[str]
+Limits: TypeAlias = float | Mapping[str, float]  # for every output, or by name
+FilePath: TypeAlias = str | os.PathLike[str]
+Setting: TypeAlias = str | int | float | Sequence[int] | None

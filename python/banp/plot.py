@@ -1,0 +1,167 @@
+"""Pictures on matplotlib's axes. Each function draws on `ax`, or on new axes, and returns them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib import pyplot
+from matplotlib.axes import Axes
+
+from ._evaluation import Evaluation
+from ._library import OUT, c, fill, own, view
+from ._model import Model
+from ._tables import as_text
+from ._types import Floats, Tasks
+
+__all__ = ["calibration", "predictions", "scores", "training"]
+
+SCORES = {
+    "log_likelihood": "log-likelihood (nats per point)",
+    "joint_log_likelihood": "joint log-likelihood (nats per point)",
+    "rmse": "RMSE",
+    "crps": "CRPS",
+    "coverage_90": "coverage of 90% intervals",
+}
+
+
+def label_axes(ax: Axes | None, x: str, y: str) -> Axes:
+    """Names from the data are text, even with dollar signs."""
+    axes = ax or pyplot.subplots(layout="constrained")[1]
+    axes.set_xlabel(x, parse_math=False)
+    axes.set_ylabel(y, parse_math=False)
+    return axes
+
+
+def pick_tasks(sets: list[Any], name: object) -> list[Any]:
+    """The banp_task of each data set: the one named, or else the only one."""
+    sizes = [c.banp_data_count(data).task_count if data else 0 for data in sets]
+    names = {
+        c.banp_data_task(data, 0).name.decode() for data, size in zip(sets, sizes, strict=True) if size == 1
+    }
+    named = names - {""}
+    if name is None and not named and max(sizes) > 1:
+        raise ValueError("there are several tasks; choose one with task=")
+    if name is None and sizes[0] > 1:
+        raise ValueError("the context has several tasks; choose one with task=")
+    wanted = as_text(name) if name is not None else c.banp_data_task(sets[0], 0).name if sizes[0] else b""
+    tasks = []
+    for data, size in zip(sets, sizes, strict=True):
+        index = c.banp_data_find_task(data, wanted) if data else -1
+        if index < 0 and size == 1 and not (wanted and c.banp_data_task(data, 0).name):
+            index = 0
+        tasks.append(c.banp_data_task(data, index) if index >= 0 else c.banp_task())
+    if name is not None and not any(task.count for task in tasks):
+        raise ValueError(f"neither the context nor the truth has a task '{name}'")
+    return tasks
+
+
+def slice_options(
+    model: Model, along: str | None, span: tuple[Any, Any] | None, at: Mapping[str, Any]
+) -> Any:
+    schema = model._schema
+
+    def parse(index: int, value: Any) -> float:
+        return float(
+            c.banp_column_parse(schema.pointer.contents.inputs[index], as_text(value) or "", OUT).value
+        )
+
+    held = np.full(len(schema.inputs), np.nan)
+    for name, value in at.items():
+        index = schema.find(name, output=False)
+        held[index] = parse(index, value)
+    options = fill(c.banp_slice_defaults(), along=along, at=held)
+    if span:
+        index = c.banp_slice_input(model._pointer, along, OUT).value
+        fill(options, from_=parse(index, span[0]), to=parse(index, span[1]))
+    return options
+
+
+def predictions(
+    model: Model,
+    context: Tasks | None = None,
+    truth: Tasks | None = None,
+    *,
+    task: object = None,
+    output: str | None = None,
+    along: str | None = None,
+    span: tuple[Any, Any] | None = None,
+    at: Mapping[str, Any] | None = None,
+    color: str = "C0",
+    ax: Axes | None = None,
+) -> Axes:
+    """One task's mean with its 50% and 90% bands, its context sized by weight, and unseen `truth`.
+
+    The picture is a slice `along` one input over `span`. The others are held `at` given values, or as in the
+    context; rows off the slice are faint.
+    """
+    schema = model._schema
+    j = 0 if output is None else schema.find(output, output=True)
+    sets = [schema.data(context), schema.data(truth, "truth")]
+    known, unseen = pick_tasks(sets, task)
+    options = slice_options(model, along, span, at or {})
+    owner = own(c.banp_slice_create(model._pointer, known, unseen, options, OUT), c.banp_slice_free)
+    cut, inputs, outputs = owner.contents, len(schema.inputs), len(schema.outputs)
+
+    def coordinates(rows: Any, y: Any) -> tuple[Any, Floats]:
+        x = view(rows.x, rows.count, inputs)[:, cut.along].copy()
+        return schema.spell(cut.along, x), view(y, rows.count, outputs)[:, j].copy()
+
+    axes = label_axes(ax, schema.inputs[cut.along], schema.outputs[j])
+    x, mean = coordinates(cut, cut.mean)
+    edges = view(cut.quantiles, cut.count, outputs, c.BANP_SLICE_LEVELS)[:, j].copy()
+    axes.fill_between(x, edges[:, 0], edges[:, 3], color=color, alpha=0.15, linewidth=0, label="90%")
+    axes.fill_between(x, edges[:, 1], edges[:, 2], color=color, alpha=0.3, linewidth=0, label="50%")
+    axes.plot(x, mean, color=color, label="mean")
+    alpha: Any = np.where(view(cut.on_slice, known.count + unseen.count), 1, 0.25)
+    if unseen.count:
+        axes.scatter(
+            *coordinates(unseen, unseen.y), s=8, color="0.45", alpha=alpha[known.count :], label="truth"
+        )
+    if known.count:
+        weights = view(cut.weights, known.count)
+        sizes = 10 + 50 * weights / (weights.max() or 1)
+        axes.scatter(
+            *coordinates(known, known.y),
+            s=sizes,
+            color="k",
+            alpha=alpha[: known.count],
+            zorder=3,
+            label="context",
+        )
+    return axes
+
+
+def scores(
+    evaluation: Evaluation, score: str = "log_likelihood", *, ax: Axes | None = None, **style: Any
+) -> Axes:
+    """A score against the context size, with its standard error. `style` goes to `Axes.errorbar`."""
+    if score not in SCORES:
+        raise ValueError(f"score takes one of {', '.join(SCORES)}, not '{score}'")
+    rows = [
+        (row["context_size"], row[score], row["standard_error"][score])
+        for row in evaluation["by_context_size"]
+    ]
+    axes = label_axes(ax, "context size", SCORES[score])
+    sizes, values, errors = np.array(rows, np.float64).T
+    axes.errorbar(sizes, values, errors, **{"marker": ".", **style})
+    return axes
+
+
+def calibration(evaluation: Evaluation, *, ax: Axes | None = None, **style: Any) -> Axes:
+    """How often the central intervals held the truth, against how often they should."""
+    rows = np.array([(row["level"], row["coverage"]) for row in evaluation["calibration"]], np.float64)
+    axes = label_axes(ax, "probability of the central interval", "share of targets inside")
+    axes.plot(*rows.T, **{"marker": ".", **style})
+    axes.plot([0, 1], [0, 1], color="0.6", linestyle="--", linewidth=1)
+    return axes
+
+
+def training(model: Model, *, ax: Axes | None = None) -> Axes:
+    """The training loss and the held-out tasks' negative log-likelihood, by step."""
+    curve = model.training_curve
+    axes = label_axes(ax, "step", "nats per point")
+    for label, values in (("training loss", curve["loss"]), ("held out", -curve["validation"])):
+        if (known := np.isfinite(values)).any():
+            axes.plot(curve["step"][known], values[known], label=label)
+    axes.legend()
+    return axes

@@ -1,0 +1,82 @@
+"""Signals, threads, forks and terminals."""
+
+import io
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import banp
+import pytest
+
+ENDLESS = {"family": "sine", "loss": "pb", "steps": 10**8}
+
+
+def test_ctrl_c_stops_training():
+    """The timer's thread can run only if training has released the GIL."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        banp.train(**ENDLESS)
+    signal.signal(signal.SIGINT, previous)
+
+
+def test_other_threads_run_during_a_prediction(numeric_model):
+    posterior, x, ticks = numeric_model.posterior(), banp.generate("sine", 400, 1000)["x"].reshape(-1, 2), []
+    worker = threading.Thread(target=lambda: ticks.append(len(posterior.predict(x))))
+    worker.start()
+    while worker.is_alive():
+        ticks.append(posterior._lock.locked())
+        worker.join(0.001)
+    assert ticks.count(True) > 1
+
+
+def train_briefly(_=None):
+    return banp.train(family="sine", loss="pb", steps=10, threads=2)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_trains():
+    expected = train_briefly().to_bytes()
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert [model.to_bytes() for model in pool.map_async(train_briefly, range(2)).get(60)] == [
+            expected
+        ] * 2
+
+
+def test_a_notebook_gets_a_bar(monkeypatch):
+    monkeypatch.setattr(
+        sys, "stdout", type("OutStream", (io.StringIO,), {"__module__": "ipykernel.iostream"})()
+    )
+    train_briefly()
+    assert "/10  loss" in sys.stdout.getvalue()
+
+
+def test_a_terminal_gets_a_bar(monkeypatch):
+    screen, line = os.openpty()
+    with os.fdopen(line, "w") as terminal, os.fdopen(screen, "rb", 0) as shown:
+        monkeypatch.setattr(sys, "stderr", terminal)
+        train_briefly()
+        assert b"/10  loss" in shown.read(4096)
+
+
+def test_only_numpy_is_imported():
+    script = "import sys, banp; print(*{name.partition('.')[0] for name in sys.modules})"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert {"banp", "pandas", "sklearn", "optuna", "matplotlib"}.intersection(loaded.split()) == {"banp"}
+
+
+def test_beside_pytorch():
+    """Each has threads of its own, and neither may alter the other's arithmetic."""
+    expected = train_briefly().to_bytes()
+    torch = pytest.importorskip("torch")
+    x = torch.rand(300, 300)
+    product = x @ x
+    model = train_briefly()
+    assert model.to_bytes() == expected
+    assert torch.equal(x @ x, product)
+    assert torch.tensor(1e-40) * 0.5 > 0
+    assert model.posterior(x[0], x[1]).predict(x[2]).mean.shape == (300, 1)
