@@ -43,7 +43,10 @@ static banp_status check_choices(const arguments *args, const char *data, banp_e
 
 static banp_status read_options(const arguments *args, banp_evaluate_options *options, banp_error *error) {
     options->threads = args->threads;
-    options->forecast = option_given(args, "no-forecast") ? "" : option_text(args, "forecast");
+    if (option_given(args, "no-forecast"))
+        options->forecast = "";
+    else if (option_given(args, "forecast"))
+        options->forecast = option_text(args, "forecast");
     TRY(read_sizes(args, options, error));
     TRY(option_int(args, "tasks", 1, 10000000, &options->tasks, error));
     TRY(option_int(args, "repeats", 1, 1000000, &options->repeats, error));

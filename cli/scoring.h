@@ -19,7 +19,7 @@
 /* clang-format on */
 
 /* Scores `model` on the file `data` (or NULL), on --family, or on --context and --query, and warns of tasks
- * that it was trained on. `options` start from the defaults. */
+ * that it was trained on. The arguments override `options`. */
 banp_status score_model(const arguments *args, const banp_model *model, const char *data,
                         banp_evaluate_options options, banp_evaluation **evaluation, banp_error *error);
 

@@ -65,11 +65,11 @@ static void put_horizons(output *out, const banp_evaluation *evaluation) {
         if (i == 0 || strcmp(row->name, row[-1].name) != 0)
             output_printf(out,
                           "\n%s by horizon in %s, beside the RMSE of two baselines\n"
-                          "     up to  tasks       RMSE  last value  no context  covered\n",
+                          "     up to  tasks       RMSE  last value  no context       CRPS  covered\n",
                           row->name, evaluation->forecast);
-        output_printf(out, "%10.6g %6zu %10.4g  %10.4g  %10.4g %7.1f%%\n", row->at, row->task_count,
+        output_printf(out, "%10.6g %6zu %10.4g  %10.4g  %10.4g %10.4g %7.1f%%\n", row->at, row->task_count,
                       row->value.rmse, row->value.last_value_rmse, row->value.no_context_rmse,
-                      100 * row->value.coverage_90);
+                      row->value.crps, 100 * row->value.coverage_90);
     }
 }
 

@@ -35,6 +35,7 @@ static banp_status score_and_draw(const subject *what, bool likelihood_only, pai
                                   banp_error *error) {
     banp_evaluate_options options = banp_evaluate_defaults();
     options.likelihood_only = likelihood_only;
+    options.forecast = banp_model_settings(what->models[0])->forecast; /* the same episodes for all */
     banp_evaluation *evaluations[MAX_MODELS] = {0};
     banp_status status = BANP_OK;
     for (int m = 0; m < what->count && status == BANP_OK; m++)
@@ -86,7 +87,8 @@ static banp_status draw_scores(const subject *what, banp_evaluation *const *eval
             return FAIL_MEMORY(error);
     }
     figure whole = {.panels = 1, .columns = 1, .width = 620, .height = 360};
-    begin_figure(what, &whole, "Score by context size",
+    begin_figure(what, &whole,
+                 evaluations[0]->forecast ? "Score of forecasts by context size" : "Score by context size",
                  &(legend_entry){"± standard error", {MARK_BAND, INK, 0.15, 0}});
     panel area = panel_begin(&whole, 0, "", "", x, y);
     for (int m = 0; m < what->count; m++) {
@@ -112,7 +114,7 @@ static banp_status draw_calibration(const subject *what, banp_evaluation *const 
     (void)error;
     const legend_entry ideal = {"calibrated", {MARK_DASHES, FAINT_INK, 1, 1.2}};
     figure whole = {.panels = 1, .columns = 1, .width = 460, .height = 430};
-    begin_figure(what, &whole, "Calibration", &ideal);
+    begin_figure(what, &whole, evaluations[0]->forecast ? "Calibration of forecasts" : "Calibration", &ideal);
     panel area = panel_begin(&whole, 0, "", "",
                              (axis){worded(what, "x-label", "central interval (%)"), AXIS_NUMBERS, 0, 100},
                              (axis){worded(what, "y-label", "readings inside it (%)"), AXIS_NUMBERS, 0, 100});

@@ -36,12 +36,29 @@ static series quantile_of(view v, size_t level) {
                     v.inputs, v.outputs * BANP_SLICE_LEVELS, slice->count};
 }
 
-static void cover_rows(view v, banp_task task, const bool *on_slice, const axis *x, axis *y) {
-    for (size_t i = 0; i < task.count; i++) {
-        series point = row_of(v, task, i);
-        if ((!on_slice || on_slice[i]) && *point.x >= x->low && *point.x <= x->high)
-            axis_cover(y, *point.y);
+/* The y of row `row` of the context and then the truth, or NaN if the picture leaves it out. */
+static double shown_value(view v, size_t row, const axis *x) {
+    size_t known = v.of->context.count;
+    series point = row < known ? row_of(v, v.of->context, row) : row_of(v, v.of->truth, row - known);
+    bool shown = (row < known || v.of->slice->on_slice[row]) && *point.x >= x->low && *point.x <= x->high;
+    return shown ? *point.y : NAN;
+}
+
+/* `y` covers the bands. A few glitches far from them stay off the scale, where they would flatten the rest.
+ */
+static void cover_rows(view v, const axis *x, axis *y) {
+    axis near = axis_padded(*y, 4), all = *y;
+    size_t shown = 0, far = 0;
+    for (size_t row = 0; row < v.of->context.count + v.of->truth.count; row++) {
+        double value = shown_value(v, row, x);
+        bool is_far = value < near.low || value > near.high;
+        shown += !isnan(value);
+        far += is_far;
+        axis_cover(&all, value);
+        axis_cover(y, is_far ? NAN : value);
     }
+    if (10 * far > shown)
+        *y = all;
 }
 
 static void cover(view v, axis *x, axis *y) {
@@ -51,8 +68,7 @@ static void cover(view v, axis *x, axis *y) {
         axis_cover(y, low.y[i * low.y_stride]);
         axis_cover(y, high.y[i * high.y_stride]);
     }
-    cover_rows(v, v.of->context, NULL, x, y);
-    cover_rows(v, v.of->truth, v.of->slice->on_slice + v.of->context.count, x, y);
+    cover_rows(v, x, y);
 }
 
 /* Only the truth on the slice is shown, and thinned where there is much of it. */
@@ -63,7 +79,7 @@ static void draw_truth(const panel *area, view v) {
         count += on_slice[i];
     style look = truth_style;
     if (count > 80)
-        look = (style){MARK_DOT, look.colour, 0.55, 1.1};
+        look = (style){MARK_DOT, look.colour, 0.7, 1.2};
     for (size_t i = 0, met = 0; i < v.of->truth.count; i++)
         if (on_slice[i] && met++ % (1 + count / MAX_DOTS) == 0)
             panel_draw(area, row_of(v, v.of->truth, i), look);

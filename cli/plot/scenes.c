@@ -72,7 +72,7 @@ static banp_status choose_tasks(const arguments *args, scenes *set, banp_error *
         set->names[set->task_count] = banp_data_task(data, (size_t)set->task_count).name;
     if (count == 0)
         set->names[set->task_count++] = "";
-    if (count > (size_t)limit && !option_given(args, "family"))
+    if (count > (size_t)limit && !option_given(args, "family") && !option_given(args, "tasks"))
         note(args, "showing the first %d of %zu tasks; choose with --task or --tasks", limit, count);
     return BANP_OK;
 }

@@ -28,10 +28,13 @@ static size_t xml_character(const unsigned char *text) {
 }
 
 static double text_width(const char *text, double size) {
-    size_t characters = 0;
+    double width = 0;
     for (; *text; text++)
-        characters += (*text & 0xc0) != 0x80;
-    return (double)characters * size * LETTER;
+        width += (*text & 0xc0) == 0x80         ? 0
+                 : strchr(" ,.:;fijlrt", *text) ? 0.34
+                 : strchr("%MWmw", *text)       ? 0.9
+                                                : 0.62;
+    return width * size;
 }
 
 /* Text stays text, and ends in an ellipsis where it would pass `room` pixels. */
@@ -100,7 +103,7 @@ static double lay_legend(const figure *whole, double top, bool draw) {
             put_swatch(whole->out, x, top + 10, whole->legend[i].style);
             put_text(whole->out, x + 24, top + 14, 12, "fill=\"" INK "\"", whole->legend[i].text, room);
         }
-        x += width + 12;
+        x += width + 16;
     }
     return whole->legend_count ? top + LEGEND_ROW : top;
 }
@@ -209,12 +212,21 @@ static void put_vertex(const panel *area, double x, double y, bool *open) {
     *open = true;
 }
 
+/* Stands at the edge for a dot beyond it. */
+static void put_arrow(const panel *area, double x, bool up, style look) {
+    output_printf(area->out, "<path d=\"M%.1f %.1fl4 %dh-8", across(area, x),
+                  up ? area->top : area->top + area->height, up ? 7 : -7);
+    finish_path(area->out, (style){MARK_BAND, look.colour, 1, 0});
+}
+
 void panel_draw(const panel *area, series points, style look) {
     bool open = false;
     for (size_t i = 0; i < points.count; i++) {
         double x = points.x[i * points.x_stride], y = points.y[i * points.y_stride];
         if (look.mark != MARK_DOT)
             put_vertex(area, x, y, &open);
+        else if (isfinite(x) && (y < area->y.low || y > area->y.high))
+            put_arrow(area, x, y > area->y.high, look);
         else if (isfinite(x) && isfinite(y))
             put_dot(area->out, across(area, x), down(area, y), look);
     }

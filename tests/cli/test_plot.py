@@ -49,6 +49,23 @@ def test_predictions_have_a_panel_for_each_task_and_model(banp, growth_model):
     assert float(early.get("cy")) > float(late.get("cy"))
 
 
+def test_a_glitch_becomes_an_arrow_and_leaves_the_scale_alone(banp, growth_model, growth_csv):
+    banp.write("glitch.csv", growth_csv.read_text() + "c0,lean,5,9000\n")
+    clean, marked = (
+        picture(banp, growth_model(*BA), "--task", "c0", "--truth", path)
+        for path in (growth_csv, "glitch.csv")
+    )
+    assert texts(marked) == texts(clean)
+    assert len(panels(marked)[0]) == len(panels(clean)[0]) + 1
+
+
+def test_models_are_compared_on_the_same_episodes(banp, growth_model, growth_csv):
+    models = (growth_model(*BA), growth_model(*BA, "--forecast", "day"))
+    svg = picture(banp, *models, "--kind", "scores", "--data", growth_csv)
+    places = [dot.get("cx") for dot in panels(svg)[0].findall("{*}circle")]
+    assert places[:6] == places[6:]
+
+
 def test_a_slice_can_be_chosen(banp, growth_model):
     svg = picture(banp, growth_model(*BA), "--at", "diet=rich", "--from", 100, "--to", 200)
     assert {"diet = rich", "100", "200"} <= set(texts(svg))
