@@ -1,8 +1,8 @@
 """Times the reading of large CSV files beside pandas.read_csv: python bench/reading.py [--rows N ...]
 
-Reading ends when every cell is a number. For banp that is a whole `banp train` process on a file whose last cell
-is bad; for pandas it is the one call, without starting Python. Preparing also groups and sorts the rows and
-scales the columns: banp up to its report on the columns, and pandas with sort_values, mean and std.
+Reading ends when every cell is a number. For banp that is a whole `banp train` process on a file whose last
+cell is bad; for pandas it is the one call, without starting Python. Preparing also groups and sorts the rows
+and scales the columns: banp up to its report on the columns, and pandas with sort_values, mean and std.
 Each time is the best of three.
 """
 
@@ -20,7 +20,7 @@ SHAPES = ("short", "precise", "quoted", "scattered", "wide")
 
 
 def write_table(path: Path, shape: str, rows: int) -> list[str]:
-    """Writes tasks of 100 rows, repeating one block of values, and returns the options that name the columns."""
+    """Writes tasks of 100 rows from one block of values. Returns the options that name the columns."""
     rng, block = np.random.default_rng(0), min(rows, 10_000)
     inputs, outputs = (50, 20) if shape == "wide" else (2, 1)
     columns = [f"x{i}" for i in range(inputs)] + [f"y{j}" for j in range(outputs)]

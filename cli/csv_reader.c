@@ -19,7 +19,7 @@ static banp_status read_notation(const arguments *args, banp_notation *notation,
     int decimal = 0, dates = 0;
     TRY(option_choice(args, "decimal", &decimal, error));
     TRY(option_choice(args, "dates", &dates, error));
-    *notation = (banp_notation){(banp_decimal)decimal, (banp_date_order)dates};
+    *notation = (banp_notation){.decimal = (banp_decimal)decimal, .dates = (banp_date_order)dates};
     return BANP_OK;
 }
 
@@ -30,6 +30,7 @@ static banp_status start(const arguments *args, const char *path, const csv_requ
     TRY(read_notation(args, &notation, error));
     TRY(records_open(stream, path, option_text(args, "encoding"), request->live, error));
     TRY(header_find(stream, request, &reader->table, error));
+    notation.doubts_points = stream->separator == ';' && stream->count > 1;
     banp_table_set_notation(reader->table, notation);
     banp_table_set_threads(reader->table, args->threads);
     reader->width = (size_t)banp_table_column_count(reader->table);

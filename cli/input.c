@@ -66,6 +66,13 @@ static void report_blank_inputs(const banp_table *table, const banp_data *data) 
              rows == 1 ? "row" : "rows");
 }
 
+/* Other columns suggest that the task's may only be misspelt. */
+static void report_lone_task(const arguments *args, const banp_table *table, const banp_schema *schema) {
+    if (banp_table_find(table, schema->task) < 0 &&
+        banp_table_column_count(table) > schema->input_count + schema->output_count)
+        note(args, "%s has no column '%s', so its rows are one task", banp_table_name(table), schema->task);
+}
+
 banp_status load_data(const arguments *args, const char *path, const banp_schema *schema,
                       banp_purpose purpose, const char *group, banp_data **data, banp_error *error) {
     csv_request request;
@@ -77,8 +84,10 @@ banp_status load_data(const arguments *args, const char *path, const banp_schema
         read_whole(args, path, &request, &(banp_roles){.group = group, .from = schema}, &reader, error);
     if (status == BANP_OK)
         status = banp_data_read(csv_table(reader), schema, purpose, group, data, error);
-    if (status == BANP_OK)
+    if (status == BANP_OK) {
         report_blank_inputs(csv_table(reader), *data);
+        report_lone_task(args, csv_table(reader), schema);
+    }
     csv_close(reader);
     return status;
 }

@@ -20,6 +20,7 @@ typedef enum banp_date_order { BANP_DATES_AUTO, BANP_DAY_FIRST, BANP_MONTH_FIRST
 typedef struct banp_notation {
     banp_decimal decimal;
     banp_date_order dates;
+    bool doubts_points; /* with no other clue, refuse 1.234 as well as 1,234: for a file with semicolons */
 } banp_notation;
 
 /* Text that need not end in a NUL. */

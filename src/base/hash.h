@@ -16,7 +16,7 @@ static inline uint64_t banp_hash(uint64_t hash, const void *bytes, size_t size) 
         hash ^= hash >> 32;
     }
     for (size_t i = 0; i < size; i++)
-        tail = tail << 8 | next[i];
+        tail = tail << 8 | next[i]; /* NOLINT(clang-analyzer-core.*): it loses the bytes of doubles */
     return banp_seed_split(hash, tail);
 }
 

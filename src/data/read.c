@@ -64,7 +64,7 @@ static banp_status read_category_column(const banp_table *table, int place, cons
 
 banp_status banp_table_points(banp_table *table, const banp_schema *schema, banp_purpose purpose, double *x,
                               double *y, banp_error *error) {
-    banp_places places;
+    banp_places places = {{0}};
     for (int i = 0; i < schema->input_count + schema->output_count; i++) {
         const banp_column *column = banp_schema_column(schema, i);
         bool optional = purpose == BANP_QUERY && (i >= schema->input_count || column->per_task);

@@ -89,9 +89,9 @@ void banp_table_free(banp_table *table) {
 }
 
 void banp_table_set_notation(banp_table *table, banp_notation notation) {
-    table->notation.decimal =
-        (unsigned)notation.decimal <= BANP_DECIMAL_COMMA ? notation.decimal : BANP_DECIMAL_AUTO;
-    table->notation.dates = notation.dates;
+    table->notation = notation;
+    if ((unsigned)notation.decimal > BANP_DECIMAL_COMMA)
+        table->notation.decimal = BANP_DECIMAL_AUTO;
 }
 
 void banp_table_set_threads(banp_table *table, int threads) {

@@ -74,7 +74,8 @@ static void gather_clues(const banp_table *table, int column, banp_column_kind k
             found->only[fits_second]++;
         } else if (fits_first && first != second) {
             found->doubts++;
-            if (!found->dangerous && (kind == BANP_DATE || strchr(text, ',')))
+            if (!found->dangerous &&
+                (kind == BANP_DATE || table->notation.doubts_points || strchr(text, ',')))
                 *found = (clues){{found->only[0], found->only[1]}, found->doubts, true, row, column};
         }
     }
@@ -93,7 +94,7 @@ static banp_status settle_form(const banp_table *table, const banp_schema *schem
             banp_table_column_text(&table->columns[found.column], found.row),
             kind == BANP_DATE
                 ? "the day or the month may come first; say which with --dates dmy or --dates mdy"
-                : "the comma may mark decimals or thousands; say which with --decimal comma or --decimal "
+                : "the mark may be for decimals or thousands; say which with --decimal comma or --decimal "
                   "point");
     if (found.only[0] + found.only[1] + found.doubts)
         *form = found.only[1] > found.only[0] ? 2 : 1;
@@ -239,7 +240,8 @@ banp_status banp_table_read_numbers(banp_table *table, const banp_schema *schema
     int decimal = (int)table->notation.decimal, dates = (int)table->notation.dates;
     BANP_TRY(settle_form(table, schema, places, BANP_NUMBER, &decimal, error));
     BANP_TRY(settle_form(table, schema, places, BANP_DATE, &dates, error));
-    table->notation = (banp_notation){(banp_decimal)decimal, (banp_date_order)dates};
+    table->notation.decimal = (banp_decimal)decimal;
+    table->notation.dates = (banp_date_order)dates;
     conversion work = {table, schema, places, x, y};
     size_t cells = table->row_count * (size_t)(schema->input_count + schema->output_count);
     return banp_share(table->threads, cells, read_block, &work, (table->row_count + BLOCK - 1) / BLOCK,

@@ -125,6 +125,10 @@ REFUSED = {
     "total": (CLEAN + "Total,,9,,9\n", "line 26: the last row is a total"),
     "word": (SAME["notes"] + "d,2021-05-01,abc,a,1,\n", "t.csv, line 51, column 'dose': 'abc'"),
     "infinite": (SAME["crlf"] + "d,2021-05-01,1,a,inf\n", "t.csv, line 26, column 'weight': 'inf'"),
+    "point": (
+        "cell;day;dose;diet;weight\na;1;1.250;a;2\nb;1;900;a;3\n",
+        "'1.250' the mark may be for decimals",
+    ),
     "censored": (CLEAN + "d,2021-05-01,1,a,<0.1\n", "censored"),
     "one task": (lines(HEADER, *ROWS[:6]), "Training needs several"),
     "columns": (HEADER + ",z" * 20000, "the limit is 16384"),
@@ -165,11 +169,12 @@ def test_rows_across_blocks_of_input(banp):
 
 
 def test_a_long_file_is_read_alike_throughout(banp):
-    """Past its first rows, a file's numbers are converted on arrival, and the rest of the work is threaded."""
+    """Past its first rows, a file's numbers are converted on arrival, and the work is threaded."""
     rng = random.Random(3)
     spellings = ["{!r}", "{:.3f}", "{:.0f}", "{:e}", " {:.25f}", "NA"]
     rows = [
-        f"{i % 50:03},2021-03-{1 + i % 28:02},{i % 7},{i % 3:02},{rng.choice(spellings).format(rng.gauss(0, 9))}"
+        f"{i % 50:03},2021-03-{1 + i % 28:02},{i % 7},{i % 3:02},"
+        + rng.choice(spellings).format(rng.gauss(0, 9))
         for i in range(40000)
     ]
     expected = model_of(banp, lines(HEADER, *rows), "--categorical", "diet")
@@ -201,3 +206,9 @@ def test_text_is_echoed_whole_and_never_as_a_formula(banp, growth_model):
     with open(banp.folder / "once.csv", newline="") as file:
         assert [row["'=note"] for row in csv.DictReader(file)] == expected
     assert [row["'=note"] for row in banp.rows("predict", growth_model(), "--query", "once.csv")] == expected
+
+
+def test_a_misspelt_task_column_is_pointed_out(banp, growth_model):
+    banp.write("c.csv", "cel,day,diet,weight\na,0,lean,9\nb,0,lean,11\n")
+    report = banp("predict", growth_model(), "--context", "c.csv", "--query", "c.csv").stderr
+    assert "c.csv has no column 'cell', so its rows are one task" in report
