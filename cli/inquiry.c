@@ -2,6 +2,7 @@
 
 #include "banp/curve.h"
 
+#include <math.h>
 #include <string.h>
 
 static banp_status begin_inquiry(inquiry *asked, banp_error *error) {
@@ -46,6 +47,25 @@ banp_status inquire(const arguments *args, banp_status (*work)(inquiry *asked, b
     return status;
 }
 
+static banp_status find_sources(inquiry *asked, banp_error *error) {
+    const banp_schema *schema = asked->schema;
+    const banp_table *table = csv_table(asked->reader);
+    asked->sources =
+        command_allocate(asked->args, (size_t)banp_table_column_count(table), sizeof *asked->sources);
+    if (!asked->sources)
+        return FAIL_MEMORY(error);
+    for (int column = 0; column < banp_table_column_count(table); column++)
+        asked->sources[column] = -1;
+    for (int i = 0; i < schema->input_count + schema->output_count; i++) {
+        const banp_column *own =
+            i < schema->input_count ? &schema->inputs[i] : &schema->outputs[i - schema->input_count];
+        int column = banp_table_find(table, own->name);
+        if (column >= 0 && own->kind == BANP_NUMBER)
+            asked->sources[column] = i;
+    }
+    return BANP_OK;
+}
+
 banp_status open_points(inquiry *asked, const char *path, banp_error *error) {
     const char *context = option_text(asked->args, "context");
     if (context && strcmp(context, "-") == 0 && strcmp(path, "-") == 0)
@@ -55,7 +75,7 @@ banp_status open_points(inquiry *asked, const char *path, banp_error *error) {
     request.live = asked->streaming;
     TRY(csv_open(asked->args, path, &request, &asked->reader, error));
     asked->task_column = banp_table_find(csv_table(asked->reader), asked->schema->task);
-    return BANP_OK;
+    return find_sources(asked, error);
 }
 
 banp_status check_points(const arguments *args, const char *flag, banp_error *error) {
@@ -89,6 +109,25 @@ banp_status visit_tasks(inquiry *asked, task_visit visit, void *user, banp_error
     }
 }
 
+void put_file_row(const inquiry *asked, size_t row, const double *x, const double *y) {
+    const banp_table *table = csv_table(asked->reader);
+    int inputs = asked->schema->input_count;
+    for (int column = 0, count = banp_table_column_count(table); column < count; column++) {
+        char buffer[BANP_TEXT_SIZE];
+        const char *text = banp_table_text(table, row, column, buffer);
+        int source = asked->sources[column];
+        double value = source < 0        ? NAN
+                       : source < inputs ? x[source]
+                       : y               ? y[source - inputs]
+                                         : NAN,
+               spelt = 0;
+        if (isnan(value) || !*text || (banp_number_parse(text, &spelt) && spelt == value))
+            csv_put_text(asked->out, text);
+        else
+            csv_put_number(asked->out, value);
+    }
+}
+
 void put_task_header(const inquiry *asked) {
     if (asked->task_column >= 0 || banp_inquiry_has_names(asked->pairing))
         csv_put_text(asked->out, asked->schema->task);
@@ -110,11 +149,11 @@ void put_point_header(const inquiry *asked) {
 
 void put_point(const inquiry *asked, const banp_task_points *points, size_t point) {
     const banp_schema *schema = asked->schema;
+    const double *x = points->x + point * (size_t)schema->input_count;
     if (asked->task_column < 0)
         put_task(asked, points);
     if (asked->reader)
-        csv_put_row(asked->out, csv_table(asked->reader), points->rows[point]);
+        put_file_row(asked, points->rows[point], x, NULL);
     for (int i = 0; !asked->reader && i < schema->input_count; i++)
-        csv_put_value(asked->out, &schema->inputs[i],
-                      points->x[point * (size_t)schema->input_count + (size_t)i]);
+        csv_put_value(asked->out, &schema->inputs[i], x[i]);
 }

@@ -23,6 +23,8 @@ typedef struct inquiry {
     banp_inquiry *pairing;
     csv_reader *reader; /* the file of points, or NULL */
     int task_column;    /* in that file, or −1 */
+    int *sources; /* for each of its columns: the input, or input_count + the output, that is a number there;
+                     or −1 */
     double *grid;
     output *out;
     bool streaming;              /* a task without a context is then no surprise */
@@ -46,6 +48,10 @@ banp_status begin_walk(inquiry *asked, const char *flag, banp_error *error);
 typedef banp_status (*task_visit)(inquiry *asked, const banp_task_points *points, void *user,
                                   banp_error *error);
 banp_status visit_tasks(inquiry *asked, task_visit visit, void *user, banp_error *error);
+
+/* A row of the file. A number that it spelt another way, as with a decimal comma, is written as x or y has
+ * it, so that the result has one notation. `y` may be NULL. */
+void put_file_row(const inquiry *asked, size_t row, const double *x, const double *y);
 
 /* The columns that begin a result: the task, if it has a name; and then the point, as the file has it. */
 void put_task_header(const inquiry *asked);

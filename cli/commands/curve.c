@@ -107,7 +107,7 @@ static const option curve_options[] = {
 
 const command command_curve = {
     .name = "curve",
-    .summary = "Say when a curve crosses a limit, and its maximum and area",
+    .summary = "say when a curve crosses a limit, and its maximum and area",
     .usage = "MODEL [--context FILE] (--grid AXES | --query FILE) [--below LIMIT | --above LIMIT] [OPTIONS]",
     .description = "Writes a row for each task. For each output Y it has quantiles of Y_crossing, the share "
                    "Y_never of curves\n"

@@ -39,7 +39,8 @@ static banp_status predict_file(inquiry *asked, predicting *work, banp_error *er
             answers_put_header(asked, block);
         }
         for (size_t row = 0; row < rows; row++) {
-            csv_put_row(asked->out, csv_table(asked->reader), row);
+            const double *y = block->y ? block->y + row * (size_t)asked->schema->output_count : NULL;
+            put_file_row(asked, row, block->x + row * (size_t)asked->schema->input_count, y);
             answers_put_row(asked, block, row, novelty_of(work, block->tasks[row]));
         }
         TRY(output_flush(asked->out, error));
@@ -105,7 +106,7 @@ static banp_status answer_streamed_row(inquiry *asked, banp_stream *stream, cons
         name = banp_table_text(csv_table(asked->reader), 0, asked->task_column, buffer);
     TRY(banp_stream_step(stream, name, block->x, block->y, &block->prediction,
                          block->alarms ? &novelty : NULL, error));
-    csv_put_row(asked->out, csv_table(asked->reader), 0);
+    put_file_row(asked, 0, block->x, block->y);
     answers_put_row(asked, block, 0, novelty);
     return BANP_OK;
 }
@@ -164,7 +165,7 @@ static const option predict_options[] = {
 
 const command command_predict = {
     .name = "predict",
-    .summary = "Predict tasks from a few of their points",
+    .summary = "predict tasks from a few of their points",
     .usage = "MODEL [--context FILE] --query FILE [OPTIONS]\n"
              "MODEL [--context FILE] --grid AXES [OPTIONS]\n"
              "MODEL --stream [OPTIONS]",

@@ -57,7 +57,7 @@ static const option sample_options[] = {
 
 const command command_sample = {
     .name = "sample",
-    .summary = "Draw whole functions that fit a task's points",
+    .summary = "draw whole functions that fit a task's points",
     .usage = "MODEL [--context FILE] (--query FILE | --grid AXES) [OPTIONS]",
     .description = "Writes a row for each task, draw and point: the point, the draw's number, and Y_sample "
                    "for each output Y.",

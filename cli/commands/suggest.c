@@ -102,7 +102,7 @@ static const option suggest_options[] = {
 
 const command command_suggest = {
     .name = "suggest",
-    .summary = "Choose the next points to measure",
+    .summary = "choose the next points to measure",
     .usage = "MODEL [--context FILE] [--candidates FILE | --grid AXES] [--minimize | --maximize] [OPTIONS]",
     .description = "Without --minimize or --maximize, it picks the points that would teach the most about "
                    "the curve. A point\n"
