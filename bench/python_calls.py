@@ -63,7 +63,7 @@ def latency() -> None:
 
 
 def compare_bulk(name: str, model: banp.Model, rows: int) -> None:
-    """The C side has its arrays ready, and its pages touched."""
+    """The C side has its inputs ready and its tasks numbered, and allocates its results."""
     x, y, tasks = (
         rng.uniform(0.5, 1.5, (rows, 1)),
         rng.normal(size=(rows, 1)),
@@ -72,18 +72,19 @@ def compare_bulk(name: str, model: banp.Model, rows: int) -> None:
     context = (x[::40], y[::40], tasks[::40])
     query = pd.DataFrame({model.task: tasks, model.inputs[0]: x[:, 0]})
     data, posterior = model._schema.data(context), model.posterior(x[:5], y[:5])
-    moments = request({"mean": np.ones(rows), "std": np.ones(rows)})
-    marked = request({"mean": np.ones(rows), "std": np.ones(rows), "far": np.ones(rows, np.bool_)})
+
+    def predict_task() -> None:
+        c.banp_posterior_predict(
+            posterior._pointer, x, rows, request({"mean": np.empty(rows), "std": np.empty(rows)})
+        )
 
     def predict_tasks() -> None:
         predictor = c.banp_predictor_create(model._pointer, c.banp_contexts_of(data), 0, OUT)
-        c.banp_predictor_run(own(predictor, c.banp_predictor_free), tasks, x, rows, marked)
+        wanted = request({"mean": np.empty(rows), "std": np.empty(rows), "far": np.empty(rows, np.bool_)})
+        c.banp_predictor_run(own(predictor, c.banp_predictor_free), tasks, x, rows, wanted)
 
     pairs: dict[str, tuple[Callable[[], object], ...]] = {
-        "Posterior.predict": (
-            partial(posterior.predict, x),
-            partial(c.banp_posterior_predict, posterior._pointer, x, rows, moments),
-        ),
+        "Posterior.predict": (partial(posterior.predict, x), predict_task),
         "Model.predict, arrays": (partial(model.predict, x, context, task=tasks), predict_tasks),
         "Model.predict, frame": (partial(model.predict, query, context), predict_tasks),
         "Posterior.add": (

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._errors import warn
 from ._library import OUT, c, fill, own, view
 from ._prediction import Prediction, request
-from ._tables import listed, make_table
+from ._tables import as_array, is_column, listed, make_table, runs_of
 from ._types import Columns, Floats, Names, Points, Tasks
 
 if TYPE_CHECKING:
@@ -36,9 +36,7 @@ def task_names(data: Any) -> list[str]:
 class Bulk:
     """A predictor, and the task of each row that it is asked about."""
 
-    def __init__(
-        self, model: "Model", contexts: Any, predictor: Any, tasks: NDArray[np.uintp] | None
-    ) -> None:
+    def __init__(self, model: "Model", contexts: Any, predictor: Any, tasks: NDArray[np.uintp]) -> None:
         self.model, self.contexts, self.predictor, self.tasks = model, contexts, predictor, tasks
         self.schema = model._schema
 
@@ -53,8 +51,7 @@ class Bulk:
         for first in range(0, len(x), ROWS_BETWEEN_SIGNALS):
             block = slice(first, first + ROWS_BETWEEN_SIGNALS)
             wanted = request({name: values[block] for name, values in rows.items()}, **shared)
-            tasks = None if self.tasks is None else self.tasks[block]
-            c.banp_predictor_run(self.predictor, tasks, x[block], len(x[block]), wanted)
+            c.banp_predictor_run(self.predictor, self.tasks[block], x[block], len(x[block]), wanted)
 
 
 def restore_bulk(model: "Model", offsets: Any, x: Floats, y: Floats, tasks: Any) -> Bulk:
@@ -74,26 +71,40 @@ class Inquiry:
         self.predictor = c.banp_inquiry_predictor(pointer)
         self.predictor.owner = pointer
 
-    def read_query(self, query: Points, task: ArrayLike | None) -> tuple[Floats, Floats | None, Any]:
-        """The points, their readings if there are any, and a table with their tasks if those are named."""
-        label = {} if task is None else {self.schema.task: task}
+    def read_query(self, query: Points) -> tuple[Floats, Floats | None, Any]:
+        """The points, and their readings and their task column if the query has them."""
         x = None if isinstance(query, dict) else self.schema.plain_points(query)
-        if x is not None and (task is None or np.shape(task) in ((), (len(x),))):
-            labels = {name: np.broadcast_to(column, len(x)) for name, column in label.items()}
-            return x, None, make_table(labels or {"": np.zeros(min(len(x), 1))}, "query")
-        table = self.schema.query_table(query, task)
-        x, y = self.schema.table_points(table, c.BANP_QUERY)
-        return (
-            x,
-            y if any(c.banp_table_find(table, name) >= 0 for name in self.schema.outputs) else None,
-            table,
+        if x is not None:
+            return x, None, None
+        columns = self.schema.query_columns(query)
+        name = self.schema.task_name(columns)
+        task = columns.get(name) if len(columns) == 1 else columns.pop(name, None)
+        table = make_table(columns, "query")
+        scored = any(c.banp_table_find(table, name) >= 0 for name in self.schema.outputs)
+        return *self.schema.table_points(table, c.BANP_QUERY, readings=scored), task
+
+    def match(self, task: Any, rows: int) -> NDArray[np.uintp]:
+        """Each row's context. A run of rows with one number for their task is looked up once."""
+        if is_column(task) and len(task) != rows:
+            raise ValueError(f"task has shape {np.shape(task)}, but the query calls for shape {(rows,)}")
+        lengths: Any = None
+        if not is_column(task):
+            labels, lengths = np.full(1, 0 if task is None else task), rows
+        elif getattr(getattr(task, "dtype", None), "kind", "O") in "iu":
+            labels, lengths = runs_of(as_array(task))
+        else:
+            labels = task
+        tasks = np.empty(len(labels), np.uintp)
+        c.banp_inquiry_match(
+            self.pointer, make_table({"" if task is None else self.schema.task: labels}, "query"), tasks
         )
+        return tasks if lengths is None else np.repeat(tasks, lengths)
 
     def predict(self, query: Points, task: ArrayLike | None) -> Prediction:
-        x, y, table = self.read_query(query, task)
-        tasks = np.empty(c.banp_table_row_count(table), np.uintp)
-        c.banp_inquiry_match(self.pointer, table, tasks)
-        source = Bulk(self.model, self.contexts, self.predictor, tasks if len(tasks) == len(x) else None)
+        x, y, own_task = self.read_query(query)
+        source = Bulk(
+            self.model, self.contexts, self.predictor, self.match(own_task if task is None else task, len(x))
+        )
         moments, far = np.empty((2, len(x), len(self.schema.outputs))), np.empty(len(x), np.bool_)
         source.answer(x, {"mean": moments[0], "std": moments[1], "far": far})
         blank_rows = np.count_nonzero(np.isnan(moments[0, :, 0]))
@@ -103,7 +114,7 @@ class Inquiry:
         return Prediction(source, x, moments, y)
 
     def begin(self, query: Points) -> "Inquiry":
-        table = self.schema.query_table(query, None)
+        table = make_table(self.schema.query_columns(query), "query")
         self.named |= c.banp_table_find(table, self.schema.task) >= 0
         c.banp_inquiry_begin_table(self.pointer, table)
         return self

@@ -5,6 +5,8 @@ for a result; it releases the GIL, and raises where the C function would return 
 """
 
 import ctypes
+import functools
+import math
 import operator
 import os
 import weakref
@@ -23,6 +25,12 @@ INTEGERS = (ctypes.c_int, ctypes.c_size_t, ctypes.c_uint64)
 TEXTS = ctypes.POINTER(ctypes.c_char_p)
 
 shared_object = ctypes.CDLL(_native.__file__)
+
+
+@functools.cache
+def dtype_of(kind: Any) -> np.dtype[Any]:
+    dtype: np.dtype[Any] = np.dtype(kind)
+    return dtype
 
 
 def encode(text: str | bytes | os.PathLike[str]) -> bytes:
@@ -45,9 +53,9 @@ def convert(value: Any, kind: Any) -> Any:
     if kind is TEXTS and isinstance(value, list):
         return (ctypes.c_char_p * len(value))(*(None if text is None else encode(text) for text in value))
     if isinstance(value, np.ndarray):
-        if value.dtype != kind._type_ or not value.flags.c_contiguous:
+        if value.dtype != dtype_of(kind._type_) or not value.flags.c_contiguous:
             raise TypeError(f"the library needs a contiguous array of {kind._type_.__name__}")
-        return ctypes.cast(value.ctypes.data, kind)
+        return kind(kind._type_.from_address(value.ctypes.data))
     return value
 
 
@@ -105,9 +113,9 @@ def take_bytes(pointer: Any, size: int = -1) -> bytes:
 
 def view(pointer: Any, *shape: int) -> Any:
     """The library's memory as an array, which must not outlive it."""
-    size = ctypes.sizeof(pointer._type_) * int(np.prod(shape))
+    size = ctypes.sizeof(pointer._type_) * math.prod(shape)
     memory: Any = (ctypes.c_char * size).from_address(ctypes.addressof(pointer.contents)) if size else b""
-    return np.frombuffer(memory, pointer._type_).reshape(shape)
+    return np.frombuffer(memory, dtype_of(pointer._type_)).reshape(shape)
 
 
 def doubles(values: Any) -> Floats:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ._errors import warn
 from ._inquiry import Inquiry
-from ._library import OUT, c, fill, view
+from ._library import OUT, c, dtype_of, fill, view
 from ._posterior import draw_functions
 from ._prediction import level_name, request
 from ._schema import Schema, own_data
@@ -96,7 +96,7 @@ def suggest_points(inquiry: Inquiry, options: Any) -> Columns:
             options,
             **{name: getattr(points, name) for name in ("measured_x", "measured_y", "measured_count")},
         )
-        picks = np.empty(max(options.count, 0), c.banp_suggestion)
+        picks = np.empty(max(options.count, 0), dtype_of(c.banp_suggestion))
         picks = picks[: c.banp_suggest(points.posterior, x, len(x), options, picks, OUT).value]
         if len(picks) < options.count:
             warn(f"candidates that are left to measure: {len(picks)}")

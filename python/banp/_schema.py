@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ._errors import warn
 from ._library import OUT, c, own
@@ -13,7 +13,6 @@ from ._tables import (
     as_matrix,
     as_record,
     column_names,
-    is_column,
     listed,
     make_table,
     pick_columns,
@@ -79,15 +78,14 @@ class Schema:
         required = [name for name in self.inputs if name not in self.per_task]
         return pick_columns(x, label, required, [*self.per_task, *self.outputs, self.task])
 
-    def query_table(self, x: Points, task: ArrayLike | None) -> Any:
-        columns = self.query_columns(x)
-        if task is not None:
-            columns[self.task] = task if is_column(task) else np.full(len(next(iter(columns.values()))), task)
-        return make_table(columns, "query")
+    def task_name(self, columns: dict[str, Any]) -> str:
+        """What the task column is called among `query_columns`, which may differ in case and spaces."""
+        others = (name for name in columns if name not in self.inputs and name not in self.outputs)
+        return next((name for name in others if name.strip().lower() == self.task.lower()), self.task)
 
-    def table_points(self, table: Any, purpose: int) -> tuple[Floats, Floats]:
+    def table_points(self, table: Any, purpose: int, *, readings: bool = True) -> tuple[Floats, Any]:
         rows = c.banp_table_row_count(table)
-        x, y = np.empty((rows, len(self.inputs))), np.empty((rows, len(self.outputs)))
+        x, y = np.empty((rows, len(self.inputs))), np.empty((rows, len(self.outputs))) if readings else None
         c.banp_table_points(table, self.pointer, purpose, x, y)
         return x, y
 
@@ -108,7 +106,9 @@ class Schema:
         """[rows, inputs], in memory of its own."""
         points = self.plain_points(x)
         if points is None:
-            points = self.table_points(self.query_table(x, None), c.BANP_QUERY)[0]
+            points, _ = self.table_points(
+                make_table(self.query_columns(x), "query"), c.BANP_QUERY, readings=False
+            )
         return points
 
     def readings(self, y: Points, rows: int) -> Floats:

@@ -41,9 +41,7 @@ class Stream:
         """
         columns = self._schema.query_columns(rows, "stream")
         x, y = self._schema.table_points(make_table(columns, "stream"), c.BANP_QUERY)
-        task = next(
-            (columns[name] for name in columns if name.strip().lower() == self._schema.task.lower()), None
-        )
+        task = columns.get(self._schema.task_name(columns))
         codes, levels = factorize(np.full(len(x), "") if task is None else task)
         names = [(as_text(level) or "").strip().encode() for level in [*levels, None]]
         with self._lock:

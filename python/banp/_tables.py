@@ -51,18 +51,23 @@ def as_text(value: Any) -> str | None:
     return None if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
+def runs_of(values: NDArray[Any]) -> tuple[NDArray[Any], Any]:
+    """The value and the length of each run of equal values. Objects are not compared."""
+    if values.dtype.kind == "O" or values.ndim != 1 or not len(values):
+        return values, 1
+    starts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
+    return values[starts], np.diff(starts, append=len(values))
+
+
 def factorize(column: Any) -> tuple[NDArray[np.int32], list[Any]]:
     """Each row's index among the distinct values, negative for a blank; and those values."""
     if hasattr(column, "factorize"):
         codes, levels = column.factorize()
         return codes.astype(np.int32), list(levels)
-    values = as_array(column)
+    values, lengths = runs_of(as_array(column))
     seen: dict[Any, int] = {}
-    starts = np.arange(len(values))
-    if values.dtype.kind != "O" and len(values):
-        starts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
-    runs = np.array([seen.setdefault(value, len(seen)) for value in values[starts].tolist()], np.int32)
-    return np.repeat(runs, np.diff(starts, append=len(values))), list(seen)
+    codes = np.array([seen.setdefault(value, len(seen)) for value in values.tolist()], np.int32)
+    return np.repeat(codes, lengths), list(seen)
 
 
 def add_column(table: Any, name: str, column: Any) -> None:

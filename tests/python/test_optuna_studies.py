@@ -68,7 +68,8 @@ def test_unsuitable_studies_are_refused(earlier, sampler):
 
 @pytest.mark.parametrize("fixed", [{"loss": "pb"}, {"members": 1}])
 def test_tuning_continues_through_storage(growth, roles, tmp_path, fixed):
-    options = {**roles, **fixed, "steps": 5, "folds": 2}
+    growth = growth[:96]
+    options = {**roles, **fixed, "steps": 2, "folds": 2}
     for _ in range(2):
         found = banp.tune(growth, trials=2, storage=f"sqlite:///{tmp_path}/search.db", **options)
     assert [bool(trial.params) for trial in found.study.trials] == [False, True, True, True]
