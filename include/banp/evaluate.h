@@ -53,7 +53,9 @@ typedef struct banp_evaluation {
 typedef struct banp_evaluate_options {
     const int *context_sizes; /* NULL: the family's, or those of 0, 1, 2, 3, 5, 10, 20, 50, 100 that fit */
     int context_size_count;
-    int repeats; /* random orders of each task's rows; 0: up to 16, fewer for a large table */
+    /* Random orders of each task's rows. 0: up to 16 for a small table, while the tasks of a very large one
+     * each take only some of the default sizes, unless `by_task` is set. */
+    int repeats;
     /* An input along which a context is a task's first rows. NULL: as the model was trained. "": none. */
     const char *forecast;
     int tasks; /* drawn from a family; 0: as its protocol says */

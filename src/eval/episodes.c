@@ -230,6 +230,20 @@ static banp_status run_fixed(banp_scorer *scorer, size_t task, banp_error *error
     return run_episode(scorer, split, error);
 }
 
+/* A uniform choice among the sizes that leave a target, in rising order. */
+static banp_status run_sizes(banp_scorer *scorer, banp_random *random, banp_error *error) {
+    size_t fitting = 0, wanted = scorer->plan->sizes_per_task;
+    while (fitting < scorer->plan->size_count && split_at(scorer, fitting).count > 0)
+        fitting++;
+    for (size_t i = 0; i < fitting; i++) {
+        if (wanted < fitting - i && banp_random_below(random, fitting - i) >= wanted)
+            continue;
+        wanted--;
+        BANP_TRY(run_episode(scorer, split_at(scorer, i), error));
+    }
+    return BANP_OK;
+}
+
 banp_status banp_scorer_run(banp_scorer *scorer, size_t task, banp_measure *measures, banp_error *error) {
     const banp_plan *plan = scorer->plan;
     banp_random random = banp_random_stream(plan->options.seed, task);
@@ -242,8 +256,7 @@ banp_status banp_scorer_run(banp_scorer *scorer, size_t task, banp_measure *meas
         BANP_TRY(start_from_prior(scorer, error));
         if (plan->protocol && plan->protocol->targets == 0)
             return run_episode(scorer, split_at_random(scorer, &random), error);
-        for (size_t i = 0; i < plan->size_count; i++)
-            BANP_TRY(run_episode(scorer, split_at(scorer, i), error));
+        BANP_TRY(run_sizes(scorer, &random, error));
     }
     return BANP_OK;
 }

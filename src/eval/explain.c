@@ -1,15 +1,25 @@
 #include "banp/explain.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "model/points.h"
 #include "predict/errands.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* Threads share a long task by taking some of its rows each. */
+enum { LEAST_PIECE = 64, MOST_PIECES = 8 };
+
+typedef struct piece {
+    size_t task, first, end;
+} piece;
 
 typedef struct explanation {
     const banp_model *model;
     const banp_contexts *contexts;
     double *weight, *information;
+    piece *pieces;
 } explanation;
 
 static const double *inputs_at(const explanation *job, size_t row) {
@@ -95,33 +105,59 @@ static banp_status leave_each_out(const explanation *job, banp_hand *hand, size_
     return leave_each_out(job, hand, middle, end, saved + sums, error);
 }
 
-static banp_status explain_task(const void *user, size_t task, banp_hand *hand, banp_error *error) {
-    const explanation *job = user;
-    size_t first = job->contexts->offsets[task], end = job->contexts->offsets[task + 1];
-    if (first == end)
-        return BANP_OK;
+/* Starts the posterior anew from the piece's task, without the piece's own rows. */
+static banp_status condition_around(const explanation *job, banp_hand *hand, piece part, banp_error *error) {
     banp_posterior_reset(hand->posterior);
-    BANP_TRY(add_rows(job, hand, first, end, error));
-    BANP_TRY(banp_posterior_finish(hand->posterior, error));
+    BANP_TRY(add_rows(job, hand, job->contexts->offsets[part.task], part.first, error));
+    return add_rows(job, hand, part.end, job->contexts->offsets[part.task + 1], error);
+}
+
+static banp_status explain_piece(const void *user, size_t index, banp_hand *hand, banp_error *error) {
+    const explanation *job = user;
+    piece part = job->pieces[index];
+    banp_posterior *posterior = hand->posterior;
+    double *saved = (double *)((char *)hand->scratch + beliefs_size(job->model));
+    BANP_TRY(condition_around(job, hand, part, error));
+    double around = posterior->count;
+    memcpy(saved, posterior->states, banp_sum_count(job->model) * sizeof *saved);
+    BANP_TRY(add_rows(job, hand, part.first, part.end, error));
+    BANP_TRY(banp_posterior_finish(posterior, error));
     if (job->weight)
-        weigh_rows(job, hand->posterior, first, end);
+        weigh_rows(job, posterior, part.first, part.end);
     if (!job->information)
         return BANP_OK;
-    memcpy(hand->scratch, hand->posterior->beliefs, beliefs_size(job->model));
-    banp_posterior_reset(hand->posterior);
-    return leave_each_out(job, hand, first, end, (double *)((char *)hand->scratch + beliefs_size(job->model)),
-                          error);
+    memcpy(hand->scratch, posterior->beliefs, beliefs_size(job->model));
+    banp_posterior_reset(posterior);
+    banp_posterior_absorb(posterior, saved, around);
+    return leave_each_out(job, hand, part.first, part.end, saved, error);
+}
+
+/* Counts the pieces, and lists them unless `pieces` is NULL. Their sizes do not depend on the threads. */
+static size_t cut_tasks(const banp_contexts *contexts, piece *pieces) {
+    size_t count = 0;
+    for (size_t t = 0; t < contexts->task_count; t++) {
+        size_t first = contexts->offsets[t], end = contexts->offsets[t + 1];
+        size_t rows = BANP_MAX(LEAST_PIECE, (end - first + MOST_PIECES - 1) / MOST_PIECES);
+        for (; first < end; first += rows, count++)
+            if (pieces)
+                pieces[count] = (piece){t, first, BANP_MIN(first + rows, end)};
+    }
+    return count;
 }
 
 banp_status banp_explain(const banp_model *model, const banp_contexts *contexts, int threads, double *weight,
                          double *information, banp_error *error) {
-    size_t halvings = 0;
-    for (size_t t = 0; t < contexts->task_count; t++)
-        while ((contexts->offsets[t + 1] - contexts->offsets[t]) >> halvings)
+    size_t count = cut_tasks(contexts, NULL), halvings = 0;
+    explanation job = {model, contexts, weight, information, banp_allocate(count + 1, sizeof(piece))};
+    if (!job.pieces)
+        return BANP_FAIL_MEMORY(error);
+    cut_tasks(contexts, job.pieces);
+    for (size_t i = 0; i < count; i++)
+        while ((job.pieces[i].end - job.pieces[i].first) >> halvings)
             halvings++;
-    explanation job = {model, contexts, weight, information};
-    banp_errands errands = {model, threads,
-                            beliefs_size(model) + halvings * banp_sum_count(model) * sizeof(double),
-                            explain_task, &job};
-    return banp_errands_run(&errands, contexts->task_count, error);
+    size_t scratch = beliefs_size(model) + halvings * banp_sum_count(model) * sizeof(double);
+    banp_errands errands = {model, threads, scratch, explain_piece, &job};
+    banp_status status = banp_errands_run(&errands, count, error);
+    free(job.pieces);
+    return status;
 }

@@ -6,8 +6,9 @@
 
 #include <stdlib.h>
 
-/* Small tables are dealt again, up to this many times, until about this many rows have been dealt. */
-enum { MAX_REPEATS = 16, ENOUGH_ROWS = 20000 };
+/* The error of a score comes mostly from the spread of the tasks. So only a table of few tasks and rows is
+ * dealt several times, and one of very many tasks shares out the context sizes among them. */
+enum { MAX_REPEATS = 16, ENOUGH_DEALS = 512, ENOUGH_ROWS = 20000, ENOUGH_EPISODES = 5000 };
 
 banp_evaluate_options banp_evaluate_defaults(void) {
     banp_evaluate_options options = {0};
@@ -113,11 +114,16 @@ static void choose_horizons(banp_plan *plan) {
         plan->horizons[bin] = round_number(step--);
 }
 
-static int choose_repeats(const banp_plan *plan) {
-    size_t rows = BANP_MAX(banp_data_count(plan->data).row_count, 1);
+static void choose_effort(banp_plan *plan) {
+    size_t rows = BANP_MAX(banp_data_count(plan->data).row_count, 1),
+           tasks = BANP_MAX(plan->data->task_count, 1);
+    size_t repeats = BANP_MIN(MAX_REPEATS, 1 + BANP_MIN(ENOUGH_DEALS / tasks, ENOUGH_ROWS / rows));
+    plan->repeats = plan->options.repeats ? plan->options.repeats : (int)repeats;
     if (plan->fixed || plan->protocol || plan->forecast >= 0)
-        return 1;
-    return plan->options.repeats ? plan->options.repeats : (int)BANP_MIN(MAX_REPEATS, 1 + ENOUGH_ROWS / rows);
+        plan->repeats = 1;
+    bool thorough =
+        plan->protocol || plan->options.repeats || plan->options.by_task || plan->options.context_size_count;
+    plan->sizes_per_task = thorough ? SIZE_MAX : 1 + ENOUGH_EPISODES / tasks;
 }
 
 banp_status banp_plan_complete(banp_plan *plan, const char *trained_forecast, banp_error *error) {
@@ -128,7 +134,7 @@ banp_status banp_plan_complete(banp_plan *plan, const char *trained_forecast, ba
     for (size_t t = 0; t < plan->data->task_count; t++)
         plan->longest =
             BANP_MAX(plan->longest, banp_data_task(plan->data, t).count + banp_plan_context(plan, t).count);
-    plan->repeats = choose_repeats(plan);
+    choose_effort(plan);
     if (plan->forecast >= 0)
         choose_horizons(plan);
     return list_sizes(plan, error);

@@ -86,6 +86,23 @@ static void random_sizes_give_each_task_one_episode(void **state) {
     banp_evaluation_free(evaluation);
 }
 
+static void very_many_tasks_share_out_the_sizes(void **state) {
+    banp_data *data = drawn_from_family("rbf", 2600, 4, 1);
+    banp_evaluation *shared, *whole;
+    assert_int_equal(banp_evaluate(*state, data, NULL, &shared, NULL), BANP_OK);
+    assert_int_equal(banp_evaluate(*state, data, &(banp_evaluate_options){.repeats = 1}, &whole, NULL),
+                     BANP_OK);
+    assert_int_equal(shared->overall.task_count, 2600);
+    for (size_t size = 0; size < 4; size++) {
+        assert_in_range(shared->by_context.items[size].task_count, 1200, 1400);
+        assert_int_equal(whole->by_context.items[size].task_count, 2600);
+    }
+    assert_close(shared->overall.value.crps, whole->overall.value.crps, whole->overall.error.crps);
+    banp_evaluation_free(shared);
+    banp_evaluation_free(whole);
+    banp_data_free(data);
+}
+
 static banp_evaluation ceiling_of(const banp_family *family, size_t tasks) {
     banp_data *data = drawn_from_family(family->generator.name, tasks, family->protocol.points, 1);
     banp_evaluation evaluation;
@@ -143,6 +160,7 @@ int main(void) {
         cmocka_unit_test(a_protocol_scores_the_last_points_from_the_first),
         cmocka_unit_test(threads_and_shortcuts_change_no_score),
         cmocka_unit_test(random_sizes_give_each_task_one_episode),
+        cmocka_unit_test(very_many_tasks_share_out_the_sizes),
         cmocka_unit_test(the_exact_gp_has_its_known_scores),
         cmocka_unit_test(refusals_name_their_cause),
     };
