@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -91,3 +92,9 @@ def test_refusals(banp):
     assert other.read_text() == "task,x,y\n"
     assert "cannot write" in banp.error("reproduce", CELL, "--results", "absent/runs.csv")
     assert "cannot write" in banp.error("reproduce", CELL, "--models", "absent")
+
+
+def test_the_manual_shows_the_committed_results(banp):
+    root = Path(__file__).parents[2]
+    tables = banp("reproduce", "--results", root / "results" / "runs.csv", "--seeds", 0).stdout
+    assert tables in (root / "docs" / "paper.md").read_text()
