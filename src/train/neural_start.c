@@ -42,6 +42,26 @@ static void draw_noise(const banp_network *network, banp_random random, float *w
     }
 }
 
+/* A few independent draws can be much too narrow or off centre. Opposite pairs with a variance of exactly 1
+ * in each dimension cannot. */
+static void balance_noise(const banp_network *network, float *weights) {
+    int size = network->architecture.latent_size, draws = network->architecture.draws, pairs = draws / 2;
+    size_t stride = banp_padded((size_t)size);
+    for (int j = 0; pairs > 0 && j < size; j++) {
+        float *noise = weights + network->slots[BANP_SLOT_NOISE] + j;
+        double squares = 0;
+        for (int pair = 0; pair < pairs; pair++)
+            squares += 2.0 * noise[pair * stride] * noise[pair * stride];
+        float scale = (float)sqrt(draws / squares);
+        for (int pair = 0; pair < pairs; pair++) {
+            noise[pair * stride] *= scale;
+            noise[(draws - 1 - pair) * stride] = -noise[pair * stride];
+        }
+        if (draws % 2)
+            noise[pairs * stride] = 0;
+    }
+}
+
 void banp_neural_start(const banp_model *model, uint64_t seed, float *weights) {
     const banp_record *record = model->record;
     const banp_architecture *architecture = &model->network.architecture;
@@ -56,4 +76,6 @@ void banp_neural_start(const banp_model *model, uint64_t seed, float *weights) {
     if (paper && architecture->aggregator == BANP_AGGREGATOR_MA)
         twin_latent_networks(&model->network, weights);
     draw_noise(&model->network, banp_random_stream(seed, BANP_MAX_TENSORS), weights);
+    if (!paper)
+        balance_noise(&model->network, weights);
 }

@@ -82,7 +82,8 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model) {
         .objective = &banp_objective_neural,
         .rule = choose_rule(run, settings),
         .validation_episodes = model->network.component_count > 1 ? 64 : 256,
-        .with_prior = paper,
+        /* Left alone, VI lets q(z | T) drift from the prior, whose intervals then come out too narrow. */
+        .with_prior = paper || settings->architecture.loss == BANP_LOSS_VI,
         .steps = settings->steps,
         .batch = settings->batch,
         .shards = settings->architecture.loss == BANP_LOSS_MC ? 16 : 0,
