@@ -28,10 +28,12 @@ demo: build-packages
 	@scripts/demo $(BUILD)/banp $(BUILD)/demo
 
 test: test-packages .venv/tests.installed
-	cmake -S . -B $(BUILD) -DBANP_TESTS=ON $(CMAKE_OPTIONS)
+	cmake -S . -B $(BUILD) -DBANP_TESTS=ON -DBANP_PYTHON=ON -DPython_EXECUTABLE=$(abspath .venv)/bin/python \
+	    $(CMAKE_OPTIONS)
 	cmake --build $(BUILD) --parallel $(JOBS) --target all examples
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure
-	BANP=$(abspath $(BUILD))/banp .venv/bin/pytest -q -n $(JOBS) tests
+	BANP=$(abspath $(BUILD))/banp PYTHONPATH=$(abspath $(BUILD))/python \
+	    .venv/bin/pytest -q -n $(JOBS) --dist worksteal --durations 10 tests
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
