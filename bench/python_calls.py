@@ -112,7 +112,7 @@ def calls_on(model: banp.Model, table: Any) -> dict[str, Callable[[], object]]:
         "predict": partial(model.predict, table, context),
         "predict, shuffled": partial(model.predict, shuffled, context),
         "predict with quantiles": lambda: model.predict(table, context).columns(),
-        "posterior of a frame": partial(model.posterior, table),
+        "posterior of a frame": partial(model.posterior, table.drop(columns="cell")),
         "sample": partial(model.sample, table, context, draws=2),
         "curve": partial(model.curve, table, context, above=20, draws=20),
         "suggest": partial(model.suggest, context, table, goal="maximize"),

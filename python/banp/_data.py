@@ -23,9 +23,11 @@ class Roles(TypedDict):
 
 
 def name_columns(values: Any, letter: str, names: list[str] | None) -> dict[str, Any]:
-    """A data frame keeps its names. An array gets those given, or else x or x1, x2…"""
+    """A data frame or a series keeps its names. An array gets those given, or else x or x1, x2…"""
     if (own_names := column_names(values)) is not None:
         return {str(name): values[name] for name in own_names}
+    if not names and isinstance(getattr(values, "name", None), str):
+        return {values.name: values}
     array = as_array(values)
     width = array.shape[1] if array.ndim == 2 else 1
     numbered = [f"{letter}{i + 1}" for i in range(width)] if width > 1 else [letter]
@@ -34,7 +36,8 @@ def name_columns(values: Any, letter: str, names: list[str] | None) -> dict[str,
 
 def stack_tasks(x: Any, y: Any) -> tuple[Any, Any, Any]:
     """x[t] and y[t] are task t's points; the result has a row for each point, and the rows' tasks."""
-    if column_names(x) is not None or not all(map(is_column, x)) or len(x) != len(y):
+    nested = all(is_column(part) and column_names(part) is None and len(part) for part in (x, y))
+    if not nested or not all(map(is_column, x)):
         raise ValueError("give task=, each row's task; or else x and y with an array of points for each task")
     sizes = [len(points) for points in x]
     if sizes != [len(readings) if is_column(readings) else -1 for readings in y]:
@@ -55,7 +58,9 @@ def tabulate(roles: Roles, known: Schema | None) -> tuple[Table, Roles]:
         name_columns(x, "x", known.inputs if known else None),
         name_columns(y, "y", known.outputs if known else None),
     )
-    labels = {known.task if known else "task": task} | ({} if group is None else {"group": group})
+    labels = {known.task if known else getattr(task, "name", None) or "task": task} | (
+        {} if group is None else {"group": group}
+    )
     columns = labels | inputs | outputs
     if len(columns) < len(labels) + len(inputs) + len(outputs):
         raise ValueError(f"two columns have the same name among {[*labels, *inputs, *outputs]}")

@@ -47,6 +47,8 @@ def draw_task(generator: Generator, seed: int, points: int) -> list[Floats]:
 
 def wrap_generator(generator: Generator, points: int) -> tuple[Any, Relay]:
     """A banp_generator, and the relay that is its `user`. A first task shows the number of columns."""
+    if points < 1:
+        raise ValueError(f"a task needs at least one point, not {points}")
     inputs, outputs = (part.shape[1] for part in draw_task(generator, 0, points))
 
     def draw(seed: int, rows: int, x_address: int, y_address: int) -> None:

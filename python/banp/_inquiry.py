@@ -9,14 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._errors import warn
 from ._library import OUT, c, fill, own, view
-from ._prediction import Prediction, request
+from ._prediction import Prediction, requests
 from ._tables import as_array, is_column, listed, make_table, runs_of
 from ._types import Columns, Floats, Names, Points, Tasks
 
 if TYPE_CHECKING:
     from ._model import Model
-
-ROWS_BETWEEN_SIGNALS = 1 << 18  # Ctrl-C is noticed between blocks
 
 
 def warn_of_counts(unknown_tasks: int, blank_rows: int, far_rows: int) -> None:
@@ -48,9 +46,7 @@ class Bulk:
         return restore_bulk, (self.model, offsets, x, y, self.tasks)
 
     def answer(self, x: Floats, rows: dict[str, NDArray[Any]], **shared: Any) -> None:
-        for first in range(0, len(x), ROWS_BETWEEN_SIGNALS):
-            block = slice(first, first + ROWS_BETWEEN_SIGNALS)
-            wanted = request({name: values[block] for name, values in rows.items()}, **shared)
+        for block, wanted in requests(len(x), rows, **shared):
             c.banp_predictor_run(self.predictor, self.tasks[block], x[block], len(x[block]), wanted)
 
 

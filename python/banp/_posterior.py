@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._errors import failure
 from ._library import OUT, c, fill, own
-from ._prediction import Prediction, request
+from ._prediction import BLOCK_ROWS, Prediction, blocks, requests
 from ._schema import Schema
 from ._types import FilePath, Floats, Points
 
@@ -42,8 +42,9 @@ class Loan:
         return self.posterior._schema
 
     def answer(self, x: Floats, rows: dict[str, NDArray[Any]], **shared: Any) -> None:
-        with self.posterior._lock:
-            c.banp_posterior_predict(self.posterior._pointer, x, len(x), request(rows, **shared))
+        for block, wanted in requests(len(x), rows, **shared):
+            with self.posterior._lock:
+                c.banp_posterior_predict(self.posterior._pointer, x[block], len(x[block]), wanted)
 
 
 def no_loan() -> None:
@@ -84,6 +85,9 @@ class Posterior:
 
     def add(self, x: Points, y: Points | None = None) -> None:
         points, readings = self._schema.rows(x, y)
+        if len(points) > BLOCK_ROWS:
+            self._add_blocks(points, readings)
+            return
         with self._lock:
             if loan := self._loan():
                 self._end_loan(loan)
@@ -94,12 +98,15 @@ class Posterior:
     def predict(self, x: Points) -> Prediction:
         points = self._schema.points(x)
         moments = np.empty((2, len(points), len(self._schema.outputs)))
+        lengthy = len(points) > BLOCK_ROWS
         with self._lock:
-            failed = _native.predict(self._address, points, moments)
+            failed = None if lengthy else _native.predict(self._address, points, moments)
             if not (loan := self._loan()):
                 self._loan = weakref.ref(loan := Loan(self))
         if failed:
             raise failure(*failed)
+        if lengthy:
+            loan.answer(points, {"mean": moments[0], "std": moments[1]})
         return Prediction(loan, points, moments)
 
     def remove(self, x: Points, y: Points | None = None) -> None:
@@ -117,7 +124,7 @@ class Posterior:
     def forget(self, factor: float) -> None:
         """Multiplies the weight of every row so far by `factor`, from 0 to 1."""
         with self._changing() as pointer:
-            c.banp_posterior_forget(pointer, factor)
+            c.banp_posterior_forget(pointer, float(factor))
 
     def reset(self) -> None:
         """Back to the prior."""
@@ -157,6 +164,15 @@ class Posterior:
         """`Model.load_posterior` reads the file back."""
         with self._lock:
             c.banp_posterior_write(self._pointer, path)
+
+    def _add_blocks(self, x: Floats, y: Floats) -> None:
+        """On a copy, so that a failure or Ctrl-C changes nothing."""
+        twin = Posterior(self.model)
+        with self._changing():
+            _native.copy(twin._address, self._address)
+            for block in blocks(len(x)):
+                twin.add(x[block], y[block])
+            _native.copy(self._address, twin._address)
 
     @contextmanager
     def _changing(self) -> Iterator[Any]:

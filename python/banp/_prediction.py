@@ -1,6 +1,6 @@
 """Predictive distributions at some points."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from ._library import c, doubles, fill
 from ._schema import Schema
 from ._types import Columns, Floats, Limits, Points
+
+BLOCK_ROWS = 1 << 18  # of one call to the library; Ctrl-C is noticed between calls
 
 
 class Source(Protocol):
@@ -23,6 +25,16 @@ class Source(Protocol):
 
 def request(rows: dict[str, NDArray[Any]], **shared: Any) -> Any:
     return fill(c.banp_prediction(), **rows, **shared)
+
+
+def blocks(count: int) -> list[slice]:
+    return [slice(first, first + BLOCK_ROWS) for first in range(0, count, BLOCK_ROWS)]
+
+
+def requests(count: int, rows: dict[str, NDArray[Any]], **shared: Any) -> Iterator[tuple[slice, Any]]:
+    """A banp_prediction for each block of the points."""
+    for block in blocks(count):
+        yield block, request({name: values[block] for name, values in rows.items()}, **shared)
 
 
 def level_name(level: float) -> str:

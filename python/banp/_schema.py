@@ -12,7 +12,9 @@ from ._tables import (
     as_array,
     as_matrix,
     as_record,
+    as_text,
     column_names,
+    factorize,
     listed,
     make_table,
     pick_columns,
@@ -117,7 +119,10 @@ class Schema:
         if values is None:
             if column_names(y) is not None:
                 y = np.column_stack([pick_columns(y, "y", [name], []).popitem()[1] for name in self.outputs])
-            values = as_matrix(as_array(y), len(self.outputs), "y").astype(np.float64, order="C")
+            cells = as_matrix(as_array(y), len(self.outputs), "y")
+            if cells.dtype.kind not in "fiub":
+                cells = np.array([as_text(cell) or "nan" for cell in cells.flat]).reshape(cells.shape)
+            values = cells.astype(np.float64, order="C")
         if len(values) != rows:
             raise ValueError(f"y has shape {values.shape}, but x calls for shape {(rows, len(self.outputs))}")
         return values
@@ -125,10 +130,13 @@ class Schema:
     def rows(self, x: Points, y: Points | None) -> tuple[Floats, Floats]:
         """Points with their readings: two arrays, or one table that has both."""
         if y is None:
-            table = make_table(
-                pick_columns(as_record(x, self.inputs), "context", self.inputs + self.outputs, []), "context"
+            columns = pick_columns(
+                as_record(x, self.inputs), "context", self.inputs + self.outputs, [self.task]
             )
-            return self.table_points(table, c.BANP_CONTEXT)
+            tasks = columns.pop(self.task_name(columns), None)
+            if tasks is not None and (count := len(factorize(tasks)[1])) > 1:
+                raise ValueError(f"a posterior is of one task, but the column '{self.task}' names {count}")
+            return self.table_points(make_table(columns, "context"), c.BANP_CONTEXT)
         points = self.points(x)
         return points, self.readings(y, len(points))
 

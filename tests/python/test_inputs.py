@@ -66,6 +66,12 @@ def test_codes_are_categories_and_not_indices(growth, roles):
         prior.predict([2, 0])
 
 
+def test_series_keep_their_names(growth):
+    model = banp.train(x=growth.day, y=growth.weight, task=growth.cell, **QUICK)
+    assert (model.task, model.inputs, model.outputs) == ("cell", ["day"], ["weight"])
+    assert model.posterior([1, 2], [3, pd.NA]).count == 1
+
+
 def test_large_task_ids_stay_apart():
     ids = np.repeat(2**62 + np.arange(4), 3)
     assert banp.train(x=np.arange(12), y=np.arange(12), task=ids, **QUICK).info["training"]["tasks"] == 4

@@ -66,7 +66,7 @@ def test_unsuitable_studies_are_refused(earlier, sampler):
         run(objective(0), sampler, 1, direction="maximize")
 
 
-@pytest.mark.parametrize("fixed", [{"loss": "pb"}, {"members": 1}])
+@pytest.mark.parametrize("fixed", [{"loss": "pb"}, {"members": 1, "latent_size": 12}])
 def test_tuning_continues_through_storage(growth, roles, tmp_path, fixed):
     growth = growth[:96]
     options = {**roles, **fixed, "steps": 2, "folds": 2}

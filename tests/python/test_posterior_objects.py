@@ -33,6 +33,25 @@ def test_a_failed_call_changes_nothing(numeric_model, model):
     assert posterior.to_bytes() == before
 
 
+def test_rows_of_several_tasks_are_refused(model, fresh):
+    with pytest.raises(ValueError, match="of one task, but the column 'cell' names 4"):
+        model.posterior(fresh)
+
+
+def test_long_calls_go_in_blocks(numeric_model, monkeypatch):
+    x = np.random.default_rng(0).uniform(0.1, 0.9, (300, 2))
+    whole = numeric_model.posterior(x, x)
+    expected = whole.predict(x).quantile(0.9)
+    for module in (banp._prediction, banp._posterior):
+        monkeypatch.setattr(module, "BLOCK_ROWS", 128)
+    posterior = numeric_model.posterior(x, x)
+    with pytest.raises(ValueError, match="x1"):
+        posterior.add(np.vstack([x, [np.nan, 0]]), np.zeros((301, 2)))
+    assert posterior.to_bytes() == whole.to_bytes()
+    assert_array_equal(posterior.predict(x).std[128:256], whole.predict(x[128:256]).std)
+    assert_allclose(numeric_model.predict(x, (x, x)).quantile(0.9), expected, atol=1e-5)
+
+
 def test_a_prediction_keeps_the_context_that_it_was_made_from(model, fresh):
     posterior, made, expected = model.posterior(), [], []
     for row in range(6):
