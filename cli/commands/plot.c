@@ -1,6 +1,7 @@
 #include "plot/kinds.h"
 #include "scoring.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct kind {
@@ -66,7 +67,9 @@ static const char *label_of(const arguments *args, const char *path) {
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path, *dot = strrchr(name, '.');
     size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
     char *label = command_allocate(args, length + 1, 1);
-    return label ? memcpy(label, name, length) : name;
+    if (label)
+        snprintf(label, length + 1, "%s", name);
+    return label ? label : name;
 }
 
 static banp_status load_models(const arguments *args, subject *what, banp_error *error) {

@@ -75,6 +75,11 @@ static score_point *list_points(const subject *what, banp_estimates list, int sc
     return points;
 }
 
+/* All the models met the same episodes. */
+static bool are_forecasts(const subject *what, banp_evaluation *const *evaluations) {
+    return what->count > 0 && evaluations[0]->forecast;
+}
+
 static banp_status draw_scores(const subject *what, banp_evaluation *const *evaluations, banp_error *error) {
     int score = MARGINAL;
     TRY(option_choice(what->args, "score", &score, error));
@@ -88,7 +93,8 @@ static banp_status draw_scores(const subject *what, banp_evaluation *const *eval
     }
     figure whole = {.panels = 1, .columns = 1, .width = 620, .height = 360};
     begin_figure(what, &whole,
-                 evaluations[0]->forecast ? "Score of forecasts by context size" : "Score by context size",
+                 are_forecasts(what, evaluations) ? "Score of forecasts by context size"
+                                                  : "Score by context size",
                  &(legend_entry){"± standard error", {MARK_BAND, INK, 0.15, 0}});
     panel area = panel_begin(&whole, 0, "", "", x, y);
     for (int m = 0; m < what->count; m++) {
@@ -114,7 +120,8 @@ static banp_status draw_calibration(const subject *what, banp_evaluation *const 
     (void)error;
     const legend_entry ideal = {"calibrated", {MARK_DASHES, FAINT_INK, 1, 1.2}};
     figure whole = {.panels = 1, .columns = 1, .width = 460, .height = 430};
-    begin_figure(what, &whole, evaluations[0]->forecast ? "Calibration of forecasts" : "Calibration", &ideal);
+    begin_figure(what, &whole, are_forecasts(what, evaluations) ? "Calibration of forecasts" : "Calibration",
+                 &ideal);
     panel area = panel_begin(&whole, 0, "", "",
                              (axis){worded(what, "x-label", "central interval (%)"), AXIS_NUMBERS, 0, 100},
                              (axis){worded(what, "y-label", "readings inside it (%)"), AXIS_NUMBERS, 0, 100});

@@ -117,7 +117,8 @@ static banp_status deal_runs(const banp_reproduce_options *options, const banp_c
                              bool slow, banp_error *error) {
     int takers = 0, processes = options->ranks ? options->ranks->count : 1;
     banp_trial own;
-    for (int64_t number = options->part; number < (int64_t)options->seeds * count; number += options->parts) {
+    for (int64_t number = options->part; count > 0 && number / count < options->seeds;
+         number += options->parts) {
         const banp_cell_result *row = &rows[number % count];
         banp_trial planned = banp_trial_plan(options, row->cell, row->recipe, (int)(number / count));
         if (slow != (processes > 1 && planned.training.settings.architecture.loss == BANP_LOSS_MC))
