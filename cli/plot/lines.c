@@ -171,7 +171,7 @@ banp_status plot_training(const subject *what, banp_error *error) {
         if (curve_of(what->models[m], LOSS).count == 0)
             return FAIL(error, BANP_BAD_DATA, "%s holds no training curve", what->args->operands[m]);
     axis x = {worded(what, "x-label", "step"), AXIS_COUNTS, 0, 0};
-    axis y[2] = {axis_empty(worded(what, "y-label", "loss (nats per point)"), AXIS_NUMBERS),
+    axis y[2] = {axis_empty(worded(what, "y-label", "loss (nats)"), AXIS_NUMBERS),
                  axis_empty("log-likelihood (nats per point)", AXIS_NUMBERS)};
     cover_curves(what, LOSS, &x, &y[0]);
     cover_curves(what, VALIDATION, &x, &y[1]);

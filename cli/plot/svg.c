@@ -152,9 +152,12 @@ static void put_x_axis(const panel *area) {
     for (int i = 0; i < marks.count; i++)
         output_printf(area->out, "M%.1f %.1fv4", across(area, marks.values[i]), bottom);
     finish_path(area->out, (style){MARK_LINE, "#9ca3af", 1, 1});
-    for (int i = 0; i < marks.count; i++)
-        put_text(area->out, across(area, marks.values[i]), bottom + 17, 11,
-                 "text-anchor=\"middle\" fill=\"" FAINT_INK "\"", marks.labels[i], INFINITY);
+    for (int i = 0; i < marks.count; i++) {
+        double x = across(area, marks.values[i]);
+        if (x + text_width(marks.labels[i], 11) / 2 <= area->left + area->width + 2 * MARGIN)
+            put_text(area->out, x, bottom + 17, 11, "text-anchor=\"middle\" fill=\"" FAINT_INK "\"",
+                     marks.labels[i], INFINITY);
+    }
     put_text(area->out, area->left + area->width / 2, bottom + 35, 12,
              "text-anchor=\"middle\" fill=\"" INK "\"", area->x.label, area->width);
 }
