@@ -1,6 +1,6 @@
 """Model files of format 1, which every later version must open with the same predictions.
 
-Do not make the files again: a change that fails here needs a new format version, and a reader for the old one.
+Never remake them: a change that fails here needs a new format version, and a reader for the old one.
 """
 
 from pathlib import Path
