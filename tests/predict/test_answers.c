@@ -105,10 +105,7 @@ static void the_prior_covers_its_family(const banp_model *model) {
         answer got = ask(prior, &x, y, 1);
         covered += (got.surprise[0] < 1) + (got.surprise[1] < 1);
     }
-    /* Under the variational loss, BA's fixed prior comes out too narrow. */
-    const banp_architecture *architecture = &banp_model_settings(model)->architecture;
-    bool narrow = architecture->aggregator == BANP_AGGREGATOR_BA && architecture->loss == BANP_LOSS_VI;
-    assert_close(covered / (2.0 * TASKS), 0.9, narrow ? 0.25 : 0.08);
+    assert_close(covered / (2.0 * TASKS), 0.9, 0.08);
     banp_posterior_free(prior);
 }
 FOR_EVERY_KIND(the_prior_covers_its_family)
