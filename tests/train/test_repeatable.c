@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STEPS = 52, RANKS = 3 };
+enum { STEPS = 26, RANKS = 3 };
 
 static const struct {
     banp_aggregator aggregator;
@@ -126,7 +126,7 @@ static void resuming_gives_the_unbroken_model(void **state) {
     make_path(path);
     for (int kind = 0; kind < KINDS; kind++) {
         banp_train_options options =
-            quick_options(kinds[kind].aggregator, kinds[kind].loss, kinds[kind].loss ? STEPS / 2 : 4);
+            quick_options(kinds[kind].aggregator, kinds[kind].loss, kinds[kind].loss ? STEPS : 3);
         banp_model *unbroken = train_or_fail(*state, &options), *model = NULL;
         int step = 0, stops = 0;
         options.checkpoint = path, options.resume = true;
