@@ -14,10 +14,7 @@ static void lay_out(banp_network *network, banp_layout *layout) {
 static size_t scratch_size(const banp_network *network, int rows) {
     banp_full_shape shape = banp_full_shape_of(network);
     size_t size = BANP_MAX(banp_full_finish_room(&shape), banp_full_predict_room(network, BANP_MAX(rows, 1)));
-#ifndef BANP_INFERENCE_ONLY
-    size = BANP_MAX(size, banp_full_joint_room(&shape));
-#endif
-    return size;
+    return network->method->joint ? BANP_MAX(size, banp_full_joint_room(&shape)) : size;
 }
 
 static double factor_entry(const banp_full_shape *shape, const banp_full_bank *bank, int i, int j, int lane) {

@@ -5,7 +5,8 @@
 #include "model/full.h"
 #include "train/objective.h"
 
-/* An episode's loss is a sum over all its rows. */
+/* An episode's loss is a sum over all its rows, and the gradient is of that. The value returned, which only
+ * the training curve shows, is divided by the mean number of rows. */
 extern const banp_objective banp_objective_full;
 
 /* The loss's gradient at a trace's head and at the phases of its waves, in turns. */

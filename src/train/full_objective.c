@@ -206,12 +206,14 @@ static double shard_loss(const banp_pass *pass, const banp_shard *shard, banp_ar
     workspace work = {
         .pass = pass, .shape = banp_full_shape_of(pass->member.network), .weight = shard->weight};
     take_priors(&work, &arena);
-    double loss = 0;
-    for (int i = 0; i < shard->count; i++)
-        loss += episode_loss(&work, &shard->episodes[i], arena);
+    double loss = 0, rows = 0;
+    for (const banp_episode *episode = shard->episodes; episode < shard->episodes + shard->count; episode++) {
+        loss += episode_loss(&work, episode, arena);
+        rows += episode->context_count + episode->target_count;
+    }
     for (int b = 0; b < work.shape.banks; b++)
         banp_full_prior_backward(pass, &work.shape, b, &work.priors[b], &work.prior_deltas[b]);
-    return shard->weight * loss;
+    return shard->weight * loss * shard->count / BANP_MAX(rows, 1);
 }
 
 const banp_objective banp_objective_full = {.scratch_size = scratch_size, .loss = shard_loss};

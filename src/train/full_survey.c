@@ -20,6 +20,8 @@ enum {
 /* How far past its range an axis, and any other input, is extrapolated. */
 #define AXIS_LIMIT 100.0F
 #define OTHER_LIMIT 3.0F
+/* An ordinary new task often lies past the range of a few, so theirs widens by this over their number. */
+#define TASK_MARGIN 8.0F
 
 static size_t row_count(const banp_run *run) {
     return run->tasks.offsets[run->tasks.count];
@@ -51,10 +53,12 @@ static void survey_number(const banp_run *run, int column, float *fields) {
         memcpy(fields, old_row(run, BANP_FULL_INPUTS, feature, BANP_INPUT_FIELDS),
                BANP_INPUT_FIELDS * sizeof *fields);
     }
-    fields[BANP_INPUT_LOW] =
-        fminf(fields[BANP_INPUT_LOW], (low - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE]);
-    fields[BANP_INPUT_HIGH] =
-        fmaxf(fields[BANP_INPUT_HIGH], (high - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE]);
+    float margin =
+        run->schema->inputs[column].per_task && high > low ? TASK_MARGIN / (float)run->tasks.count : 0;
+    low = (low - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE] - margin;
+    high = (high - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE] + margin;
+    fields[BANP_INPUT_LOW] = fminf(fields[BANP_INPUT_LOW], low);
+    fields[BANP_INPUT_HIGH] = fmaxf(fields[BANP_INPUT_HIGH], high);
 }
 
 static void survey_inputs(const banp_run *run, banp_survey *survey) {

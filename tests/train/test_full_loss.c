@@ -41,7 +41,7 @@ static double library_loss(const banp_kernels *kernels) {
     double loss = banp_objective_full.loss(&pass, &(banp_shard){episodes, 2, 0.5F, false},
                                            banp_arena_over(scratch, size));
     free(scratch);
-    return loss;
+    return loss * FULL_ROWS / 2;
 }
 
 /* Of a large tensor, every `spacing`th weight. The others get NaN, and padding 0. */
