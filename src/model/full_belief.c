@@ -120,7 +120,7 @@ static bool condition(const banp_member *member, const banp_full_shape *shape, c
     }
     if (!linalg->condition(block, &scale, prior->variance, shape->order, factor, &bank->log_root))
         return false;
-    linalg->solve(factor, shape->order, u, 1);
+    linalg->solve(factor, shape->order, u, 1, 0);
     bank->noise = prior->noise;
     bank->misfit = misfit;
     for (int d = 0; d < shape->order; d++)

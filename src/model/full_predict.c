@@ -113,7 +113,7 @@ static double score_together(const banp_member *member, const banp_full_shape *s
     }
     if (!linalg->factor_gram(some->rows, shape->order, noises, order, factor, &log_root))
         return -INFINITY;
-    linalg->solve(factor, order, errors, 1);
+    linalg->solve(factor, order, errors, 1, 0);
     for (int k = 0; k < BANP_BANK; k++) {
         double widening = bank->widening.lane[k];
         terms.lane[k] -= log_root.lane[k] + count * (log(widening) / 2 + BANP_HALF_LOG_2PI);

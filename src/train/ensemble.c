@@ -48,6 +48,8 @@ banp_status banp_folds_assign(banp_run *run, double share, uint64_t seed, banp_f
 static const int dials[] = {BANP_LADDER_NOISE, BANP_LADDER_FACTORS, BANP_LADDER_WAVES};
 /* A held-out task counts as at most this many independent readings. */
 #define READINGS_PER_TASK 8.0
+/* A member alone errs more than the ensemble, whose mixture is also wider. So an ensemble keeps this share of a shift. */
+#define ENSEMBLE_SHARE 0.5
 
 typedef struct jury {
     const banp_run *run;
@@ -132,6 +134,8 @@ banp_status banp_ensemble_calibrate(const banp_run *run, banp_fit *fits, int cou
         for (int round = 1; round <= 2; round++)
             for (size_t i = 0; i < BANP_COUNT(dials); i++)
                 tune(&j, dials[i], 0.5 / round, &positions[i]);
+        for (size_t i = 0; count > 1 && i < BANP_COUNT(dials); i++)
+            turn(&j, dials[i], (ENSEMBLE_SHARE - 1) * positions[i], &positions[i]);
         j.with_coverage = true;
         judge(&j);
     }

@@ -88,7 +88,7 @@ INLINE void substitute(const banp_bank *factor, banp_bank *rows, int stride, int
 
 /* Factors a packed matrix in place, and gives log det L. False unless every lane is positive definite. */
 bool BANP_KERNEL(banp_cholesky)(banp_bank *matrix, int order, banp_bank *log_root);
-void BANP_KERNEL(banp_solve)(const banp_bank *factor, int order, banp_bank *rows, int count);
+void BANP_KERNEL(banp_solve)(const banp_bank *factor, int order, banp_bank *rows, int count, int first);
 
 bool BANP_KERNEL(banp_evidence)(banp_evidence *evidence, banp_bank *work);
 void BANP_KERNEL(banp_evidence_backward)(const banp_evidence *evidence, const banp_bank *weight,

@@ -51,7 +51,7 @@ bool BANP_KERNEL(banp_evidence)(banp_evidence *evidence, banp_bank *work) {
     }
     if (!BANP_KERNEL(banp_cholesky)(evidence->factor, order, &log_root))
         return false;
-    BANP_KERNEL(banp_solve)(evidence->factor, order, evidence->whitened, 1);
+    BANP_KERNEL(banp_solve)(evidence->factor, order, evidence->whitened, 1, 0);
     EACH_SLICE(at) {
         slice squares = spread_out(0);
         for (int i = 0; i < order; i++)

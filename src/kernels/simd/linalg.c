@@ -112,13 +112,13 @@ static bool factor_gram(const banp_bank *rows, int width, const banp_bank *diago
     return add_diagonal_and_factor(factor, diagonal, order, log_root);
 }
 
-void BANP_KERNEL(banp_solve)(const banp_bank *factor, int order, banp_bank *rows, int count) {
+void BANP_KERNEL(banp_solve)(const banp_bank *factor, int order, banp_bank *rows, int count, int first) {
     EACH_SLICE(at) {
         int i = 0;
         for (; i + TILE <= count; i += TILE)
-            substitute(factor, rows + i * order, order, TILE, 0, order, at);
+            substitute(factor, rows + i * order, order, TILE, first, order, at);
         for (; i < count; i++)
-            substitute(factor, rows + i * order, order, 1, 0, order, at);
+            substitute(factor, rows + i * order, order, 1, first, order, at);
     }
 }
 
@@ -126,7 +126,7 @@ static void project(const banp_bank *factor, const banp_bank *u, int order, cons
                     banp_bank *rows, banp_bank *dots, banp_bank *squares) {
     for (int i = 0; i < count * order; i++)
         EACH_SLICE(at) put(rows + i, at, spread_out(h[i]));
-    BANP_KERNEL(banp_solve)(factor, order, rows, count);
+    BANP_KERNEL(banp_solve)(factor, order, rows, count, 0);
     for (int i = 0; i < count; i++, rows += order) {
         EACH_SLICE(at) {
             put(dots + i, at, dot(rows, u, order, at));
