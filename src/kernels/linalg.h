@@ -80,7 +80,8 @@ typedef struct banp_linalg {
     /* The same for W Wᵀ + diag(diagonal), with W[order, width]. */
     bool (*factor_gram)(const banp_bank *rows, int width, const banp_bank *diagonal, int order,
                         banp_bank *factor, banp_bank *log_root);
-    /* Each of rows[count, order] becomes L⁻¹ row. They are 0 before column `first`, a multiple of the tile. */
+    /* Each of rows[count, order] becomes L⁻¹ row. They are 0 before column `first`, a multiple of the tile.
+     */
     void (*solve)(const banp_bank *factor, int order, banp_bank *rows, int count, int first);
     /* For each of h[count, order]: rows[i] = L⁻¹ h_i, dots[i] = rows[i] · u and squares[i] = |rows[i]|². */
     void (*project)(const banp_bank *factor, const banp_bank *u, int order, const double *h, int count,

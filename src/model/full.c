@@ -77,7 +77,8 @@ static banp_bank gaussian_divergences(const banp_member *member, const banp_full
         for (int i = 0; i < shape->order; i++)
             for (int k = 0; k < BANP_BANK; k++)
                 column[i].lane[k] = i < j ? 0 : factor_entry(shape, before, i, j, k);
-        member->kernels->linalg->solve(after->numbers + shape->order, shape->order, column, 1, j - j % BANP_TILE);
+        member->kernels->linalg->solve(after->numbers + shape->order, shape->order, column, 1,
+                                       j - j % BANP_TILE);
         for (int k = 0; k < BANP_BANK; k++) {
             double squares = 0, shift = -before->numbers[j].lane[k];
             for (int i = j; i < shape->order; i++) {

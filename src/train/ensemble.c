@@ -48,7 +48,8 @@ banp_status banp_folds_assign(banp_run *run, double share, uint64_t seed, banp_f
 static const int dials[] = {BANP_LADDER_NOISE, BANP_LADDER_FACTORS, BANP_LADDER_WAVES};
 /* A held-out task counts as at most this many independent readings. */
 #define READINGS_PER_TASK 8.0
-/* A member alone errs more than the ensemble, whose mixture is also wider. So an ensemble keeps this share of a shift. */
+/* A member alone errs more than the ensemble, whose mixture is also wider. So an ensemble keeps this share of
+ * a shift. */
 #define ENSEMBLE_SHARE 0.5
 
 typedef struct jury {

@@ -14,7 +14,7 @@ typedef enum role { NOISE, GAIN, MEAN, FACTOR, BLOCK, WARP, SHIFT, ROLES } role;
 #define DETAIL (ROLE(MEAN) | ROLE(FACTOR))
 
 static const float role_variances[ROLES] = {0.1F, 0.1F, 1, 0.1F, 0.03F, 0.01F, 0.1F};
-static const float constant_variances[ROLES] = {9, 4, 4, 0.3F, 1, 0.01F, 0.3F};
+static const float constant_variances[ROLES] = {9, 4, 4, 0.3F, 1, 0.01F, 4};
 
 /* Hat levels finer than this feed only the mean and the factors. */
 enum { COARSE_INTERVALS = 16 };
@@ -132,7 +132,8 @@ static void treat_inputs(builder *b, const banp_schema *schema) {
         treat_basis_rows(b, column->feature, category ? column->category_count : 1,
                          column->per_task ? between : within);
     }
-    treat_basis_rows(b, b->shape.inputs, 1, (source){1, b->shares.of_tasks, 0.7F, WITHIN_TASKS});
+    treat_basis_rows(b, b->shape.inputs, 1,
+                     (source){1, b->shares.of_tasks, 0.7F, WITHIN_TASKS | ROLE(SHIFT)});
 }
 
 static void treat_axis(builder *b, const banp_axis_survey *axis, int first) {
@@ -206,7 +207,7 @@ static void treat_ladder_and_waves(builder *b) {
     treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_TILT, 1, s->components), of_prior(b, 0.3F, true));
     treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_NOISE, 1, s->components), of_prior(b, 0.3F, true));
     treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_WEIGHT, 1, s->components),
-          (treatment){add_group(b, 0.1F, false), 1, b->shares.of_tasks, 0});
+          (treatment){add_group(b, 0.5F, false), 1, b->shares.of_tasks, 0});
     treat(b, rows_of(b, BANP_FULL_FREQUENCY, 0, s->axes, s->blocks * s->pairs),
           (treatment){add_group(b, 0.1F * turn * turn, true), s->axes > 1 ? 5 * turn : turn,
                       b->shares.of_rows, 0});
@@ -232,5 +233,8 @@ banp_status banp_full_weight_prior(const banp_run *run, const banp_survey *surve
     treat_mlp(&b);
     treat_latent(&b);
     treat_ladder_and_waves(&b);
+    /* If a component's own weights moved first, it would take every task and leave the others untrained. */
+    prior->late_first = network->slots[BANP_FULL_VARIANCE];
+    prior->late_end = network->slots[BANP_FULL_MEAN] + banp_matrix_size(b.shape.components, b.shape.latent);
     return BANP_OK;
 }

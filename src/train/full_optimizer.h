@@ -24,7 +24,8 @@ typedef struct banp_weight_prior {
     int *group;
     banp_weight_group *groups; /* the first holds the weights that do not move */
     int group_count;
-    float *noise; /* a table of standard normals, read from a random place at each step */
+    size_t late_first, late_end; /* whole tensors whose learning rate rises slowly */
+    float *noise;                /* a table of standard normals, read from a random place at each step */
     float *state;
 } banp_weight_prior;
 

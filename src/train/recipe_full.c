@@ -7,7 +7,11 @@
 #include <stdlib.h>
 
 enum { STREAM_SPLIT, STREAM_ORIGIN, STREAM_START, STREAM_FIT };
-enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12 };
+enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, MOST_EPISODE_READINGS = 80, LEAST_STEPS = 400 };
+
+/* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
+#define WORK_PER_ROW 1.5e7
+#define MOST_WORK 1.5e11
 
 /* Rows of a task are not independent evidence for a mean-field posterior, which prunes too much at full
  * strength. */
@@ -61,18 +65,37 @@ static void choose_architecture(const banp_run *run, const banp_survey *survey,
         architecture->encoder = (banp_widths){2, {size->width, size->width}};
 }
 
+/* Roughly the operations in a step of all the members, in vector multiplications. */
+static double step_work(const banp_run *run, const banp_settings *settings) {
+    const banp_architecture *sizes = &settings->architecture;
+    int outputs = run->schema->output_count;
+    double rows = fmin(settings->context_max + 1, row_count(run) / (double)run->tasks.count),
+           n = rows * outputs;
+    double algebra = n * n * (sizes->latent_size + n / 2) * sizes->components / BANP_BANK;
+    double head = outputs * sizes->factors + sizes->encoder.width[0];
+    double networks = rows * head * (8 * sizes->axes + sizes->encoder.width[0] / 4.0 + 10);
+    return sizes->members * (settings->batch * (algebra + networks) + 12 * head * sizes->axes * sizes->knots);
+}
+
+/* More readings repay more steps, but many inputs or outputs make each step dear. */
+static int choose_steps(const banp_run *run, const banp_settings *settings) {
+    double rows = run->generator ? INFINITY : row_count(run);
+    double useful = fmax(tiers[0].steps, fmin(tier_of(run)->steps, rows * run->schema->output_count / 4));
+    double affordable = fmin(MOST_WORK, WORK_PER_ROW * fmax(rows, 2000)) / step_work(run, settings);
+    return (int)fmax(LEAST_STEPS, fmin(useful, affordable));
+}
+
 static banp_settings choose_settings(const banp_run *run, const banp_survey *survey) {
     banp_settings settings = run->options->settings;
-    const tier *size = tier_of(run);
+    int outputs = run->schema->output_count;
+    int readings = BANP_MAX(tier_of(run)->episode_readings, BANP_MIN(16 * outputs, MOST_EPISODE_READINGS));
     choose_architecture(run, survey, &settings.architecture);
-    choose(&settings.steps, size->steps);
+    if (settings.context_max < 0)
+        settings.context_max = BANP_MAX(settings.context_min, BANP_MAX(readings / outputs - 1, 3));
     choose(&settings.batch, 8);
+    choose(&settings.steps, choose_steps(run, &settings));
     if (settings.rate == 0)
         settings.rate = 0.03;
-    if (settings.context_max < 0)
-        settings.context_max = BANP_MAX(
-            settings.context_min,
-            BANP_MAX(size->episode_readings, 16 * run->schema->output_count) / run->schema->output_count - 1);
     if (settings.validation < 0)
         settings.validation = settings.architecture.members < 3 ? 0.1 : 1.0 / settings.architecture.members;
     return settings;

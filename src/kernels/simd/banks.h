@@ -12,8 +12,10 @@ typedef double slice;
 #endif
 enum { SLICE = sizeof(slice) / sizeof(double), TILE = BANP_TILE };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared */
 #define EACH_SLICE(at) for (int at = 0; (at) < BANP_BANK; (at) += SLICE)
 #define EACH(i, count) UNROLL for (int i = 0; (i) < (count); (i)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 INLINE slice spread_out(double value) {
     slice zero = {0};
