@@ -14,6 +14,7 @@
 enum {
     BANP_FULL_INPUTS,    /* [input_size, BANP_INPUT_FIELDS] */
     BANP_FULL_AXES,      /* [axes, BANP_AXIS_KNOTS + knots] */
+    BANP_FULL_ROUNDING,  /* [outputs]: the std of the error that their rounding alone makes */
     BANP_FULL_TO_HIDDEN, /* [basis, hidden] */
     BANP_FULL_TO_HEAD,   /* [basis, head] */
     BANP_FULL_FREQUENCY, /* [axes, blocks · pairs], in turns */
@@ -67,7 +68,7 @@ enum {
 
 /* Floors under v, c and s, which keep every matrix well inside double precision. */
 #define BANP_LEAST_NOISE 1e-7
-#define BANP_LEAST_NOISE_FACTOR 1e-3
+#define BANP_LEAST_NOISE_FACTOR 1e-2
 #define BANP_LEAST_VARIANCE 1e-10
 
 typedef struct banp_full_shape {
@@ -107,8 +108,9 @@ typedef struct banp_full_trace {
     float *drift;  /* [rows]: how far a task may have strayed, this far from the training inputs */
     float *hidden; /* [rows, hidden] */
     banp_trace mlp;
-    float *head;            /* [rows, head] */
-    float *scales;          /* [rows, 2 outputs]: exp of the head's log noises and log gains */
+    float *head;   /* [rows, head] */
+    float *scales; /* [rows, 2 outputs]: exp of the head's log noises and log gains */
+    const float *rounding;
     float *sines, *cosines; /* [rows, blocks · pairs] */
 } banp_full_trace;
 

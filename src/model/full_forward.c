@@ -66,7 +66,7 @@ static void make_waves(const banp_member *member, const banp_full_shape *shape, 
 banp_full_trace banp_full_forward(const banp_member *member, const banp_full_shape *shape, const float *x,
                                   int rows, banp_arena *arena) {
     const banp_mlp *mlp = &member->network->mlps[0];
-    banp_full_trace trace;
+    banp_full_trace trace = {.rounding = banp_full_tensor(member, BANP_FULL_ROUNDING)};
     expand_points(member, shape, x, rows, &trace, arena);
     trace.hidden = BANP_TAKE(arena, float, banp_matrix_size(rows, shape->hidden));
     memset(trace.hidden, 0, banp_matrix_size(rows, shape->hidden) * sizeof(float));
@@ -107,9 +107,10 @@ banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace 
     const float *scales = trace->scales + banp_matrix_size(row, 2 * shape->outputs);
     const float *loadings = head + shape->loading_at + output * shape->loadings;
     double gain = scales[shape->gain_at + output], stray = DRIFT_NOISE * trace->drift[row];
+    double least = (double)trace->rounding[output] * trace->rounding[output] + BANP_LEAST_NOISE;
     double *factors = h + shape->first_factor;
     banp_reading reading = {head[shape->mean_at + output],
-                            gain * gain * scales[output] + stray * stray + BANP_LEAST_NOISE};
+                            gain * gain * scales[output] + stray * stray + least};
     memset(h, 0, (size_t)shape->order * sizeof *h);
     h[output] = 1;
     h[shape->outputs + output] = trace->drift[row];

@@ -67,6 +67,7 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
     } tensors[BANP_FULL_TENSORS] = {
         [BANP_FULL_INPUTS] = {"basis", "inputs", s.inputs, BANP_INPUT_FIELDS},
         [BANP_FULL_AXES] = {"basis", "axes", axes, BANP_AXIS_KNOTS + s.knots},
+        [BANP_FULL_ROUNDING] = {"noise", "rounding", 1, s.outputs},
         [BANP_FULL_TO_HIDDEN] = {"basis", "to_hidden", s.basis, s.hidden},
         [BANP_FULL_TO_HEAD] = {"basis", "to_head", s.basis, s.head},
         [BANP_FULL_FREQUENCY] = {"waves", "frequency", axes, BANP_MAX(1, s.blocks * s.pairs)},
@@ -82,7 +83,7 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
                               .part = tensors[i].part,
                               .rows = tensors[i].rows,
                               .columns = tensors[i].columns,
-                              .rate = i != BANP_FULL_INPUTS && i != BANP_FULL_AXES && i != BANP_FULL_PITCH};
+                              .rate = i >= BANP_FULL_TO_HIDDEN && i != BANP_FULL_PITCH};
         network->slots[i] = banp_layout_add(layout, tensor).offset;
     }
     network->mlps[0] = lay_out_mlp(&network->architecture, &s, layout);

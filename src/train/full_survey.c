@@ -22,6 +22,7 @@ enum {
 #define OTHER_LIMIT 3.0F
 /* An ordinary new task often lies past the range of a few, so theirs widens by this over their number. */
 #define TASK_MARGIN 8.0F
+#define LARGEST_STEP 0.1F
 
 static size_t row_count(const banp_run *run) {
     return run->tasks.offsets[run->tasks.count];
@@ -167,12 +168,29 @@ static banp_status survey_axes(const banp_run *run, banp_survey *survey, float *
     return BANP_OK;
 }
 
+/* Readings that tie would otherwise reward a noise of 0 without limit. Rounding to a step has the std step /
+ * √12. A few distinct values, such as a flag's, say little of a step, so it is capped. */
+static float survey_rounding(const banp_run *run, int output, float *values) {
+    size_t count = 0, outputs = (size_t)run->schema->output_count;
+    for (size_t row = 0; row < row_count(run); row += row_count(run) / SAMPLE_SIZE + 1) {
+        values[count] = run->tasks.y[row * outputs + (size_t)output];
+        count += !isnan(values[count]);
+    }
+    qsort(values, count, sizeof *values, compare_floats);
+    float step = INFINITY;
+    for (size_t i = 1; i < count; i++)
+        if (values[i] > values[i - 1])
+            step = fminf(step, values[i] - values[i - 1]);
+    return isinf(step) ? 0 : fminf(step, LARGEST_STEP) / sqrtf(12);
+}
+
 banp_status banp_survey_make(const banp_run *run, banp_survey *survey, banp_error *error) {
     int columns = run->schema->input_count, wanted = run->options->settings.architecture.axes;
     *survey =
         (banp_survey){.inputs = banp_allocate((size_t)run->schema->feature_count, sizeof *survey->inputs),
+                      .rounding = banp_allocate((size_t)run->schema->output_count, sizeof(float)),
                       .axes = banp_allocate((size_t)columns, sizeof *survey->axes)};
-    if (!survey->inputs || !survey->axes)
+    if (!survey->inputs || !survey->rounding || !survey->axes)
         return BANP_FAIL_MEMORY(error);
     survey_inputs(run, survey);
     for (int i = 0; i < columns; i++)
@@ -180,18 +198,23 @@ banp_status banp_survey_make(const banp_run *run, banp_survey *survey, banp_erro
             survey->axes[survey->axis_count++].column = i;
     float *values = banp_allocate(SAMPLE_SIZE + BANP_MAX_FULL_LATENT + 2, sizeof *values);
     banp_status status = values ? survey_axes(run, survey, values, error) : BANP_FAIL_MEMORY(error);
+    for (int j = 0; values && j < run->schema->output_count; j++)
+        survey->rounding[j] = survey_rounding(run, j, values);
     free(values);
     return status;
 }
 
 void banp_survey_free(banp_survey *survey) {
     free(survey->inputs);
+    free(survey->rounding);
     free(survey->axes);
 }
 
 void banp_survey_write(const banp_survey *survey, const banp_schema *schema, const banp_network *network,
                        float *weights) {
     banp_full_shape shape = banp_full_shape_of(network);
+    memcpy(weights + network->slots[BANP_FULL_ROUNDING], survey->rounding,
+           (size_t)shape.outputs * sizeof(float));
     for (int i = 0; i < shape.inputs; i++)
         memcpy(weights + network->slots[BANP_FULL_INPUTS] + banp_matrix_size(i, BANP_INPUT_FIELDS),
                survey->inputs[i], sizeof survey->inputs[i]);

@@ -1,4 +1,5 @@
-/* What a full-covariance model takes from the data before any training: ranges, knots and cycles. */
+/* What a full-covariance model takes from the data before any training: ranges, knots, cycles and rounding.
+ */
 #ifndef BANP_TRAIN_FULL_SURVEY_H
 #define BANP_TRAIN_FULL_SURVEY_H
 
@@ -13,6 +14,7 @@ typedef struct banp_axis_survey {
 
 typedef struct banp_survey {
     float (*inputs)[BANP_INPUT_FIELDS]; /* [features] */
+    float *rounding;                    /* [outputs] */
     banp_axis_survey *axes;
     int axis_count, most_knots;
 } banp_survey;

@@ -34,8 +34,10 @@ static double row_count(const banp_run *run) {
     return (double)run->tasks.offsets[run->tasks.count];
 }
 
+/* Thousands of curves along one input are all but an endless supply, however short each is. */
 static const tier *tier_of(const banp_run *run) {
-    double readings = run->generator ? INFINITY : row_count(run) * run->schema->output_count;
+    bool endless = run->generator || (run->schema->input_count == 1 && run->tasks.count >= 2000);
+    double readings = endless ? INFINITY : row_count(run) * run->schema->output_count;
     const tier *found = tiers;
     while (readings > found->readings)
         found++;

@@ -154,3 +154,16 @@ def test_it_nears_the_exact_gaussian_process(banp):
     banp("train", "--family", "rbf", *sizes, "-o", "m", "--quiet")
     result = json.loads(banp("evaluate", "m", "--family", "rbf", "--tasks", 8, "--json").stdout)
     assert result["log_likelihood"] > 3.4
+
+
+def test_tied_readings_leave_the_noise_of_their_rounding(banp):
+    rng = random.Random(0)
+    rows = [
+        (t, x, max(0, round((x - 3) * rate)))
+        for t in range(40)
+        for rate in [rng.uniform(1, 5)]
+        for x in range(8)
+    ]
+    [(mean, std)] = predict(banp, train(banp, "t,x,y", rows), "x,y", [(0, 0), (7, 12)], [(1,)])
+    assert abs(mean) < 0.05
+    assert 0.01 < std < 0.3

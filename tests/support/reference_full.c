@@ -94,6 +94,7 @@ static reading read_output(const full_trial *t, const banp_full_shape *s, const 
     const double *loadings = head + s->loading_at + j * s->loadings;
     double gain = exp(head[s->gain_at + j]), mean = head[s->mean_at + j];
     reading r = {y - mean, gain * gain * exp(head[j]) + drift * drift / 4 + BANP_LEAST_NOISE, {0}};
+    r.v += pow(weight_at(t, BANP_FULL_ROUNDING, 0, j), 2);
     r.h[j] = 1;
     r.h[s->outputs + j] = drift;
     for (int d = 0; d < s->factors; d++) {

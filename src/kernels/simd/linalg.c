@@ -3,6 +3,8 @@
 
 /* So many pivots are multiplied before one logarithm, and stay inside a double's range. */
 enum { PIVOTS_PER_LOG = 16 };
+/* The diagonal grows by this share, so that rounding cannot make a nearly singular matrix indefinite. */
+#define JITTER 1e-13
 
 static void gather(const banp_term *terms, int count, const float *table, int width, float *out) {
     size_t stride = banp_padded((size_t)width);
@@ -40,6 +42,7 @@ INLINE void factor_corner(banp_bank *rows, int i, int at) {
     int length = i + TILE;
     slice tile[TILE][TILE];
     EACH(r, TILE) EACH(q, TILE) tile[r][q] = get(rows + r * length + i + q, at);
+    EACH(r, TILE) tile[r][r] *= 1 + JITTER;
     subtract_dots(tile, TILE, rows, length, rows, length, 0, i, at);
     EACH(r, TILE) EACH(q, r + 1) {
         EACH(p, q) tile[r][q] -= tile[r][p] * tile[q][p];
