@@ -1,6 +1,7 @@
 """Exports against the library: on the host, and on a Cortex-M4 under QEMU."""
 
 import csv
+import ctypes
 import datetime
 import math
 import random
@@ -107,6 +108,17 @@ def columns(rows, *names):
     return [float(row[name] or "nan") for row in rows for name in names]
 
 
+def rows_in_saved_posterior(banp, model_path, words):
+    """As the library counts them, once it has loaded a device's bytes."""
+    library = ctypes.CDLL(Path(banp.path).with_name("libbanp.so"))
+    model, posterior, saved = ctypes.c_void_p(), ctypes.c_void_p(), struct.pack(f"<{len(words)}d", *words)
+    assert library.banp_model_load(bytes(model_path), ctypes.byref(model), None) == 0
+    assert library.banp_posterior_create(model, ctypes.byref(posterior), None) == 0
+    assert library.banp_posterior_load(posterior, saved, ctypes.c_size_t(len(saved)), None) == 0
+    library.banp_posterior_count.restype = ctypes.c_double
+    return library.banp_posterior_count(posterior)
+
+
 def check_footprint(folder, printed, measured):
     text, data = map(int, run("arm-none-eabi-size", "m4", cwd=folder).splitlines()[1].split()[:2])
     assert 0.6 * int(printed["flash"]) < text + data <= int(printed["flash"])
@@ -143,6 +155,7 @@ def test_export_answers_as_the_library_does(banp, drive, kind, target):
     surprises = columns(rows, "level_surprise", "pulse_surprise")
     assert device["surprise"] == pytest.approx(surprises, abs=1e-3, nan_ok=True)
     assert device["novelty"] == pytest.approx(columns(rows, "novelty"), abs=1e-3)
+    assert rows_in_saved_posterior(banp, banp.folder / "m", device["saved"]) == len(context)
     if target == "m4":
         check_footprint(banp.folder / "out", printed, device)
 

@@ -71,11 +71,13 @@ static bool count_instructions(void) {
 
 /* Takes a long way round to the posterior that it began with. */
 static bool change_and_undo(void) {
-    static unsigned char saved[MODEL_SAVED_SIZE];
+    static double words[MODEL_SAVED_SIZE / sizeof(double)];
+    unsigned char *saved = (unsigned char *)words;
     double blank[MODEL_INPUTS] = {NAN};
     model_save(&posterior, saved);
+    show("saved", words, COUNT(words));
     model_reset(&posterior);
-    if (model_load(&posterior, saved, sizeof saved - 1) || !model_load(&posterior, saved, sizeof saved))
+    if (model_load(&posterior, saved, sizeof words - 1) || !model_load(&posterior, saved, sizeof words))
         return false;
     model_merge(&posterior, &posterior);
     model_copy(&posterior, &posterior);
