@@ -7,10 +7,10 @@
 #include <stdlib.h>
 
 enum { STREAM_SPLIT, STREAM_ORIGIN, STREAM_START, STREAM_FIT };
-enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, MOST_EPISODE_READINGS = 80, LEAST_STEPS = 400 };
+enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, MOST_EPISODE_READINGS = 80, LEAST_STEPS = 300 };
 
 /* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
-#define WORK_PER_ROW 1.5e7
+#define WORK_PER_ROW 1e7
 #define MOST_WORK 1.5e11
 
 /* Rows of a task are not independent evidence for a mean-field posterior, which prunes too much at full
