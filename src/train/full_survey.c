@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,13 +96,8 @@ static bool is_axis(const banp_run *run, const banp_survey *survey, int index) {
            fields[BANP_INPUT_HIGH] > fields[BANP_INPUT_LOW];
 }
 
-static int compare_floats(const void *left, const void *right) {
-    float a = *(const float *)left, b = *(const float *)right;
-    return (a > b) - (a < b);
-}
-
 /* Both ends of the range, a sample of the values inside it, and any old knots, sorted. */
-static size_t sample_axis(const banp_run *run, const float *fields, int column, float *values) {
+static size_t sample_axis(const banp_run *run, const float *fields, int column, double *values) {
     size_t rows = row_count(run), count = 0;
     banp_random random = banp_random_stream(0, (uint64_t)column);
     values[count++] = fields[BANP_INPUT_LOW];
@@ -119,13 +115,13 @@ static size_t sample_axis(const banp_run *run, const float *fields, int column, 
              i < run->options->from->network.architecture.knots && (float)i < axis[BANP_AXIS_KNOT_COUNT]; i++)
             values[count++] = axis[BANP_AXIS_KNOTS + i];
     }
-    qsort(values, count, sizeof *values, compare_floats);
+    banp_sort(values, count);
     return count;
 }
 
 /* Moves the knots to the front of the sorted values: one every `step` values, and wherever the last is out of
  * reach. */
-static size_t keep_knots(float *values, size_t count, size_t step) {
+static size_t keep_knots(double *values, size_t count, size_t step) {
     size_t kept = 1, last = 0;
     for (size_t i = 1; i < count; i++) {
         bool due = i + 1 == count || i - last >= step || values[i + 1] - values[kept - 1] > BANP_KNOT_REACH;
@@ -137,7 +133,7 @@ static size_t keep_knots(float *values, size_t count, size_t step) {
     return kept;
 }
 
-static void place_knots(float *values, size_t count, size_t limit, banp_axis_survey *axis) {
+static void place_knots(double *values, size_t count, size_t limit, banp_axis_survey *axis) {
     size_t distinct = 1;
     for (size_t i = 1; i < count; i++)
         distinct += values[i] > values[i - 1];
@@ -145,11 +141,11 @@ static void place_knots(float *values, size_t count, size_t limit, banp_axis_sur
     size_t kept = keep_knots(values, count, grid ? 1 : count / BANP_MIN(QUANTILE_KNOTS, limit / 2) + 1);
     size_t placed = BANP_MAX(2, BANP_MIN(kept, limit));
     for (size_t i = 0; i < placed; i++)
-        axis->knots[i] = values[i * (kept - 1) / (placed - 1)];
+        axis->knots[i] = (float)values[i * (kept - 1) / (placed - 1)];
     axis->knot_count = (int)placed;
 }
 
-static banp_status survey_axes(const banp_run *run, banp_survey *survey, float *values, banp_error *error) {
+static banp_status survey_axes(const banp_run *run, banp_survey *survey, double *values, banp_error *error) {
     int wanted = run->options->from ? 0 : run->options->settings.architecture.knots;
     int limit =
         wanted ? wanted : BANP_MAX(LEAST_KNOT_LIMIT, KNOTS_OF_ALL_AXES / BANP_MAX(survey->axis_count, 1));
@@ -170,17 +166,17 @@ static banp_status survey_axes(const banp_run *run, banp_survey *survey, float *
 
 /* Readings that tie would otherwise reward a noise of 0 without limit. Rounding to a step has the std step /
  * √12. A few distinct values, such as a flag's, say little of a step, so it is capped. */
-static float survey_rounding(const banp_run *run, int output, float *values) {
+static float survey_rounding(const banp_run *run, int output, double *values) {
     size_t count = 0, outputs = (size_t)run->schema->output_count;
     for (size_t row = 0; row < row_count(run); row += row_count(run) / SAMPLE_SIZE + 1) {
         values[count] = run->tasks.y[row * outputs + (size_t)output];
         count += !isnan(values[count]);
     }
-    qsort(values, count, sizeof *values, compare_floats);
+    banp_sort(values, count);
     float step = INFINITY;
     for (size_t i = 1; i < count; i++)
         if (values[i] > values[i - 1])
-            step = fminf(step, values[i] - values[i - 1]);
+            step = fminf(step, (float)(values[i] - values[i - 1]));
     return isinf(step) ? 0 : fminf(step, LARGEST_STEP) / sqrtf(12);
 }
 
@@ -196,7 +192,7 @@ banp_status banp_survey_make(const banp_run *run, banp_survey *survey, banp_erro
     for (int i = 0; i < columns; i++)
         if (is_axis(run, survey, i) && (!wanted || survey->axis_count < wanted))
             survey->axes[survey->axis_count++].column = i;
-    float *values = banp_allocate(SAMPLE_SIZE + BANP_MAX_FULL_LATENT + 2, sizeof *values);
+    double *values = banp_allocate(SAMPLE_SIZE + BANP_MAX_FULL_LATENT + 2, sizeof *values);
     banp_status status = values ? survey_axes(run, survey, values, error) : BANP_FAIL_MEMORY(error);
     for (int j = 0; values && j < run->schema->output_count; j++)
         survey->rounding[j] = survey_rounding(run, j, values);

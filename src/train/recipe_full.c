@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum { STREAM_SPLIT, STREAM_ORIGIN, STREAM_START, STREAM_FIT };
-enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, MOST_EPISODE_READINGS = 80, LEAST_STEPS = 300 };
+enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300 };
 
 /* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
 #define WORK_PER_ROW 1e7
@@ -59,8 +59,9 @@ static void choose_architecture(const banp_run *run, const banp_survey *survey,
     if (architecture->latent_size)
         factors = BANP_MAX(1, BANP_MIN(factors, architecture->latent_size / 2 - outputs));
     choose(&architecture->factors, factors);
-    int waves = survey->axis_count ? BANP_MAX(size->waves, 16 * BANP_MIN(outputs, 4)) : 0;
-    choose(&architecture->latent_size, 2 * outputs + architecture->factors + waves);
+    int waves = outputs == 1 ? size->waves : BANP_MAX(BANP_MIN(size->waves, 64), 16 * BANP_MIN(outputs, 4));
+    choose(&architecture->latent_size,
+           2 * outputs + architecture->factors + (survey->axis_count ? waves : 0));
     choose(&architecture->components, BANP_BANK);
     choose(&architecture->members, size->members);
     if (architecture->encoder.count == 0)
@@ -87,10 +88,11 @@ static int choose_steps(const banp_run *run, const banp_settings *settings) {
     return (int)fmax(LEAST_STEPS, fmin(useful, affordable));
 }
 
+/* With several outputs an episode has more readings, lest z explain them all and the noise go unseen. */
 static banp_settings choose_settings(const banp_run *run, const banp_survey *survey) {
     banp_settings settings = run->options->settings;
     int outputs = run->schema->output_count;
-    int readings = BANP_MAX(tier_of(run)->episode_readings, BANP_MIN(16 * outputs, MOST_EPISODE_READINGS));
+    int readings = tier_of(run)->episode_readings * BANP_MIN(BANP_MAX(4, 2 * outputs), 7) / 4;
     choose_architecture(run, survey, &settings.architecture);
     if (settings.context_max < 0)
         settings.context_max = BANP_MAX(settings.context_min, BANP_MAX(readings / outputs - 1, 3));
