@@ -13,9 +13,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+# For a file that the build tree lacks, such as a fuzzer, whose other flags clang-tidy takes from a neighbour.
+INCLUDES = [Path(__file__).resolve().parents[1] / folder for folder in ("include", "src", "cli")]
+
 
 def check(database: str, file: str) -> bool:
-    run = subprocess.run(["clang-tidy", "--quiet", "-p", database, file], capture_output=True, text=True)
+    command = ["clang-tidy", "--quiet", "-p", database, *(f"--extra-arg=-I{path}" for path in INCLUDES), file]
+    run = subprocess.run(command, capture_output=True, text=True)
     if run.returncode:
         print(run.stdout or run.stderr, end="", flush=True)
     return run.returncode == 0
