@@ -67,7 +67,7 @@ def read(sizes: Sizes, w: Tree, basis: Array) -> tuple[Array, Array, Array]:
         head, [1, 2, 3, 4, 5, 5 + sizes.factors], 1
     )
     gain, phases = jnp.exp(gain), 2 * np.pi * warp * w["frequency"]
-    factors = gain * loadings + mean * np.eye(1, sizes.factors, dtype=np.float32)
+    factors = jnp.where(np.arange(sizes.factors) == 0, mean + loadings, gain * loadings)
     waves = [gain * amplitude * wave(phases) for wave in (jnp.cos, jnp.sin)]
     h = jnp.concatenate([jnp.ones_like(mean), jnp.zeros_like(mean), factors, *waves], 1)
     return mean[:, 0] + (shifts * factors).sum(1), (gain**2 * jnp.exp(noise))[:, 0] + 1e-7, h

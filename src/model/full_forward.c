@@ -99,8 +99,9 @@ static void read_waves(const banp_full_shape *shape, const banp_full_trace *trac
     }
 }
 
-/* The gain scales the noise and the task's deviation together. The first factor follows the mean, since tasks
- * often differ by a multiple. The shifts let inputs such as a dose move a task along the factors. */
+/* The gain scales the noise and the task's deviation together. The first factor follows the mean instead,
+ * since tasks often differ by a multiple. The shifts let inputs such as a dose move a task along the factors.
+ */
 banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace *trace, int row, int output,
                             double *h) {
     const float *head = trace->head + banp_matrix_size(row, shape->head);
@@ -116,7 +117,7 @@ banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace 
     h[shape->outputs + output] = trace->drift[row];
     factors[0] = reading.mean;
     for (int d = 0; d < shape->factors; d++) {
-        factors[d] += gain * loadings[d];
+        factors[d] += d > 0 ? gain * loadings[d] : loadings[d];
         reading.mean += head[shape->shift_at + d] * factors[d];
     }
     read_waves(shape, trace, row, loadings + shape->factors, gain, h + shape->first_wave);

@@ -64,8 +64,9 @@ void banp_full_read_backward(const banp_full_shape *shape, const banp_full_trace
         }
         if (d == 0)
             head_deltas[shape->mean_at + output] += (float)deltas.mean + delta;
-        head_deltas[first_loading + d] += gain * delta;
-        to_gain += gain * loading * delta;
+        else
+            to_gain += gain * loading * delta;
+        head_deltas[first_loading + d] += d > 0 ? gain * delta : delta;
     }
     head_deltas[output] += to_noise;
     head_deltas[shape->gain_at + output] += to_gain;

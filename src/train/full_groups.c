@@ -20,6 +20,10 @@ static const float constant_variances[ROLES] = {9, 4, 4, 0.3F, 1, 0.01F, 4};
 enum { COARSE_INTERVALS = 16 };
 /* The prior's own weights are logarithms, and move faster. */
 #define PRIOR_PACE 3.0F
+/* Independent posteriors overcharge weights that only work together: those of the factors, the hidden layers
+ * and the frequencies. They bear this part of their KL term. Any less than all of it would let the mean fit
+ * noise. */
+#define LENIENCE 0.5F
 
 typedef struct builder {
     banp_weight_prior *prior;
@@ -45,8 +49,8 @@ typedef struct treatment {
 
 /* Some rows of the basis, or of the last layer, that share their scales. */
 typedef struct source {
-    float scale; /* on every variance */
-    float share;
+    float scale;   /* on every variance */
+    bool of_tasks; /* they describe whole tasks, not rows */
     float hidden_jitter;
     unsigned roles; /* the columns of the head that they feed */
 } source;
@@ -54,6 +58,10 @@ typedef struct source {
 static int add_group(builder *b, float variance, bool learned) {
     b->prior->groups[b->prior->group_count] = (banp_weight_group){variance, learned};
     return b->prior->group_count++;
+}
+
+static float share_of(const builder *b, source from, bool lenient) {
+    return from.of_tasks ? b->shares.of_tasks : b->shares.of_rows * (lenient ? LENIENCE : 1);
 }
 
 static void treat(builder *b, area where, treatment how) {
@@ -108,7 +116,8 @@ static void treat_head(builder *b, area head, source from, float pace, const flo
         float jitter = r == FACTOR && variances == role_variances ? 0.1F * sqrtf(from.scale) * pace : 0;
         if (from.roles & ROLE(r))
             treat(b, columns_of(head, column, 1),
-                  (treatment){first[r] + own, r == WARP ? pace / 10 : pace, from.share, jitter});
+                  (treatment){first[r] + own, r == WARP ? pace / 10 : pace, share_of(b, from, r == FACTOR),
+                              jitter});
     }
 }
 
@@ -117,7 +126,7 @@ static void treat_basis_rows(builder *b, int first, int rows, source from) {
     bool constant = first == shape->inputs;
     float pace = from.roles == OF_TASKS ? 1 : sqrtf(from.scale);
     treat(b, rows_of(b, BANP_FULL_TO_HIDDEN, first, rows, shape->hidden),
-          (treatment){add_group(b, from.scale, true), pace, from.share,
+          (treatment){add_group(b, from.scale, true), pace, share_of(b, from, true),
                       from.hidden_jitter / sqrtf((float)BANP_MAX(shape->axes, 1))});
     treat_head(b, rows_of(b, BANP_FULL_TO_HEAD, first, rows, shape->head), from, pace,
                constant ? constant_variances : role_variances);
@@ -127,20 +136,19 @@ static void treat_inputs(builder *b, const banp_schema *schema) {
     for (const banp_column *column = schema->inputs; column < schema->inputs + schema->input_count;
          column++) {
         bool category = column->kind == BANP_CATEGORY;
-        source within = {1, b->shares.of_rows, 0.7F, category ? WITHIN_TASKS : UNBOUNDED};
-        source between = {0.1F, b->shares.of_tasks, 0.1F, OF_TASKS};
+        source within = {1, false, 0.7F, category ? WITHIN_TASKS : UNBOUNDED};
+        source between = {0.1F, true, 0.1F, OF_TASKS};
         treat_basis_rows(b, column->feature, category ? column->category_count : 1,
                          column->per_task ? between : within);
     }
-    treat_basis_rows(b, b->shape.inputs, 1,
-                     (source){1, b->shares.of_tasks, 0.7F, WITHIN_TASKS | ROLE(SHIFT)});
+    treat_basis_rows(b, b->shape.inputs, 1, (source){1, true, 0.7F, WITHIN_TASKS | ROLE(SHIFT)});
 }
 
 static void treat_axis(builder *b, const banp_axis_survey *axis, int first) {
-    source smooth = {1, b->shares.of_rows, 0.7F, WITHIN_TASKS};
+    source smooth = {1, false, 0.7F, WITHIN_TASKS};
     treat_basis_rows(b, first + BANP_ROW_RANK, 1, smooth);
     for (int i = 0; i < BANP_CYCLE_COUNT && axis->cycles[i] != 0; i++) {
-        source cycle = {1 / (float)((i + 1) * (i + 1)), b->shares.of_rows, 0.3F / (float)(i + 1),
+        source cycle = {1 / (float)((i + 1) * (i + 1)), false, 0.3F / (float)(i + 1),
                         WITHIN_TASKS & ~ROLE(WARP)};
         treat_basis_rows(b, first + BANP_ROW_CYCLES + 2 * i, 2, cycle);
     }
@@ -148,9 +156,9 @@ static void treat_axis(builder *b, const banp_axis_survey *axis, int first) {
     for (int level = 0, intervals; (intervals = banp_full_level_intervals(axis->knot_count, level)) > 0;
          level++) {
         float scale = fminf(1, 4 / (float)(intervals + 1));
-        treat_basis_rows(b, first, intervals + 1,
-                         (source){scale, b->shares.of_rows, scale / 2,
-                                  intervals > COARSE_INTERVALS ? DETAIL : WITHIN_TASKS});
+        treat_basis_rows(
+            b, first, intervals + 1,
+            (source){scale, false, scale / 2, intervals > COARSE_INTERVALS ? DETAIL : WITHIN_TASKS});
         first += intervals + 1;
     }
 }
@@ -164,11 +172,10 @@ static void treat_mlp(builder *b) {
         area weight = {layer->weight, banp_padded((size_t)columns), rows, columns};
         float variance = 1 / (float)layer->inputs;
         if (layer == mlp->layers + mlp->layer_count - 1) {
-            treat_head(b, weight, (source){variance, b->shares.of_rows, 0, WITHIN_TASKS}, 0.3F,
-                       role_variances);
+            treat_head(b, weight, (source){variance, false, 0, WITHIN_TASKS}, 0.3F, role_variances);
             return;
         }
-        treatment how = {add_group(b, variance, true), 0.5F, b->shares.of_rows, sqrtf(variance)};
+        treatment how = {add_group(b, variance, true), 0.5F, LENIENCE * b->shares.of_rows, sqrtf(variance)};
         treat(b, weight, how);
         treat(b, (area){layer->bias, 0, 1, layer->outputs}, how);
     }
@@ -210,7 +217,7 @@ static void treat_ladder_and_waves(builder *b) {
           (treatment){add_group(b, 0.5F, false), 1, b->shares.of_tasks, 0});
     treat(b, rows_of(b, BANP_FULL_FREQUENCY, 0, s->axes, s->blocks * s->pairs),
           (treatment){add_group(b, 0.1F * turn * turn, true), s->axes > 1 ? 5 * turn : turn,
-                      b->shares.of_rows, 0});
+                      LENIENCE * b->shares.of_rows, 0});
 }
 
 static size_t most_groups(const banp_run *run, const banp_full_shape *shape) {

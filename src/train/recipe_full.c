@@ -13,10 +13,6 @@ enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300 };
 #define WORK_PER_ROW 1e7
 #define MOST_WORK 1.5e11
 
-/* Rows of a task are not independent evidence for a mean-field posterior, which prunes too much at full
- * strength. */
-#define ROW_PENALTY 0.5
-
 /* The sizes for data with up to so many readings. */
 typedef struct tier {
     double readings;
@@ -140,7 +136,7 @@ static banp_penalty_shares shares_of(const banp_run *run, const banp_fit *fit) {
     double tasks = run->generator ? (double)fit->steps * fit->batch : (double)fit->training.count, used = 0;
     for (size_t t = 0; t < run->tasks.count; t++)
         used += fmin(fit->rule.row_max, (double)(run->tasks.offsets[t + 1] - run->tasks.offsets[t]));
-    return (banp_penalty_shares){(float)(1 / tasks), (float)(ROW_PENALTY * used / row_count(run) / tasks)};
+    return (banp_penalty_shares){(float)(1 / tasks), (float)(used / row_count(run) / tasks)};
 }
 
 typedef struct ensemble {

@@ -167,3 +167,14 @@ def test_tied_readings_leave_the_noise_of_their_rounding(banp):
     [(mean, std)] = predict(banp, train(banp, "t,x,y", rows), "x,y", [(0, 0), (7, 12)], [(1,)])
     assert abs(mean) < 0.05
     assert 0.01 < std < 0.3
+
+
+def test_four_tasks_that_differ_by_a_multiple_are_enough(banp):
+    def curve(t):
+        return 1 / (1 + math.exp(4 - t))
+
+    rng = random.Random(0)
+    rows = [(a, t, a * curve(t) + rng.gauss(0, 2)) for a in (150, 175, 200, 230) for t in range(9)]
+    [(mean, std)] = predict(banp, train(banp, "a,t,y", rows), "t,y", [(5, 215 * curve(5))], [(8,)])
+    assert mean == pytest.approx(215 * curve(8), abs=6)
+    assert std < 15  # the tasks spread by 35

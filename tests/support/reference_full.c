@@ -98,7 +98,7 @@ static reading read_output(const full_trial *t, const banp_full_shape *s, const 
     r.h[j] = 1;
     r.h[s->outputs + j] = drift;
     for (int d = 0; d < s->factors; d++) {
-        r.h[s->first_factor + d] = gain * loadings[d] + (d == 0 ? mean : 0);
+        r.h[s->first_factor + d] = d == 0 ? mean + loadings[d] : gain * loadings[d];
         r.e -= head[s->shift_at + d] * r.h[s->first_factor + d];
     }
     for (int wave = 0; wave < s->blocks * s->pairs; wave++) {
