@@ -5,11 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): glibc's own allocator */
 void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *memory, size_t size);
+void *__libc_calloc(size_t nmemb, size_t size);
+void *__libc_realloc(void *ptr, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
-void __libc_free(void *memory);
+void __libc_free(void *ptr);
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static atomic_long made, kept;
 static long fail_at = -1;
@@ -31,28 +33,28 @@ static bool fails(void) {
     return true;
 }
 
-static void *counted(void *memory) {
-    kept += memory != NULL;
-    return memory;
+static void *counted(void *ptr) {
+    kept += ptr != NULL;
+    return ptr;
 }
 
 void *malloc(size_t size) {
     return fails() ? NULL : counted(__libc_malloc(size));
 }
 
-void *calloc(size_t count, size_t size) {
-    return fails() ? NULL : counted(__libc_calloc(count, size));
+void *calloc(size_t nmemb, size_t size) {
+    return fails() ? NULL : counted(__libc_calloc(nmemb, size));
 }
 
 void *aligned_alloc(size_t alignment, size_t size) {
     return fails() ? NULL : counted(__libc_memalign(alignment, size));
 }
 
-void *realloc(void *memory, size_t size) {
-    return !memory ? malloc(size) : fails() ? NULL : __libc_realloc(memory, size);
+void *realloc(void *ptr, size_t size) {
+    return !ptr ? malloc(size) : fails() ? NULL : __libc_realloc(ptr, size);
 }
 
-void free(void *memory) {
-    kept -= memory != NULL;
-    __libc_free(memory);
+void free(void *ptr) {
+    kept -= ptr != NULL;
+    __libc_free(ptr);
 }
