@@ -71,7 +71,7 @@ def make_table(shape: Shape) -> pd.DataFrame:
 
 
 def write_tables(shape: Shape, folder: Path) -> list[str]:
-    """all.csv; context.csv with a few rows of each task, and all of the long one; few.csv with one task of that."""
+    """all.csv; context.csv, with a few rows of each task and all of the long one; few.csv, with one task."""
     table = make_table(shape)
     context = table[(table.groupby("task").cumcount() < CONTEXT_ROWS) | (table.task == 0)]
     for name, rows in {"all": table, "context": context, "few": context[context.task == 1]}.items():

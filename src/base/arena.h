@@ -40,8 +40,7 @@ static inline void *banp_arena_take(banp_arena *arena, size_t bytes) {
 }
 
 static inline void *banp_arena_take_zeroed(banp_arena *arena, size_t bytes) {
-    void *taken = banp_arena_take(arena, bytes);
-    return taken ? memset(taken, 0, bytes) : NULL;
+    return memset(banp_arena_take(arena, bytes), 0, bytes);
 }
 
 #endif

@@ -64,7 +64,7 @@ static banp_episode_rule choose_rule(const banp_run *run, const banp_settings *s
         .context_max = settings->context_max,
         .row_max = (int)BANP_MIN(run->tasks.longest, (size_t)settings->context_max + TARGET_MAX),
         .target_max = TARGET_MAX,
-        .some_targets = settings->architecture.loss == BANP_LOSS_VI,
+        .some_targets = paper && settings->architecture.loss == BANP_LOSS_VI,
         .shared_sizes = paper,
         .favour_small = run->options->settings.context_max < 0,
         .leading_share = run->along >= 0 ? 1 : 0,

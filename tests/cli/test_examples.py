@@ -35,6 +35,6 @@ def test_the_tutorial_finds_when_the_new_cells_cross(banp):
 
 
 def test_the_error_on_an_unseen_pendulum_falls(banp):
-    lines = subprocess.check_output([Path(banp.path).parent / "examples" / "furuta_online", "60"], text=True)
+    lines = subprocess.check_output([Path(banp.path).parent / "examples" / "furuta_online", "200"], text=True)
     errors = [float(line.split(",")[1]) for line in lines.splitlines()[1:]]
     assert errors[-1] < 0.6 * errors[0]

@@ -121,3 +121,20 @@ def test_threads_can_share_a_posterior(numeric_model):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(100)))
     assert posterior.count == 10_000
+
+
+def test_ten_million_points_in_a_row_do_not_drift():
+    """The sums take one point at a time. Doubling by merges is exact, so it gives their true values."""
+    small = {"latent_size": 4, "encoder": [8], "encoder_variance": [8]}
+    model = banp.train(
+        banp.generate("sine", tasks=20, points=10), task="task", x="x", y="y", loss="pb", steps=50, **small
+    )
+    x, y = np.linspace(-2, 2, 10), np.linspace(1, 0, 10)
+    added, doubled = model.posterior(), model.posterior()
+    for _ in range(2**5):
+        added.add(np.tile(x, 2**15), np.tile(y, 2**15))
+    doubled.add(x, y)
+    for _ in range(20):
+        doubled.merge(doubled)
+    np.testing.assert_allclose(added.predict(x).mean, doubled.predict(x).mean, atol=1e-6)
+    np.testing.assert_allclose(added.predict(x).std, doubled.predict(x).std, rtol=1e-6)
