@@ -34,7 +34,8 @@ class Sizes:
 
 def basis_of(x: Array, knots: int) -> Array:
     """[..., basis]: x, a constant, the rank, and the levels of hat functions of the rank."""
-    rank = np.interp(x, np.quantile(x, np.linspace(0, 1, knots)), np.linspace(0, 1, knots))[..., None]
+    ranks = np.linspace(0, 1, knots)
+    rank: Array = np.interp(x[..., None], np.quantile(x, ranks), ranks)
     levels = [n for n in COARSE_INTERVALS if 7 * n < 5 * (knots - 1)] + [knots - 1]
     hats = [np.maximum(0, 1 - abs(n * rank - np.arange(n + 1))) for n in levels]
     return np.concatenate([x[..., None], np.ones_like(rank), 2 * rank - 1, *hats], -1).astype(np.float32)
@@ -73,8 +74,7 @@ def read(sizes: Sizes, w: Tree, basis: Array) -> tuple[Array, Array, Array]:
     return mean[:, 0] + (shifts * factors).sum(1), (gain**2 * jnp.exp(noise))[:, 0] + 1e-7, h
 
 
-@jax.custom_vjp
-def log_normal(covariance: Array, residual: Array) -> Array:
+def plain_log_normal(covariance: Array, residual: Array) -> Array:
     """Up to a constant. The closed-form gradient is faster than differentiating the factorisation."""
     return log_normal_forward(covariance, residual)[0]
 
@@ -95,6 +95,7 @@ def log_normal_backward(saved: tuple[Array, Array], delta: Array) -> tuple[Array
     return 0.5 * delta[..., None, None] * slope, -delta[..., None] * alpha
 
 
+log_normal = jax.custom_vjp(plain_log_normal)
 log_normal.defvjp(log_normal_forward, log_normal_backward)
 
 
