@@ -51,11 +51,13 @@ static int run_command(const command *chosen, int count, char **words) {
     else if (status == BANP_OK)
         status = chosen->run(&args, &error);
     arguments_release(&args);
-    ranks_leave(status, &error, exit_code_of(status));
+    if (status != BANP_OK && status != BANP_STOPPED)
+        ranks_abort(&error, exit_code_of(status));
     if (status != BANP_OK && ranks_leads())
         warn("banp %s: %s", chosen->name, error.message);
     if (status == BANP_BAD_ARGUMENT)
         warn("See 'banp %s --help'.", chosen->name);
+    ranks_leave();
     return exit_code_of(status);
 }
 

@@ -51,14 +51,14 @@ bool ranks_leads(void) {
     return ranks.rank == 0;
 }
 
-void ranks_leave(banp_status status, const banp_error *error, int exit_code) {
+void ranks_leave(void) {
+    if (mpi)
+        mpi->leave();
+}
+
+void ranks_abort(const banp_error *error, int exit_code) {
     if (!mpi)
         return;
-    /* The processes agree on a stop, so all of them come here. */
-    if (status == BANP_OK || status == BANP_STOPPED) {
-        mpi->leave();
-        return;
-    }
     /* What failed everywhere is said once, by rank 0, which ends the others while they wait. */
     if (ranks.rank > 0)
         sleep(2);

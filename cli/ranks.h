@@ -23,8 +23,11 @@ const banp_ranks *ranks_joined(void);
 /* Whether this is the process that writes: a lone one, or rank 0. */
 bool ranks_leads(void);
 
-/* Call last; it does nothing in a lone process. A failure ends the whole job with `exit_code` and its
- * message, since the other processes would wait for ever. */
-void ranks_leave(banp_status status, const banp_error *error, int exit_code);
+/* Ends the whole job with the message. With one process it just returns. */
+void ranks_abort(const banp_error *error, int exit_code);
+
+/* Waits for the others, after success or a stop that all agreed on. Say everything before it: once one
+ * process exits with an error, the launcher kills the rest. */
+void ranks_leave(void);
 
 #endif
