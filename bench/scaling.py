@@ -46,7 +46,7 @@ COMMANDS = {
     "evaluate": "model all.csv",
     "explain": "model --context context.csv",
     "sample": "model --context context.csv --query context.csv --draws 10",
-    "curve": "model --context few.csv --query few.csv",
+    "curve": "model --context few.csv --query few.csv --along x0",
     "suggest": "model --context few.csv",
     "plot": "model --context few.csv -o plot.svg",
     "export": "model -o export",
