@@ -18,7 +18,7 @@ def text_of(rows):
 
 
 def levels(row_of, sizes=(8,) * 60):
-    """Tasks that differ by a level: row_of(t, value) makes the columns of a point from its place and reading."""
+    """Tasks that differ by a level: row_of(t, value) makes a point from its place and reading."""
     rng, rows = random.Random(0), []
     for task, size in enumerate(sizes):
         level = rng.gauss(0, 1)
