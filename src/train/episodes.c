@@ -81,6 +81,16 @@ static void pick_rows(picker *from, size_t first, size_t end, size_t count) {
     }
 }
 
+/* Hides about half of the outputs of each row, but never its last. */
+static void hide_outputs(banp_random *random, float *y, size_t rows, size_t outputs) {
+    for (size_t row = 0; row < rows; row++, y += outputs) {
+        size_t kept = banp_random_below(random, outputs);
+        for (size_t j = 0; j < outputs && !isnan(y[kept]); j++)
+            if (j != kept && banp_random_uniform(random) < 0.5)
+                y[j] = NAN;
+    }
+}
+
 banp_episode banp_episode_draw(const banp_network *network, const banp_episode_rule *rule,
                                banp_standard_task task, uint64_t size_seed, uint64_t seed,
                                banp_arena *arena) {
@@ -89,6 +99,7 @@ banp_episode banp_episode_draw(const banp_network *network, const banp_episode_r
     from.y = BANP_TAKE(arena, float, (size_t)rule->row_max * network->output_size);
     banp_arena scratch = *arena;
     from.candidates = banp_arena_take(&scratch, banp_episode_scratch(rule));
+    float *y = from.y;
     banp_episode episode = {.x = from.x, .y = from.y, .seed = banp_seed_split(seed, 1)};
 
     /* A leading context is all the rows before a cut, thinned if they are too many. */
@@ -106,6 +117,8 @@ banp_episode banp_episode_draw(const banp_network *network, const banp_episode_r
     } else {
         pick_rows(&from, 0, task.rows, context + targets);
     }
+    if (banp_random_uniform(&from.random) < rule->patchy_share)
+        hide_outputs(&from.random, y, context, (size_t)network->output_size);
     episode.context_count = (int)context;
     episode.target_count = (int)targets;
     return episode;

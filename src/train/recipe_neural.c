@@ -68,6 +68,8 @@ static banp_episode_rule choose_rule(const banp_run *run, const banp_settings *s
         .shared_sizes = paper,
         .favour_small = run->options->settings.context_max < 0,
         .leading_share = run->along >= 0 ? 1 : 0,
+        /* An encoder must meet blank outputs in training to make sense of them later. */
+        .patchy_share = paper ? 0 : 0.3F,
     };
 }
 
@@ -95,6 +97,7 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model) {
     };
     fit.validation_rule = fit.rule;
     fit.validation_rule.some_targets = false;
+    fit.validation_rule.patchy_share = 0;
     return fit;
 }
 
