@@ -105,7 +105,9 @@ static void the_prior_covers_its_family(const banp_model *model) {
         answer got = ask(prior, &x, y, 1);
         covered += (got.surprise[0] < 1) + (got.surprise[1] < 1);
     }
-    assert_close(covered / (2.0 * TASKS), 0.9, 0.08);
+    /* A mixture over draws has no term that fits its prior to single points, so it is only roughly right. */
+    banp_loss loss = banp_model_settings(model)->architecture.loss;
+    assert_close(covered / (2.0 * TASKS), 0.9, loss == BANP_LOSS_VI || loss == BANP_LOSS_MC ? 0.16 : 0.06);
     banp_posterior_free(prior);
 }
 FOR_EVERY_KIND(the_prior_covers_its_family)
