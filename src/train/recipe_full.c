@@ -72,7 +72,7 @@ static double step_work(const banp_run *run, const banp_settings *settings) {
            n = rows * outputs;
     double algebra = n * n * (sizes->latent_size + n / 2) * sizes->components / BANP_BANK;
     double head = outputs * sizes->factors + sizes->encoder.width[0];
-    double networks = rows * head * (8 * sizes->axes + sizes->encoder.width[0] / 4.0 + 10);
+    double networks = rows * head * (32 * sizes->axes + sizes->encoder.width[0] / 4.0 + 10);
     return sizes->members * (settings->batch * (algebra + networks) + 12 * head * sizes->axes * sizes->knots);
 }
 
