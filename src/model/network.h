@@ -59,9 +59,6 @@ struct banp_method {
                 banp_arena arena);
     /* False if no set of points could have given this state. */
     bool (*finish)(const banp_member *member, const double *state, void *belief, banp_arena arena);
-    /* Optional: adds one point to a state and to its finished belief, faster than `add` then `finish`. */
-    bool (*update)(const banp_member *member, banp_points point, double *state, void *belief,
-                   banp_arena arena);
     void (*predict)(const banp_member *member, const void *belief, const float *x, int rows,
                     const banp_components *out, banp_arena arena);
     /* marginal[i] = log p(y_i | x_i, belief). The points are also summed into `tally`, which starts at 0,

@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-/* A belief that is updated point by point gathers rounding, so it is worked out afresh this often. */
-enum { UPDATES_BETWEEN_FINISHES = 64, LARGEST_BATCH = 4096 };
+enum { LARGEST_BATCH = 4096 };
 
 /* Counts and sums this much smaller than they have been are rounding. */
 #define COUNT_ROUNDING 1e-6
@@ -54,7 +53,7 @@ banp_status banp_posterior_init(const banp_model *model, int batch, void *memory
 void banp_posterior_reset(banp_posterior *posterior) {
     memset(posterior->states, 0, banp_sum_count(posterior->model) * sizeof(double));
     posterior->count = posterior->peak = 0;
-    posterior->finished = posterior->consulted = false;
+    posterior->finished = false;
 }
 
 double banp_posterior_count(const banp_posterior *posterior) {
@@ -63,7 +62,6 @@ double banp_posterior_count(const banp_posterior *posterior) {
 
 static bool finish_members(banp_posterior *posterior, banp_arena arena) {
     const banp_model *model = posterior->model;
-    posterior->updates = 0;
     posterior->finished = true;
     for (int m = 0; m < banp_member_count(model) && posterior->finished; m++) {
         banp_member member = banp_model_member(model, m);
@@ -76,7 +74,6 @@ static bool finish_members(banp_posterior *posterior, banp_arena arena) {
 banp_status banp_posterior_finish(banp_posterior *posterior, banp_error *error) {
     if (!posterior->finished && !finish_members(posterior, posterior->scratch))
         return BANP_REFUSE(error, BANP_BAD_DATA, "no set of points could have given this posterior's sums");
-    posterior->consulted = true;
     return BANP_OK;
 }
 
@@ -98,23 +95,15 @@ static double largest_sum(const double *sums, size_t count) {
     return largest;
 }
 
-/* Sums a batch of rows into every member. A lone new point goes into beliefs that are in use as well. */
+/* Sums a batch of rows into every member. */
 static void sum_batch(banp_posterior *posterior, const double *x, const double *y, int rows, double weight,
                       banp_arena arena) {
     const banp_model *model = posterior->model;
-    const banp_method *method = model->network.method;
     banp_points points = banp_points_encode(model->schema, x, y, rows, &arena);
-    bool updating = method->update && rows == 1 && weight > 0 && posterior->finished &&
-                    posterior->consulted && posterior->updates++ < UPDATES_BETWEEN_FINISHES;
-    posterior->finished = updating;
-    posterior->consulted = false;
+    posterior->finished = false;
     for (int m = 0; m < banp_member_count(model); m++) {
         banp_member member = banp_model_member(model, m);
-        double *state = banp_posterior_state(posterior, m);
-        if (!updating)
-            method->add(&member, points, weight, state, arena);
-        else if (!method->update(&member, points, state, banp_posterior_belief(posterior, m), arena))
-            posterior->finished = false;
+        model->network.method->add(&member, points, weight, banp_posterior_state(posterior, m), arena);
     }
     posterior->count += weight * rows;
 }
@@ -214,7 +203,6 @@ banp_status banp_posterior_copy(banp_posterior *posterior, const banp_posterior 
         memcpy(posterior->beliefs, other->beliefs,
                (size_t)banp_member_count(other->model) * other->model->network.belief_size);
         posterior->finished = true;
-        posterior->updates = other->updates;
     }
     return status;
 }

@@ -11,8 +11,6 @@ struct banp_posterior {
     double count;
     double peak;    /* the largest sum that a removal has met, which bounds the rounding left behind */
     bool finished;  /* the beliefs are those of the states */
-    bool consulted; /* they were used after the last change, so they are worth keeping up to date */
-    int updates;    /* made to them since they were last worked out afresh */
     double *states; /* [members, state_size] */
     char *beliefs;  /* [members, belief_size] */
     double *kept;   /* [outputs]: what a watch keeps while the scratch is in use */
