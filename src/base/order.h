@@ -1,4 +1,4 @@
-/* Order statistics of doubles. */
+/* Sorting, and order statistics. */
 #ifndef BANP_BASE_ORDER_H
 #define BANP_BASE_ORDER_H
 
@@ -11,6 +11,23 @@ static inline int banp_compare_doubles(const void *left, const void *right) {
 
 static inline void banp_sort(double *values, size_t count) {
     qsort(values, count, sizeof *values, banp_compare_doubles);
+}
+
+typedef struct banp_sort_key {
+    double value;
+    size_t row;
+} banp_sort_key;
+
+static inline int banp_compare_keys(const void *left, const void *right) {
+    const banp_sort_key *a = left, *b = right;
+    if (a->value != b->value)
+        return (a->value > b->value) - (a->value < b->value);
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+/* By value, then by row. */
+static inline void banp_sort_keys(banp_sort_key *keys, size_t count) {
+    qsort(keys, count, sizeof *keys, banp_compare_keys);
 }
 
 /* By a line between the two nearest of `count` > 0 values, which may be infinite. */

@@ -2,23 +2,19 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/order.h"
 #include "base/random.h"
 #include "eval/likelihoods.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct ranked_row {
-    double key;
-    size_t row;
-} ranked_row;
-
 struct banp_scorer {
     const banp_plan *plan;
     banp_posterior *posterior;
     double *terms; /* banp_likelihood_terms */
     size_t inputs, outputs;
-    ranked_row *order;
+    banp_sort_key *order;
     size_t rows;             /* in the episode's order, the context first */
     double *x;               /* [rows, inputs]; owns all that follow */
     double *y, *prior_mean;  /* [rows, outputs] */
@@ -74,11 +70,6 @@ static double along_forecast(const banp_scorer *scorer, const double *x, size_t 
     return x[row * scorer->inputs + (size_t)scorer->plan->forecast];
 }
 
-static int compare_rows(const void *left, const void *right) {
-    const ranked_row *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : (a->row > b->row) - (a->row < b->row);
-}
-
 /* Appends a task's usable rows: sorted along a forecast, in a random order given `random`, or as they are. */
 static void deal(banp_scorer *scorer, banp_task task, banp_random *random) {
     size_t inputs = scorer->inputs, outputs = scorer->outputs, count = 0;
@@ -88,10 +79,10 @@ static void deal(banp_scorer *scorer, banp_task task, banp_random *random) {
             continue;
         size_t place = random ? banp_random_below(random, count + 1) : count;
         scorer->order[count++] = scorer->order[place];
-        scorer->order[place] = (ranked_row){forecast ? along_forecast(scorer, task.x, i) : 0, i};
+        scorer->order[place] = (banp_sort_key){forecast ? along_forecast(scorer, task.x, i) : 0, i};
     }
     if (forecast)
-        qsort(scorer->order, count, sizeof *scorer->order, compare_rows);
+        banp_sort_keys(scorer->order, count);
     for (size_t i = 0; i < count; i++, scorer->rows++) {
         size_t row = scorer->order[i].row;
         memcpy(scorer->x + scorer->rows * inputs, task.x + row * inputs, inputs * sizeof(double));

@@ -3,32 +3,15 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "model/points.h"
 
 #include <stdlib.h>
-
-static int compare_keys(const void *first, const void *second) {
-    const banp_sort_key *a = first, *b = second;
-    if (a->value != b->value)
-        return a->value < b->value ? -1 : 1;
-    return a->row < b->row ? -1 : 1;
-}
-
-void banp_sort_keys(banp_sort_key *keys, size_t count) {
-    qsort(keys, count, sizeof *keys, compare_keys);
-}
-
-static bool has_output(const double *y, size_t outputs) {
-    for (size_t j = 0; j < outputs; j++)
-        if (!isnan(y[j]))
-            return true;
-    return false;
-}
 
 size_t banp_task_standardise(const banp_schema *schema, banp_raw_task task, int along, banp_sort_key *keys,
                              float *x, float *y) {
     size_t inputs = (size_t)schema->input_count, outputs = (size_t)schema->output_count, kept = 0;
     for (size_t row = 0; row < task.rows; row++)
-        if (has_output(task.y + row * outputs, outputs))
+        if (banp_blank_count(task.y + row * outputs, schema->output_count) < schema->output_count)
             keys[kept++] = (banp_sort_key){along < 0 ? 0 : task.x[row * inputs + along], row};
     if (along >= 0)
         banp_sort_keys(keys, kept);

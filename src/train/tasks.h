@@ -2,6 +2,7 @@
 #ifndef BANP_TRAIN_TASKS_H
 #define BANP_TRAIN_TASKS_H
 
+#include "base/order.h"
 #include "data/data.h"
 
 /* Standardised tasks, without the rows whose outputs are all blank. None is empty. */
@@ -23,14 +24,6 @@ typedef struct banp_raw_task {
     const double *x, *y;
     size_t rows;
 } banp_raw_task;
-
-typedef struct banp_sort_key {
-    double value;
-    size_t row;
-} banp_sort_key;
-
-/* By value, then by row. */
-void banp_sort_keys(banp_sort_key *keys, size_t count);
 
 /* Standardises the rows that have an output into x and y, and returns their number. With `along` ≥ 0 they are
  * sorted by that input, using keys[task.rows]. */
