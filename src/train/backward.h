@@ -4,11 +4,15 @@
 
 #include "model/network.h"
 
+/* Training's τ. With the best draw's weight as 1, sampling a draw adds at most τ² / 4 to the variance. */
+#define BANP_MINOR_SHARE 0.2
+
 /* A member in training. */
 typedef struct banp_pass {
     banp_member member;
     const float *mirrors; /* the transposes that the tensor table asks for */
     float *gradient;      /* laid out as the weights are; passes add to it */
+    double minor_share; /* τ: MC draws under this share of the best one's weight are sampled; 0 takes all */
 } banp_pass;
 
 /* sums[padded width] += the sum of the rows */

@@ -98,7 +98,7 @@ static banp_shard draw_shard(const banp_run *run, const banp_trainer *trainer, i
 void banp_shard_run(const banp_run *run, const banp_trainer *trainer, int shard, banp_arena arena) {
     size_t count = trainer->fit->network->weight_count;
     banp_pass pass = {banp_trainer_member(run, trainer), trainer->mirrors,
-                      trainer->gradients + (size_t)shard * count};
+                      trainer->gradients + (size_t)shard * count, BANP_MINOR_SHARE};
     memset(pass.gradient, 0, count * sizeof(float));
     banp_shard drawn = draw_shard(run, trainer, shard, &arena);
     trainer->losses[shard] = trainer->fit->objective->loss(&pass, &drawn, arena);

@@ -1,9 +1,5 @@
 #include "train/likelihood.h"
 
-/* A code's gradient is weighted by the softmax of the log-likelihoods. One that is this far below the best
- * weighs under 1e-7, a float's precision, so its backward pass is skipped. */
-#define NEGLIGIBLE_NATS 16.2
-
 size_t banp_likelihood_room(const banp_network *network, int codes, int targets) {
     size_t backward = BANP_MAX(banp_mlp_backward_room(banp_decoder(network, 0), targets),
                                banp_mlp_backward_room(banp_decoder(network, 1), targets));
@@ -37,27 +33,30 @@ static void backward(const banp_pass *pass, const banp_decoding *decoding, banp_
     }
 }
 
-/* The forward passes that still matter. A slot is used again once its code has become negligible, which
- * keeps the activations in cache. */
+/* The forward passes that still matter. A slot is used again once its code is passed over, which keeps the
+ * activations in cache. */
 typedef struct slot {
     int code;
     double log_likelihood;
+    double reach; /* the code goes backward unless the best log-likelihood is above this */
     banp_decoding decoding;
 } slot;
 
 static int free_slot(const slot *slots, int used, double best) {
     for (int index = used - 1; index >= 0; index--)
-        if (slots[index].log_likelihood < best - NEGLIGIBLE_NATS)
+        if (slots[index].reach < best)
             return index;
     return used;
 }
 
+/* A code's gradient is weighted by its likelihood. One whose likelihood is r < τ times the best goes backward
+ * with the chance r / τ, and then weighs τ. That leaves the gradient's expectation as it is. */
 double banp_likelihood(const banp_pass *pass, banp_points targets, int codes, banp_biases biases,
-                       banp_biases bias_deltas, float weight, banp_arena arena) {
+                       banp_biases bias_deltas, float weight, banp_random random, banp_arena arena) {
     const banp_network *network = pass->member.network;
     size_t room = banp_decoding_room(network, targets.count);
     slot slots[BANP_MC_DRAWS];
-    double log_likelihoods[BANP_MC_DRAWS], best = -INFINITY;
+    double log_likelihoods[BANP_MC_DRAWS], best = -INFINITY, log_minor = log(pass->minor_share);
     int used = 0;
     for (int code = 0; code < codes; code++) {
         int index = free_slot(slots, used, best);
@@ -68,15 +67,16 @@ double banp_likelihood(const banp_pass *pass, banp_points targets, int codes, ba
                                      targets.count, &own);
         next->log_likelihood = log_likelihoods[code] =
             banp_decoding_log_density(network, &next->decoding, targets.y, 0, targets.count);
+        next->reach = next->log_likelihood - log_minor - log(banp_random_uniform(&random));
         best = BANP_MAX(best, next->log_likelihood);
         used = BANP_MAX(used, index + 1);
     }
     arena.next += (size_t)used * room;
     double total = banp_log_sum_exp(log_likelihoods, codes);
     for (int index = used - 1; index >= 0; index--)
-        if (slots[index].log_likelihood >= best - NEGLIGIBLE_NATS)
+        if (slots[index].reach >= best)
             backward(pass, &slots[index].decoding, targets,
-                     weight * (float)exp(slots[index].log_likelihood - total),
+                     weight * (float)exp(fmax(slots[index].log_likelihood, best + log_minor) - total),
                      banp_biases_from(network, bias_deltas, slots[index].code), arena);
     return total - log(codes);
 }

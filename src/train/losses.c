@@ -106,11 +106,13 @@ static double decode_views(const banp_pass *pass, const banp_shard *shard,
     banp_decoders_apply_codes(&pass->member, read->values[0], read->values[1], count, biases);
     double loss = 0;
     for (int view = 0, first = 0; view < aggregation->view_count; view++, first += read->per_view) {
-        banp_points targets = banp_episode_targets(network, &shard->episodes[view / views]);
+        const banp_episode *episode = &shard->episodes[view / views];
+        banp_points targets = banp_episode_targets(network, episode);
+        banp_random random = banp_random_stream(episode->seed, (uint64_t)(views + view % views));
         float weight = shard->weight / (float)(views * targets.count);
         loss -=
             weight * banp_likelihood(pass, targets, read->per_view, banp_biases_from(network, biases, first),
-                                     banp_biases_from(network, deltas, first), weight, arena);
+                                     banp_biases_from(network, deltas, first), weight, random, arena);
         if (network->architecture.loss == BANP_LOSS_VI)
             loss += weight * divergence(network, aggregation, view, weight);
     }

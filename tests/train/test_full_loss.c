@@ -37,7 +37,7 @@ static double library_loss(const banp_kernels *kernels) {
     void *scratch = banp_allocate(size, 1);
     memset(scratch, 0xff, size); /* NaNs, which show if anything is read before it is written */
     memset(gradient, 0, sizeof gradient);
-    banp_pass pass = {{&t.network, t.weights, kernels}, t.mirrors, gradient};
+    banp_pass pass = {{&t.network, t.weights, kernels}, t.mirrors, gradient, 0};
     double loss = banp_objective_full.loss(&pass, &(banp_shard){episodes, 2, 0.5F, false},
                                            banp_arena_over(scratch, size));
     free(scratch);

@@ -19,6 +19,7 @@ typedef struct trial {
     float x[ROWS * INPUTS], y[ROWS * MAX_OUTPUTS];
     banp_episode episodes[EPISODES];
     banp_shard shard;
+    double minor_share;
 } trial;
 
 static trial t;
@@ -76,7 +77,7 @@ static double library_loss(const banp_kernels *kernels) {
     void *scratch = banp_allocate(size, 1);
     memset(scratch, 0xff, size); /* NaNs, which show if anything is read before it is written */
     memset(t.gradient, 0, sizeof t.gradient);
-    banp_pass pass = {{&t.network, t.weights, kernels}, t.mirrors, t.gradient};
+    banp_pass pass = {{&t.network, t.weights, kernels}, t.mirrors, t.gradient, t.minor_share};
     double loss = banp_objective_neural.loss(&pass, &t.shard, banp_arena_over(scratch, size));
     free(scratch);
     return loss;
@@ -138,7 +139,39 @@ static void skipping_negligible_draws_keeps_the_gradient(void **state) {
     (void)state;
     set_up_network(BANP_AGGREGATOR_BA, BANP_LOSS_MC, BANP_TANH, 1, 2);
     set_up_shard(1, 8, true);
+    t.minor_share = 1e-7;
     check_loss_and_gradient();
+}
+
+/* Each seed has its own draws, and so its own exact gradient. Sampling's errors add up as noise does, by the
+ * root of their number, where a bias would add up by the number itself. */
+static void sampling_minor_draws_has_no_bias(void **state) {
+    (void)state;
+    enum { SEEDS = 2000 };
+    static double errors[MAX_WEIGHTS], squares[MAX_WEIGHTS];
+    static float exact[MAX_WEIGHTS];
+    set_up_network(BANP_AGGREGATOR_BA, BANP_LOSS_MC, BANP_TANH, 1, 1.5F);
+    set_up_shard(1, 2, true);
+    for (int seed = 0; seed < SEEDS; seed++) {
+        for (int index = 0; index < EPISODES; index++)
+            t.episodes[index].seed += EPISODES;
+        t.minor_share = 0;
+        double loss = library_loss(&banp_kernels_plain);
+        memcpy(exact, t.gradient, sizeof exact);
+        t.minor_share = BANP_MINOR_SHARE;
+        assert_true(library_loss(&banp_kernels_plain) == loss);
+        for (size_t at = 0; at < t.layout.size; at++) {
+            double error = t.gradient[at] - exact[at];
+            errors[at] += error;
+            squares[at] += error * error;
+        }
+    }
+    double largest = 0;
+    for (size_t at = 0; at < t.layout.size; at++) {
+        assert_true(fabs(errors[at]) <= 4.5 * sqrt(squares[at]));
+        largest = fmax(largest, squares[at]);
+    }
+    assert_true(largest > 1e-2); /* some draws were sampled */
 }
 
 static void a_shard_of_several_groups(void **state) {
@@ -165,6 +198,7 @@ int main(void) {
         cmocka_unit_test(bayesian_aggregation_with_each_loss),
         cmocka_unit_test(mean_aggregation_with_each_loss),
         cmocka_unit_test(skipping_negligible_draws_keeps_the_gradient),
+        cmocka_unit_test(sampling_minor_draws_has_no_bias),
         cmocka_unit_test(a_shard_of_several_groups),
         cmocka_unit_test(divergence_from_itself_is_exactly_zero),
     };
