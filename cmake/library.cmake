@@ -27,7 +27,7 @@ endif()
 
 # The library holds the text of its own inference sources, for exports.
 file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/io/export/*.in src/model/*.c src/kernels/simd/*.c)
-list(FILTER shipped EXCLUDE REGEX "/(training|evidence|variational|sample)\\.c$")
+list(FILTER shipped EXCLUDE REGEX "/(training|evidence|variational|sample|full_weigh)\\.c$")
 list(APPEND shipped LICENSE)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.h src/base/*.h src/kernels/*.h src/model/*.h)
 add_custom_command(

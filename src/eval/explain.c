@@ -42,16 +42,23 @@ static void weigh_batch(const explanation *job, const banp_posterior *whole, siz
         banp_points_encode(job->model->schema, inputs_at(job, first), outputs_at(job, first), rows, &arena);
     int members = banp_member_count(job->model);
     for (int m = 0; m < members; m++) {
-        double weight[BANP_BATCH];
+        double weight[BANP_BATCH], information[BANP_BATCH];
         banp_member member = banp_model_member(job->model, m);
-        job->model->network.method->weigh(&member, banp_posterior_belief(whole, m), points, weight, arena);
-        for (int i = 0; i < rows; i++)
+        job->model->network.method->weigh(&member, banp_posterior_state(whole, m),
+                                          banp_posterior_belief(whole, m), points, weight,
+                                          job->information ? information : NULL, arena);
+        for (int i = 0; job->weight && i < rows; i++)
             job->weight[first + (size_t)i] += weight[i] / members;
+        for (int i = 0; job->information && i < rows; i++)
+            job->information[first + (size_t)i] += information[i] / members;
     }
 }
 
 static void weigh_rows(const explanation *job, const banp_posterior *whole, size_t first, size_t end) {
-    memset(job->weight + first, 0, (end - first) * sizeof(double));
+    if (job->weight)
+        memset(job->weight + first, 0, (end - first) * sizeof(double));
+    if (job->information)
+        memset(job->information + first, 0, (end - first) * sizeof(double));
     while (first < end) {
         int rows = 0;
         while (rows < BANP_BATCH && first + (size_t)rows < end && !is_blank(job, first + (size_t)rows))
@@ -78,7 +85,7 @@ static banp_status measure_row(const explanation *job, banp_hand *hand, size_t r
         sum += job->model->network.method->divergence(
             &member, whole, banp_posterior_belief(hand->posterior, m), hand->posterior->scratch);
     }
-    job->information[row] = sum < 0 || is_blank(job, row) ? 0 : sum / members;
+    job->information[row] = sum < 0 ? 0 : sum / members;
     return BANP_OK;
 }
 
@@ -88,10 +95,19 @@ static banp_status add_rows(const explanation *job, banp_hand *hand, size_t firs
                               error);
 }
 
+/* Whether weighing has left the information of any of these rows open. */
+static bool any_open(const explanation *job, size_t first, size_t end) {
+    while (first < end && !isnan(job->information[first]))
+        first++;
+    return first < end;
+}
+
 /* The posterior holds the rows outside first .. end − 1. Halving leaves each row out with n log n additions
  * in all, and without a subtraction, in which a precise point would swamp the others. */
 static banp_status leave_each_out(const explanation *job, banp_hand *hand, size_t first, size_t end,
                                   double *saved, banp_error *error) {
+    if (!any_open(job, first, end))
+        return BANP_OK;
     if (end - first == 1)
         return measure_row(job, hand, first, error);
     size_t middle = first + (end - first) / 2, sums = banp_sum_count(job->model);
@@ -122,9 +138,8 @@ static banp_status explain_piece(const void *user, size_t index, banp_hand *hand
     memcpy(saved, posterior->states, banp_sum_count(job->model) * sizeof *saved);
     BANP_TRY(add_rows(job, hand, part.first, part.end, error));
     BANP_TRY(banp_posterior_finish(posterior, error));
-    if (job->weight)
-        weigh_rows(job, posterior, part.first, part.end);
-    if (!job->information)
+    weigh_rows(job, posterior, part.first, part.end);
+    if (!job->information || !any_open(job, part.first, part.end))
         return BANP_OK;
     memcpy(hand->scratch, posterior->beliefs, beliefs_size(job->model));
     banp_posterior_reset(posterior);

@@ -77,8 +77,8 @@ typedef struct banp_linalg {
      * definite. */
     bool (*condition)(const double *gram, const banp_bank *scale, const banp_bank *diagonal, int order,
                       banp_bank *factor, banp_bank *log_root);
-    /* The same for W Wᵀ + diag(diagonal), with W[order, width]. */
-    bool (*factor_gram)(const banp_bank *rows, int width, const banp_bank *diagonal, int order,
+    /* The same for sign · W Wᵀ + diag(diagonal), with W[order, width]. */
+    bool (*factor_gram)(const banp_bank *rows, int width, double sign, const banp_bank *diagonal, int order,
                         banp_bank *factor, banp_bank *log_root);
     /* Each of rows[count, order] becomes L⁻¹ row. They are 0 before column `first`, a multiple of the tile.
      */
@@ -86,6 +86,11 @@ typedef struct banp_linalg {
     /* For each of h[count, order]: rows[i] = L⁻¹ h_i, dots[i] = rows[i] · u and squares[i] = |rows[i]|². */
     void (*project)(const banp_bank *factor, const banp_bank *u, int order, const double *h, int count,
                     banp_bank *rows, banp_bank *dots, banp_bank *squares);
+    /* Takes one more reading into L and u, in O(order²): L Lᵀ gains h hᵀ / v, and L u gains h e / v. `error`
+     * comes as e and `variance` as v; they leave as the error and the variance of the prediction before the
+     * change. `work` has room for 3 · order banks. */
+    void (*update)(banp_bank *factor, banp_bank *u, int order, const double *h, banp_bank *error,
+                   banp_bank *variance, banp_bank *work);
     /* Training only. `work` has room for BANP_TILE · width banks. */
     bool (*evidence)(banp_evidence *evidence, banp_bank *work);
     /* Adds the gradient of −Σ_lanes weight · log_density. `work` has room for m (2 m + 1) banks, where

@@ -1,6 +1,9 @@
 /* The method of full-covariance aggregation, with its draws of z and its divergence. */
 #include "model/full_belief.h"
 
+/* A factorisation costs about as much as one update for so many of its rows. */
+enum { ORDER_PER_UPDATE = 10 };
+
 static void lay_out(banp_network *network, banp_layout *layout) {
     banp_full_shape shape = banp_full_shape_of(network);
     banp_full_lay_out_weights(network, layout);
@@ -9,12 +12,17 @@ static void lay_out(banp_network *network, banp_layout *layout) {
     network->belief_size = (size_t)shape.banks * banp_full_bank_size(&shape);
     network->draw_size = banp_round_up((size_t)shape.order + 1, layout->lanes);
     network->component_count = shape.components;
+    network->update_rows = (shape.order / ORDER_PER_UPDATE + 1) / shape.outputs;
 }
 
 static size_t scratch_size(const banp_network *network, int rows) {
     banp_full_shape shape = banp_full_shape_of(network);
     size_t size = BANP_MAX(banp_full_finish_room(&shape), banp_full_predict_room(network, BANP_MAX(rows, 1)));
-    return network->method->joint ? BANP_MAX(size, banp_full_joint_room(&shape)) : size;
+#ifndef BANP_INFERENCE_ONLY
+    size = BANP_MAX(size,
+                    BANP_MAX(banp_full_joint_room(&shape), banp_full_weigh_room(network, BANP_MAX(rows, 1))));
+#endif
+    return size;
 }
 
 static double factor_entry(const banp_full_shape *shape, const banp_full_bank *bank, int i, int j, int lane) {
@@ -108,7 +116,8 @@ static double divergence(const banp_member *member, const void *after, const voi
     return fmax(total, 0);
 }
 
-/* A device leaves out the joint likelihood, whose second factor would double its memory. */
+/* A device leaves out the joint likelihood, whose second factor would double its memory, and the weights of
+ * points. */
 const banp_method banp_method_full = {
     .lay_out = lay_out,
     .scratch_size = scratch_size,
@@ -118,9 +127,10 @@ const banp_method banp_method_full = {
     .score = banp_full_score,
     .draw = draw,
     .evaluate = evaluate,
-    .weigh = banp_full_weigh,
+
     .divergence = divergence,
 #ifndef BANP_INFERENCE_ONLY
     .joint = banp_full_joint,
+    .weigh = banp_full_weigh,
 #endif
 };

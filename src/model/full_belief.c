@@ -1,4 +1,4 @@
-/* Summing readings into a state, and conditioning the prior on it. */
+/* Conditioning the prior on a state, or a belief on one more reading. */
 #include "model/full_belief.h"
 
 #include <string.h>
@@ -8,57 +8,6 @@
 #define MISFIT_STDS 4.0
 /* The relative error that removals may leave in a count or a misfit. */
 #define ROUNDING 1e-6
-
-void banp_full_sum_reading(const banp_member *member, const banp_full_shape *shape, const double *h,
-                           int output, double residual, double noise, double weight, double *block) {
-    banp_full_sums at = banp_full_sums_of(shape);
-    double precision = weight / noise;
-    member->kernels->linalg->add_outer(block, h, shape->order, precision);
-    for (int d = 0; d < shape->order; d++)
-        block[at.cross + d] += precision * residual * h[d];
-    block[at.square] += precision * residual * residual;
-    block[at.counts + output] += weight;
-}
-
-banp_full_gate banp_full_gate_of(const banp_member *member, const banp_full_shape *shape, banp_arena *arena) {
-    banp_full_gate gate = banp_full_gate_start(shape, arena);
-    banp_arena scratch = *arena;
-    banp_bank *moments = BANP_TAKE(&scratch, banp_bank, 2 * shape->order);
-    banp_full_prior prior = {.mean = moments, .variance = moments + shape->order};
-    for (int bank = 0; bank < shape->banks; bank++) {
-        banp_full_prior_fill(member, shape, bank, &prior, scratch);
-        banp_full_gate_add(shape, &prior, &gate);
-    }
-    return gate;
-}
-
-size_t banp_full_add_room(const banp_network *network, int rows) {
-    banp_full_shape shape = banp_full_shape_of(network);
-    size_t prior = BANP_ROOM(banp_bank, 2 * shape.order) + banp_full_prior_room(&shape);
-    size_t readings = banp_full_trace_room(network, rows) + BANP_ROOM(double, shape.order);
-    return banp_full_gate_room(&shape) + BANP_MAX(prior, readings);
-}
-
-void banp_full_add(const banp_member *member, banp_points points, double weight, double *state,
-                   banp_arena arena) {
-    banp_full_shape shape = banp_full_shape_of(member->network);
-    banp_full_sums at = banp_full_sums_of(&shape);
-    banp_full_gate gate = banp_full_gate_of(member, &shape, &arena);
-    banp_full_trace trace = banp_full_forward(member, &shape, points.x, points.count, &arena);
-    double *h = BANP_TAKE(&arena, double, shape.order);
-    for (int cell = 0; cell < points.count * shape.outputs; cell++) {
-        if (isnan(points.y[cell]))
-            continue;
-        int output = cell % shape.outputs;
-        banp_reading reading = banp_full_read(&shape, &trace, cell / shape.outputs, output, h);
-        double residual = points.y[cell] - reading.mean;
-        int band = banp_full_band(&shape, &gate, h, residual, reading.noise);
-        double *block = state + (size_t)band * at.size;
-        banp_full_sum_reading(member, &shape, h, output, residual, reading.noise, weight, block);
-        if (band > 0)
-            block[at.strayed + output] += weight * residual * residual;
-    }
-}
 
 /* One block with the sums of the first `bands` bands. */
 static double *sum_bands(const banp_full_shape *shape, const double *state, int bands, banp_arena *arena) {
@@ -71,7 +20,7 @@ static double *sum_bands(const banp_full_shape *shape, const double *state, int 
     return block;
 }
 
-static double count_readings(const banp_full_shape *shape, const double *block) {
+double banp_full_count(const banp_full_shape *shape, const double *block) {
     double count = 0;
     for (int j = 0; j < shape->outputs; j++)
         count += block[banp_full_sums_of(shape).counts + j];
@@ -132,11 +81,15 @@ static bool condition(const banp_member *member, const banp_full_shape *shape, c
     return true;
 }
 
+double banp_full_widening(double misfit, double count) {
+    double allowed = count + MISFIT_STDS * (sqrt(2 * count) + 1);
+    return 1 + BANP_MAX(0, misfit - allowed) / BANP_MAX(count, 1);
+}
+
 /* log π + the log evidence, less what the components share: −½ (misfit + n log c + log det S) − log det L */
 static void weigh_components(const banp_full_shape *shape, const banp_full_prior *conditioned, double count,
                              banp_full_bank *bank) {
     enum { TERMS_PER_LOG = 16 };
-    double allowed = count + MISFIT_STDS * (sqrt(2 * count) + 1);
     for (int k = 0; k < BANP_BANK; k++) {
         double twice = -bank->misfit.lane[k] - count * log(bank->noise.lane[k]), product = 1;
         for (int d = shape->order - 1; d >= 0; d--) {
@@ -147,7 +100,7 @@ static void weigh_components(const banp_full_shape *shape, const banp_full_prior
             }
         }
         bank->log_weight.lane[k] = log(conditioned->weight.lane[k]) + twice / 2 - bank->log_root.lane[k];
-        bank->widening.lane[k] = 1 + BANP_MAX(0, bank->misfit.lane[k] - allowed) / BANP_MAX(count, 1);
+        bank->widening.lane[k] = banp_full_widening(bank->misfit.lane[k], count);
     }
 }
 
@@ -188,7 +141,7 @@ bool banp_full_finish(const banp_member *member, const double *state, void *beli
         return false;
     int bands = banp_full_bands_followed(state + at.counts, at.size, shape.outputs);
     const double *block = bands == 1 ? state : sum_bands(&shape, state, bands, &arena);
-    double count = fmax(0, count_readings(&shape, block));
+    double count = fmax(0, banp_full_count(&shape, block));
     banp_full_prior prior = {.variance = BANP_TAKE(&arena, banp_bank, shape.order)};
     for (int b = 0; b < shape.banks; b++) {
         banp_full_bank *bank = bank_in(&shape, belief, b);
@@ -204,6 +157,34 @@ bool banp_full_finish(const banp_member *member, const double *state, void *beli
     return true;
 }
 
+size_t banp_full_update_room(const banp_full_shape *shape) {
+    return BANP_ROOM(banp_bank, 3 * shape->order) + BANP_ROOM(double, shape->banks);
+}
+
+/* Each component's weight is multiplied by the density that it gave the reading. */
+void banp_full_update(const banp_member *member, const banp_full_shape *shape, const double *h,
+                      double residual, double noise, double count, void *belief, banp_arena arena) {
+    banp_bank *work = BANP_TAKE(&arena, banp_bank, 3 * shape->order);
+    for (int b = 0; b < shape->banks; b++) {
+        banp_full_bank *bank = bank_in(shape, belief, b);
+        banp_bank error, variance;
+        for (int k = 0; k < BANP_BANK; k++) {
+            error.lane[k] = residual;
+            variance.lane[k] = bank->noise.lane[k] * noise;
+        }
+        member->kernels->linalg->update(bank->numbers + shape->order, bank->numbers, shape->order, h, &error,
+                                        &variance, work);
+        for (int k = 0; k < BANP_BANK; k++) {
+            double misfit = error.lane[k] * error.lane[k] / variance.lane[k];
+            bank->misfit.lane[k] += misfit;
+            bank->log_root.lane[k] += log(variance.lane[k] / (bank->noise.lane[k] * noise)) / 2;
+            bank->log_weight.lane[k] -= (misfit + log(variance.lane[k])) / 2;
+            bank->widening.lane[k] = banp_full_widening(bank->misfit.lane[k], count);
+        }
+    }
+    normalise_weights(shape, belief, arena);
+}
+
 size_t banp_full_joint_room(const banp_full_shape *shape) {
     return banp_full_finish_room(shape) + BANP_ROOM(double, banp_full_sums_of(shape).size) +
            BANP_ROOM(char, banp_full_bank_size(shape));
@@ -216,7 +197,7 @@ double banp_full_joint(const banp_member *member, const double *state, const voi
     size_t size = banp_full_sums_of(&shape).size;
     const double *block = sum_bands(&shape, state, banp_full_bank_at(&shape, belief, 0)->bands, &arena);
     double *both = BANP_TAKE(&arena, double, size), *totals = BANP_TAKE(&arena, double, shape.banks);
-    double count = count_readings(&shape, tally);
+    double count = banp_full_count(&shape, tally);
     for (size_t i = 0; i < size; i++)
         both[i] = block[i] + tally[i];
     banp_full_bank *after = banp_arena_take(&arena, BANP_ROOM(char, banp_full_bank_size(&shape)));

@@ -51,12 +51,23 @@ static inline const banp_full_bank *banp_full_bank_at(const banp_full_shape *sha
 void banp_full_sum_reading(const banp_member *member, const banp_full_shape *shape, const double *h,
                            int output, double residual, double noise, double weight, double *block);
 
+/* The readings in a block. */
+double banp_full_count(const banp_full_shape *shape, const double *block);
+
+/* A component's widening, given its misfit on `count` readings. */
+double banp_full_widening(double misfit, double count);
+
+/* Conditions a belief on one more ordinary reading, which makes `count` of them. */
+size_t banp_full_update_room(const banp_full_shape *shape);
+void banp_full_update(const banp_member *member, const banp_full_shape *shape, const double *h,
+                      double residual, double noise, double count, void *belief, banp_arena arena);
+
 /* The gate of a member's prior, which stays in the arena. */
 banp_full_gate banp_full_gate_of(const banp_member *member, const banp_full_shape *shape, banp_arena *arena);
 
 /* The functions of banp_method_full, and the arena that each group needs. */
 size_t banp_full_add_room(const banp_network *network, int rows);
-void banp_full_add(const banp_member *member, banp_points points, double weight, double *state,
+bool banp_full_add(const banp_member *member, banp_points points, double weight, double *state, void *belief,
                    banp_arena arena);
 
 size_t banp_full_finish_room(const banp_full_shape *shape);
@@ -71,7 +82,9 @@ void banp_full_predict(const banp_member *member, const void *belief, const floa
                        const banp_components *out, banp_arena arena);
 void banp_full_score(const banp_member *member, const void *belief, banp_points points, double *marginal,
                      double *tally, banp_arena arena);
-void banp_full_weigh(const banp_member *member, const void *belief, banp_points points, double *weight,
-                     banp_arena arena);
+
+size_t banp_full_weigh_room(const banp_network *network, int rows);
+void banp_full_weigh(const banp_member *member, const double *state, const void *belief, banp_points points,
+                     double *weight, double *information, banp_arena arena);
 
 #endif

@@ -25,6 +25,7 @@ typedef struct banp_network {
     size_t tally_size;            /* doubles */
     size_t draw_size;             /* floats in a drawn function, padded; 0 for PB models, which have no z */
     int component_count;          /* Gaussians in a member's prediction */
+    int update_rows;              /* so many rows cost less to add to a belief than finishing it anew does */
 } banp_network;
 
 typedef struct banp_member {
@@ -54,8 +55,9 @@ typedef struct banp_components {
 struct banp_method {
     void (*lay_out)(banp_network *network, banp_layout *layout);
     size_t (*scratch_size)(const banp_network *network, int rows);
-    /* state += weight · the points' sums; −1 removes them */
-    void (*add)(const banp_member *member, banp_points points, double weight, double *state,
+    /* state += weight · the points' sums; −1 removes them. `belief` is NULL or the state's; true if it still
+     * is. */
+    bool (*add)(const banp_member *member, banp_points points, double weight, double *state, void *belief,
                 banp_arena arena);
     /* False if no set of points could have given this state. */
     bool (*finish)(const banp_member *member, const double *state, void *belief, banp_arena arena);
@@ -74,9 +76,11 @@ struct banp_method {
     /* A drawn function's value and noise std, both [rows, output_size]. */
     void (*evaluate)(const banp_member *member, const float *function, const float *x, int rows, float *value,
                      float *noise_std, banp_arena arena);
-    /* weight[i]: the share, from 0 to 1, that context point i has in the belief that holds it. */
-    void (*weigh)(const banp_member *member, const void *belief, banp_points points, double *weight,
-                  banp_arena arena);
+    /* weight[i]: the share, from 0 to 1, that context point i has in the belief that holds it.
+     * information[i], unless NULL: that belief's divergence from the one without the point, or NaN where only
+     * finishing that one tells. */
+    void (*weigh)(const banp_member *member, const double *state, const void *belief, banp_points points,
+                  double *weight, double *information, banp_arena arena);
     /* KL(q(z | after) ‖ q(z | before)) in nats; NaN for a model with no distribution over z. */
     double (*divergence)(const banp_member *member, const void *after, const void *before, banp_arena arena);
 };

@@ -66,8 +66,9 @@ static bool is_blank(const banp_network *network, banp_points points, int row) {
     return true;
 }
 
-static void add(const banp_member *member, banp_points points, double weight, double *state,
+static bool add(const banp_member *member, banp_points points, double weight, double *state, void *belief,
                 banp_arena arena) {
+    (void)belief;
     const banp_network *network = member->network;
     int size = network->architecture.latent_size, terms = banp_pool_of(network)->term_count;
     banp_encoding encoding = encode_points(member, points, &arena);
@@ -82,6 +83,7 @@ static void add(const banp_member *member, banp_points points, double weight, do
         }
         *sums += weight;
     }
+    return false;
 }
 
 /* What is left of the count, by rounding, when every point has been removed. */
@@ -201,8 +203,9 @@ static void evaluate(const banp_member *member, const float *function, const flo
     memcpy(noise_std, decoding.std, bytes);
 }
 
-static void weigh(const banp_member *member, const void *belief, banp_points points, double *weight,
-                  banp_arena arena) {
+static void weigh(const banp_member *member, const double *state, const void *belief, banp_points points,
+                  double *weight, double *information, banp_arena arena) {
+    (void)state;
     const banp_network *network = member->network;
     belief_parts parts = parts_of(network, belief);
     banp_encoding encoding = encode_points(member, points, &arena);
@@ -211,6 +214,8 @@ static void weigh(const banp_member *member, const void *belief, banp_points poi
                           ? 0
                           : banp_pool_of(network)->weigh(&encoding, row, parts.log_variance,
                                                          network->architecture.latent_size, *parts.count);
+    for (int row = 0; information && row < points.count; row++)
+        information[row] = NAN;
 }
 
 static double divergence(const banp_member *member, const void *after, const void *before, banp_arena arena) {

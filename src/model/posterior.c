@@ -40,6 +40,7 @@ banp_status banp_posterior_init(const banp_model *model, int batch, void *memory
     banp_posterior *made = BANP_TAKE(&arena, banp_posterior, 1);
     made->model = model;
     made->batch = usable_batch(batch);
+    made->update_rows = 0;
     made->states = BANP_TAKE(&arena, double, banp_sum_count(model));
     made->kept = BANP_TAKE(&arena, double, model->network.output_size);
     made->beliefs = BANP_TAKE(&arena, char, (size_t)banp_member_count(model) * model->network.belief_size);
@@ -74,6 +75,7 @@ static bool finish_members(banp_posterior *posterior, banp_arena arena) {
 banp_status banp_posterior_finish(banp_posterior *posterior, banp_error *error) {
     if (!posterior->finished && !finish_members(posterior, posterior->scratch))
         return BANP_REFUSE(error, BANP_BAD_DATA, "no set of points could have given this posterior's sums");
+    posterior->update_rows = posterior->model->network.update_rows;
     return BANP_OK;
 }
 
@@ -95,16 +97,20 @@ static double largest_sum(const double *sums, size_t count) {
     return largest;
 }
 
-/* Sums a batch of rows into every member. */
+/* Sums a batch of rows into every member. Beliefs in use follow the first few, in case they are used again.
+ */
 static void sum_batch(banp_posterior *posterior, const double *x, const double *y, int rows, double weight,
                       banp_arena arena) {
     const banp_model *model = posterior->model;
     banp_points points = banp_points_encode(model->schema, x, y, rows, &arena);
-    posterior->finished = false;
+    posterior->finished = posterior->finished && rows <= posterior->update_rows;
     for (int m = 0; m < banp_member_count(model); m++) {
         banp_member member = banp_model_member(model, m);
-        model->network.method->add(&member, points, weight, banp_posterior_state(posterior, m), arena);
+        void *belief = posterior->finished ? banp_posterior_belief(posterior, m) : NULL;
+        posterior->finished = model->network.method->add(&member, points, weight,
+                                                         banp_posterior_state(posterior, m), belief, arena);
     }
+    posterior->update_rows = posterior->finished ? posterior->update_rows - rows : 0;
     posterior->count += weight * rows;
 }
 
@@ -203,6 +209,7 @@ banp_status banp_posterior_copy(banp_posterior *posterior, const banp_posterior 
         memcpy(posterior->beliefs, other->beliefs,
                (size_t)banp_member_count(other->model) * other->model->network.belief_size);
         posterior->finished = true;
+        posterior->update_rows = other->update_rows;
     }
     return status;
 }

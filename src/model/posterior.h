@@ -9,11 +9,12 @@ struct banp_posterior {
     const banp_model *model;
     int batch;
     double count;
-    double peak;    /* the largest sum that a removal has met, which bounds the rounding left behind */
-    bool finished;  /* the beliefs are those of the states */
-    double *states; /* [members, state_size] */
-    char *beliefs;  /* [members, belief_size] */
-    double *kept;   /* [outputs]: what a watch keeps while the scratch is in use */
+    double peak;     /* the largest sum that a removal has met, which bounds the rounding left behind */
+    bool finished;   /* the beliefs are those of the states */
+    int update_rows; /* how many more rows they follow before they are left to be finished anew */
+    double *states;  /* [members, state_size] */
+    char *beliefs;   /* [members, belief_size] */
+    double *kept;    /* [outputs]: what a watch keeps while the scratch is in use */
     banp_arena scratch;
 };
 

@@ -160,6 +160,9 @@ static banp_status bring_back(const banp_stream *stream, const stream_task *task
     banp_posterior_reset(posterior);
     if (task->sums)
         banp_posterior_absorb(posterior, task->sums, task->count);
+    else if (task->rows < (size_t)stream->model->network.update_rows)
+        BANP_TRY(
+            banp_posterior_finish(posterior, error)); /* the prior is quick to finish, and follows the rows */
     size_t step = stream->options.forget == 1 ? task->rows : 1;
     for (size_t row = 0; row < task->rows; row += step) {
         BANP_TRY(banp_posterior_forget(posterior, stream->options.forget, error));

@@ -73,7 +73,8 @@ void banp_validation_run(const banp_run *run, const banp_trainer *trainer, int e
     banp_episode drawn = banp_episode_draw(network, &fit->validation_rule, task, seed, seed, &arena);
     double *state = BANP_TAKE_ZEROED(&arena, double, network->state_size);
     void *belief = banp_arena_take(&arena, network->belief_size);
-    network->method->add(&member, (banp_points){drawn.x, drawn.y, drawn.context_count}, 1, state, arena);
+    network->method->add(&member, (banp_points){drawn.x, drawn.y, drawn.context_count}, 1, state, NULL,
+                         arena);
     banp_verdict *verdict = &trainer->verdicts[episode];
     if (!network->method->finish(&member, state, belief, arena)) {
         *verdict = (banp_verdict){NAN, MERIT_FLOOR * network->output_size, NAN};

@@ -1,6 +1,7 @@
 /* Inference from the sums of a full-covariance model, against a reference that works on the points
  * themselves. */
 #include "base/memory.h"
+#include "model/full_belief.h"
 #include "model/mixture.h"
 #include "support/check.h"
 #include "support/reference_full.h"
@@ -8,6 +9,8 @@
 #include <stdlib.h>
 
 enum { CONTEXT = 8, TARGETS = FULL_ROWS - CONTEXT, COMPONENTS = 11, MEMORY = 1 << 18 };
+
+#define ROUGHNESS 4.0F
 
 static full_trial t;
 static const banp_method *const method = &banp_method_full;
@@ -29,7 +32,7 @@ static banp_arena scratch(int count) {
 
 static void condition_on(int end, void *into) {
     memset(sums, 0, t.network.state_size * sizeof *sums);
-    method->add(&member, rows(0, end), 1, sums, scratch(end));
+    method->add(&member, rows(0, end), 1, sums, NULL, scratch(end));
     assert_true(method->finish(&member, sums, into, scratch(1)));
 }
 
@@ -125,6 +128,85 @@ static void divergence_is_the_information_in_a_reading(void **state) {
     assert_close(method->divergence(&member, belief, belief, scratch(1)), 0, 1e-9);
 }
 
+static void check_same_beliefs(void) {
+    double marginal[2][TARGETS], joint[2], *tally = banp_allocate(t.network.tally_size, sizeof *tally);
+    const void *both[2] = {belief, other_belief};
+    for (int i = 0; i < 2; i++) {
+        memset(tally, 0, t.network.tally_size * sizeof *tally);
+        method->score(&member, both[i], rows(CONTEXT, FULL_ROWS), marginal[i], tally, scratch(TARGETS));
+        joint[i] = method->joint(&member, sums, both[i], tally, scratch(1));
+    }
+    for (int i = 0; i < TARGETS; i++)
+        assert_close(marginal[0][i], marginal[1][i], 1e-9);
+    assert_close(joint[0], joint[1], 1e-9);
+    free(tally);
+}
+
+/* Runs a check with every kernel and number of outputs; then with a spike, and with readings rough enough to
+ * widen the belief. */
+static void in_each_case(void (*check)(void)) {
+    for (int index = 0; banp_kernels_supported(index); index++) {
+        for (int outputs = 1; outputs <= FULL_MAX_OUTPUTS; outputs++) {
+            set_up(outputs, banp_kernels_supported(index));
+            check();
+            t.y[4 * outputs] = 1e6F;
+            check();
+            for (int cell = 0; cell < CONTEXT * outputs; cell++)
+                t.y[cell] += cell / outputs % 2 ? ROUGHNESS : -ROUGHNESS;
+            check();
+            assert_true(((const banp_full_bank *)belief)->widening.lane[0] > 1);
+        }
+    }
+}
+
+static void check_updates(void) {
+    condition_on(0, other_belief);
+    for (int row = 0; row < CONTEXT; row += 2)
+        assert_true(method->add(&member, rows(row, row + 2), 1, sums, other_belief, scratch(2)));
+    condition_on(CONTEXT, belief);
+    check_same_beliefs();
+}
+
+static void an_updated_belief_is_the_finished_one(void **state) {
+    (void)state;
+    in_each_case(check_updates);
+}
+
+static void check_information(void) {
+    double weight[CONTEXT], information[CONTEXT];
+    condition_on(CONTEXT, belief);
+    method->weigh(&member, sums, belief, rows(0, CONTEXT), weight, information, scratch(CONTEXT));
+    for (int row = 0; row < CONTEXT; row++) {
+        memset(sums, 0, t.network.state_size * sizeof *sums);
+        for (int other = 0; other < CONTEXT; other++)
+            if (other != row)
+                method->add(&member, rows(other, other + 1), 1, sums, NULL, scratch(1));
+        assert_true(method->finish(&member, sums, other_belief, scratch(1)));
+        assert_close(information[row], method->divergence(&member, belief, other_belief, scratch(1)), 1e-6);
+    }
+}
+
+static void information_is_the_divergence_from_the_other_rows(void **state) {
+    (void)state;
+    in_each_case(check_information);
+}
+
+static void following_far_readings_has_no_short_cut(void **state) {
+    (void)state;
+    double weight[3], information[3];
+    set_up(1, banp_kernels_best());
+    t.y[1] = t.y[2] = 1e3F;
+    condition_on(2, belief);
+    method->weigh(&member, sums, belief, rows(0, 2), weight, information, scratch(2));
+    assert_true(isnan(information[0]) &&
+                information[1] == 0); /* without the first, the spike is all there is */
+    assert_false(method->add(&member, rows(2, 3), 1, sums, belief, scratch(1)));
+    condition_on(3, belief);
+    method->weigh(&member, sums, belief, rows(0, 3), weight, information, scratch(3));
+    assert_true(isnan(information[0]) && isnan(information[2]));
+    assert_false(method->add(&member, rows(3, 4), 1, sums, belief, scratch(1)));
+}
+
 static void a_spike_has_no_weight_and_leaves_no_trace(void **state) {
     (void)state;
     double weight[CONTEXT];
@@ -135,7 +217,7 @@ static void a_spike_has_no_weight_and_leaves_no_trace(void **state) {
     condition_on(CONTEXT, belief);
     assert_close(predict_first_target().mean, clean.mean, 1e-6);
     assert_close(predict_first_target().std, clean.std, 1e-6);
-    method->weigh(&member, belief, rows(0, CONTEXT), weight, scratch(CONTEXT));
+    method->weigh(&member, sums, belief, rows(0, CONTEXT), weight, NULL, scratch(CONTEXT));
     assert_true(weight[0] > 0 && weight[0] < 1 && weight[CONTEXT - 1] == 0);
 }
 
@@ -143,11 +225,11 @@ static void sums_that_no_points_give_are_refused(void **state) {
     (void)state;
     set_up(1, banp_kernels_best());
     t.y[0] += 4;
-    method->add(&member, rows(0, 1), -CONTEXT, sums, scratch(1));
+    method->add(&member, rows(0, 1), -CONTEXT, sums, NULL, scratch(1));
     assert_false(method->finish(&member, sums, belief, scratch(1)));
     condition_on(CONTEXT, belief);
     t.y[0] = 1e3F;
-    method->add(&member, rows(0, 1), -1, sums, scratch(1));
+    method->add(&member, rows(0, 1), -1, sums, NULL, scratch(1));
     assert_false(method->finish(&member, sums, belief, scratch(1)));
 }
 
@@ -175,6 +257,9 @@ int main(void) {
         cmocka_unit_test(predictions_have_the_scored_density),
         cmocka_unit_test(draws_have_the_predicted_moments),
         cmocka_unit_test(divergence_is_the_information_in_a_reading),
+        cmocka_unit_test(an_updated_belief_is_the_finished_one),
+        cmocka_unit_test(information_is_the_divergence_from_the_other_rows),
+        cmocka_unit_test(following_far_readings_has_no_short_cut),
         cmocka_unit_test(a_spike_has_no_weight_and_leaves_no_trace),
         cmocka_unit_test(sums_that_no_points_give_are_refused),
         cmocka_unit_test(hats_sum_to_one_and_distance_starts_at_the_range),

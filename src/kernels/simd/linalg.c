@@ -87,8 +87,25 @@ static bool add_diagonal_and_factor(banp_bank *matrix, const banp_bank *diagonal
     return BANP_KERNEL(banp_cholesky)(matrix, order, log_root);
 }
 
+static bool is_zero(const double *gram, int order) {
+    for (size_t i = 0; i < banp_packed_row(order); i++)
+        if (gram[i] != 0)
+            return false;
+    return true;
+}
+
+static bool factor_diagonal(const banp_bank *diagonal, int order, banp_bank *factor, banp_bank *log_root) {
+    memset(factor, 0, banp_packed_row(order) * sizeof *factor);
+    for (int i = 0; i < order; i++)
+        EACH_SLICE(at)
+        put(factor + banp_packed_row(i) + i, at, 1 / root_of(get(diagonal + i, at) * (1 + JITTER)));
+    return sum_log_pivots(factor, order, log_root);
+}
+
 static bool condition(const double *gram, const banp_bank *scale, const banp_bank *diagonal, int order,
                       banp_bank *factor, banp_bank *log_root) {
+    if (is_zero(gram, order))
+        return factor_diagonal(diagonal, order, factor, log_root);
     EACH_SLICE(at) {
         slice scales = get(scale, at);
         for (size_t i = 0; i < banp_packed_row(order); i++)
@@ -105,13 +122,13 @@ INLINE slice dot(const banp_bank *a, const banp_bank *b, int order, int at) {
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-static bool factor_gram(const banp_bank *rows, int width, const banp_bank *diagonal, int order,
+static bool factor_gram(const banp_bank *rows, int width, double sign, const banp_bank *diagonal, int order,
                         banp_bank *factor, banp_bank *log_root) {
     memset(factor, 0, banp_packed_row(order) * sizeof *factor);
     for (int i = 0; i < order; i++)
         for (int j = 0; j <= i; j++)
             EACH_SLICE(at)
-    put(factor + banp_packed_row(i) + j, at, dot(rows + i * width, rows + j * width, width, at));
+    put(factor + banp_packed_row(i) + j, at, sign * dot(rows + i * width, rows + j * width, width, at));
     return add_diagonal_and_factor(factor, diagonal, order, log_root);
 }
 
@@ -138,6 +155,49 @@ static void project(const banp_bank *factor, const banp_bank *u, int order, cons
     }
 }
 
+/* Column j's Givens rotation. With p = L⁻¹ h and t_j = v + Σ_{i≤j} p_i², it is p_j, √(t_{j−1} / t_j) and p_j
+ * / √(t_{j−1} t_j). */
+enum { TURN_PART, TURN_KEEP, TURN_TAKE, TURN_SIZE };
+
+/* Rotates one entry of a row, and takes its part out of what is left of that row's h. */
+INLINE void rotate(const banp_bank *turn, banp_bank *entry, slice *left, int at) {
+    slice old = get(entry, at);
+    put(entry, at, old * get(turn + TURN_KEEP, at) + *left * get(turn + TURN_TAKE, at));
+    *left -= old * get(turn + TURN_PART, at);
+}
+
+INLINE void start_turn(banp_bank *turn, banp_bank *pivot, slice left, slice *total, int at) {
+    slice part = left * get(pivot, at), before = *total;
+    *total += part * part;
+    slice scale = 1 / root_of(before * *total);
+    put(turn + TURN_PART, at, part);
+    put(turn + TURN_KEEP, at, before * scale);
+    put(turn + TURN_TAKE, at, part * scale);
+    put(pivot, at, get(pivot, at) * before * scale);
+}
+
+static void update(banp_bank *factor, banp_bank *u, int order, const double *h, banp_bank *error,
+                   banp_bank *variance, banp_bank *turns) {
+    EACH_SLICE(at) {
+        slice total = get(variance, at), unexplained = get(error, at);
+        for (int i = 0; i < order; i += TILE) {
+            banp_bank *rows = factor + banp_packed_row(i);
+            int length = i + TILE;
+            slice left[TILE];
+            EACH(r, TILE) left[r] = spread_out(h[i + r]);
+            for (int j = 0; j < i; j++)
+                EACH(r, TILE) rotate(turns + j * TURN_SIZE, rows + r * length + j, &left[r], at);
+            EACH(r, TILE) {
+                EACH(q, r) rotate(turns + (i + q) * TURN_SIZE, rows + r * length + i + q, &left[r], at);
+                start_turn(turns + (i + r) * TURN_SIZE, rows + r * length + i + r, left[r], &total, at);
+                rotate(turns + (i + r) * TURN_SIZE, u + i + r, &unexplained, at);
+            }
+        }
+        put(variance, at, total);
+        put(error, at, unexplained);
+    }
+}
+
 const banp_linalg BANP_KERNEL(banp_linalg) = {
     .gather = gather,
     .scatter = scatter,
@@ -146,6 +206,7 @@ const banp_linalg BANP_KERNEL(banp_linalg) = {
     .factor_gram = factor_gram,
     .solve = BANP_KERNEL(banp_solve),
     .project = project,
+    .update = update,
 #ifndef BANP_INFERENCE_ONLY
     .evidence = BANP_KERNEL(banp_evidence),
     .evidence_backward = BANP_KERNEL(banp_evidence_backward),
