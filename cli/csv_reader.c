@@ -1,19 +1,10 @@
 /* A CSV file's rows, into a table. */
+#include "csv_reader.h"
+
 #include "header.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct csv_reader {
-    records stream;
-    banp_table *table;
-    bool *kept; /* of each column */
-    size_t width;
-    size_t row_count;
-    bool may_name_rows, names_rows; /* R's write.table puts a name before each row, and none in the header */
-    bool refuses_total;
-    size_t total_count, total_line; /* rows that begin with "Total", and the line if the latest row is one */
-};
 
 static banp_status read_notation(const arguments *args, banp_notation *notation, banp_error *error) {
     int decimal = 0, dates = 0;
@@ -32,7 +23,8 @@ static banp_status start(const arguments *args, const char *path, const csv_requ
     TRY(header_find(stream, request, &reader->table, error));
     notation.doubts_points = stream->separator == ';' && stream->count > 1;
     banp_table_set_notation(reader->table, notation);
-    banp_table_set_threads(reader->table, args->threads);
+    banp_table_set_threads(reader->table, reader->threads = args->threads);
+    reader->stop = SIZE_MAX;
     reader->width = (size_t)banp_table_column_count(reader->table);
     reader->may_name_rows = stream->count == reader->width && stream->text[stream->start] == '"';
     reader->refuses_total = !request->others && !request->live;
@@ -107,12 +99,15 @@ static banp_status check_ending(const csv_reader *reader, banp_error *error) {
     return BANP_OK;
 }
 
-static banp_status append_rows(csv_reader *reader, size_t limit, banp_error *error) {
+banp_status csv_append(csv_reader *reader, size_t limit, banp_error *error) {
+    records *stream = &reader->stream;
     for (size_t rows = 0; rows < limit;) {
-        TRY(records_next(&reader->stream, error));
-        if (!reader->stream.count)
-            return check_ending(reader, error);
-        size_t filled = record_width(&reader->stream);
+        TRY(records_next(stream, error));
+        if (!stream->count || stream->dropped + stream->start >= reader->stop) {
+            records_rewind(stream);
+            break;
+        }
+        size_t filled = record_width(stream);
         if (filled)
             TRY(add_row(reader, filled, error));
         rows += filled > 0;
@@ -122,7 +117,8 @@ static banp_status append_rows(csv_reader *reader, size_t limit, banp_error *err
 
 banp_status csv_read(csv_reader *reader, size_t limit, banp_error *error) {
     banp_table_clear(reader->table);
-    return append_rows(reader, limit, error);
+    TRY(csv_append(reader, limit, error));
+    return banp_table_row_count(reader->table) < limit ? check_ending(reader, error) : BANP_OK;
 }
 
 banp_status csv_read_all(csv_reader *reader, const int *numeric, int count, banp_error *error) {
@@ -131,7 +127,11 @@ banp_status csv_read_all(csv_reader *reader, const int *numeric, int count, banp
     if (banp_table_row_count(reader->table) < TELLING_ROWS)
         return BANP_OK;
     banp_table_expect_numbers(reader->table, numeric, count);
-    return append_rows(reader, SIZE_MAX, error);
+    bool done = false;
+    TRY(csv_append_parts(reader, &done, error));
+    if (!done)
+        TRY(csv_append(reader, SIZE_MAX, error));
+    return check_ending(reader, error);
 }
 
 void csv_close(csv_reader *reader) {

@@ -1,7 +1,6 @@
 #include "ranks.h"
 
 #include <dlfcn.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -17,10 +16,10 @@ static long launched_count(void) {
 
 /* A launcher may or may not have bound each process to cores of its own. */
 static int share_of_cores(int neighbours) {
-    cpu_set_t usable;
+
     int share = (int)sysconf(_SC_NPROCESSORS_ONLN) / neighbours;
-    if (sched_getaffinity(0, sizeof usable, &usable) == 0 && CPU_COUNT(&usable) < share)
-        share = CPU_COUNT(&usable);
+    if (banp_core_count() < share)
+        share = banp_core_count();
     return share > 1 ? share : 1;
 }
 

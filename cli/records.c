@@ -18,6 +18,7 @@ static void reset_parser(records *stream) {
 static banp_status fill(records *stream, banp_error *error) {
     if (stream->end - stream->start > MAX_RECORD)
         return FAIL_RECORD(stream, error, "the row is longer than the limit of %d bytes", MAX_RECORD);
+    stream->dropped += stream->start;
     stream->next -= stream->start;
     stream->end -= stream->start;
     memmove(stream->text, stream->text + stream->start, stream->end + 1);
@@ -30,15 +31,25 @@ static banp_status fill(records *stream, banp_error *error) {
     return BANP_OK;
 }
 
-banp_status records_open(records *stream, const char *path, const char *encoding, bool live,
-                         banp_error *error) {
+static banp_status equip(records *stream, banp_error *error) {
     reset_parser(stream);
     stream->next_line = 1;
     stream->text = calloc(MAX_RECORD + SOURCE_ROOM + sizeof(uint64_t), 1);
     stream->unquoted = malloc(MAX_RECORD + SOURCE_ROOM);
     stream->cells = malloc(BANP_MAX_COLUMNS * sizeof *stream->cells);
-    if (!stream->text || !stream->unquoted || !stream->cells)
-        return FAIL_MEMORY(error);
+    return stream->text && stream->unquoted && stream->cells ? BANP_OK : FAIL_MEMORY(error);
+}
+
+banp_status records_open_part(records *stream, const records *whole, size_t offset, banp_error *error) {
+    stream->separator = whole->separator;
+    stream->dropped = offset;
+    TRY(equip(stream, error));
+    return source_open_part(whole->input, offset, &stream->input, error);
+}
+
+banp_status records_open(records *stream, const char *path, const char *encoding, bool live,
+                         banp_error *error) {
+    TRY(equip(stream, error));
     TRY(source_open(path, encoding, live, &stream->input, error));
     TRY(fill(stream, error));
     if (strncmp(stream->text, "\xef\xbb\xbf", 3) == 0) /* a byte order mark */

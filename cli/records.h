@@ -18,7 +18,8 @@ typedef struct records {
 
     char *text; /* the record is at `start`, the one after it at `next`, and a NUL at `end` */
     size_t start, next, end, next_line;
-    bool ended; /* the source is spent */
+    size_t dropped; /* the bytes of the file before `text` */
+    bool ended;     /* the source is spent */
     struct csv_parser parser;
     char *unquoted; /* the cells of a record that has quotes */
     size_t unquoted_size;
@@ -28,6 +29,8 @@ typedef struct records {
 /* `stream` starts as all zero, and needs records_close even if this fails. */
 banp_status records_open(records *stream, const char *path, const char *encoding, bool live,
                          banp_error *error);
+/* The same for the rest of a file, from a line that starts at `offset` and is counted as line 1. */
+banp_status records_open_part(records *stream, const records *whole, size_t offset, banp_error *error);
 banp_status records_next(records *stream, banp_error *error);
 
 /* Makes records_next give the current record again. */

@@ -5,15 +5,17 @@
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 struct source {
     const char *name, *encoding;
     int descriptor;
-    gzFile gzip; /* passes other files through; NULL for a live source */
+    gzFile gzip;   /* passes other files through; NULL for a live source */
+    size_t offset; /* of a part, which borrows the descriptor; 0 for a whole source */
     iconv_t converter;
-    bool converting, begun;
+    bool named, converting, begun;
     size_t pending; /* bytes of `raw` that are not yet text */
     char raw[SOURCE_BLOCK];
 };
@@ -36,6 +38,7 @@ banp_status source_open(const char *path, const char *encoding, bool live, sourc
         return FAIL_MEMORY(error);
     bool standard = strcmp(path, "-") == 0;
     input->name = standard ? "standard input" : path;
+    input->named = !standard;
     input->encoding = encoding;
     input->descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (input->descriptor < 0)
@@ -45,6 +48,30 @@ banp_status source_open(const char *path, const char *encoding, bool live, sourc
     return encoding ? start_converter(input, error) : BANP_OK;
 }
 
+size_t source_extent(const source *input) {
+    struct stat file;
+    bool plain = input->named && !input->encoding && input->gzip && gzdirect(input->gzip);
+    return plain && fstat(input->descriptor, &file) == 0 && S_ISREG(file.st_mode) ? (size_t)file.st_size : 0;
+}
+
+size_t source_next_line(const source *input, size_t offset) {
+    char block[SOURCE_BLOCK];
+    ssize_t count = pread(input->descriptor, block, sizeof block, (off_t)offset);
+    const char *feed = count > 0 ? memchr(block, '\n', (size_t)count) : NULL;
+    return feed ? offset + (size_t)(feed + 1 - block) : 0;
+}
+
+banp_status source_open_part(const source *whole, size_t offset, source **opened, banp_error *error) {
+    source *part = *opened = calloc(1, sizeof *part);
+    if (!part)
+        return FAIL_MEMORY(error);
+    part->name = whole->name;
+    part->descriptor = whole->descriptor;
+    part->offset = offset;
+    part->begun = true;
+    return BANP_OK;
+}
+
 const char *source_name(const source *input) {
     return input->name;
 }
@@ -52,8 +79,9 @@ const char *source_name(const source *input) {
 static banp_status read_bytes(source *input, size_t *size, banp_error *error) {
     char *place = input->raw + input->pending;
     size_t room = SOURCE_BLOCK - input->pending;
-    ssize_t count =
-        input->gzip ? gzread(input->gzip, place, (unsigned)room) : read(input->descriptor, place, room);
+    ssize_t count = input->gzip     ? gzread(input->gzip, place, (unsigned)room)
+                    : input->offset ? pread(input->descriptor, place, room, (off_t)input->offset)
+                                    : read(input->descriptor, place, room);
     int code = count < 0 ? Z_ERRNO : Z_OK;
     if (input->gzip)
         gzerror(input->gzip, &code); /* a cut file reads like a short one */
@@ -64,6 +92,7 @@ static banp_status read_bytes(source *input, size_t *size, banp_error *error) {
                     code == Z_ERRNO ? strerror(errno) : "its gzip data is cut short or damaged");
     *size = (size_t)count;
     input->pending += *size;
+    input->offset += input->offset ? *size : 0;
     return BANP_OK;
 }
 
@@ -121,7 +150,7 @@ void source_close(source *input) {
         return;
     if (input->gzip)
         gzclose(input->gzip);
-    else if (input->descriptor >= 0)
+    else if (input->descriptor >= 0 && !input->offset)
         close(input->descriptor);
     if (input->converting)
         iconv_close(input->converter);

@@ -16,6 +16,15 @@ typedef struct source source;
 banp_status source_open(const char *path, const char *encoding, bool live, source **opened,
                         banp_error *error);
 
+/* The size of a file that can be read from any place: one on disk, in UTF-8 and not gzip. 0 for others. */
+size_t source_extent(const source *input);
+
+/* In such a file, where the next line starts after `offset`; 0 if that is not near. */
+size_t source_next_line(const source *input, size_t offset);
+
+/* Reads the same file from `offset` on. `whole` must outlive the part. */
+banp_status source_open_part(const source *whole, size_t offset, source **opened, banp_error *error);
+
 /* The path, or "standard input". */
 const char *source_name(const source *input);
 

@@ -42,4 +42,7 @@ BANP_API const char *banp_version(void);
  * BANP_KERNELS picks another of those that the processor supports. */
 BANP_API const char *banp_instruction_set(void);
 
+/* The cores that this process may use: what a `threads` of 0 stands for. */
+BANP_API int banp_core_count(void);
+
 #endif

@@ -58,6 +58,13 @@ BANP_API banp_status banp_table_append(banp_table *table, const banp_cell *cells
  * Those that have held nothing else are numbers from then on, and are appended in less time and memory. */
 BANP_API void banp_table_expect_numbers(banp_table *table, const int *columns, int count);
 
+/* For threads that each read a part of a file. A part starts with no rows, and with the columns of a table
+ * that takes rows, as they stand. Extending appends its rows to that table, with `line_shift` added to their
+ * lines. */
+BANP_API banp_status banp_table_create_part(const banp_table *table, banp_table **part, banp_error *error);
+BANP_API banp_status banp_table_extend(banp_table *table, const banp_table *part, size_t line_shift,
+                                       banp_error *error);
+
 /* Drops the appended rows. The columns stay, and so does what their cells have shown of the notation. */
 BANP_API void banp_table_clear(banp_table *table);
 

@@ -1,5 +1,6 @@
 #include "base/workers.h"
 
+#include "banp/common.h"
 #include "base/numbers.h"
 
 #include <pthread.h>
@@ -62,7 +63,7 @@ static void set_float_mode(uint64_t mode) {
 }
 #endif
 
-static int usable_cores(void) {
+int banp_core_count(void) {
 #ifdef __linux__
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores) == 0)
@@ -127,7 +128,7 @@ banp_workers *banp_workers_start(int threads) {
         return NULL;
     pthread_mutex_init(&workers->mutex, NULL);
     pthread_cond_init(&workers->changed, NULL);
-    int wanted = threads > 0 ? threads : usable_cores();
+    int wanted = threads > 0 ? threads : banp_core_count();
     /* The new threads inherit a full mask, which leaves signals to the caller's own. */
     sigset_t all, before;
     sigfillset(&all);

@@ -11,21 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Makes room for `count` items in the array that `pointer` addresses. */
-static inline bool reserve(void *pointer, size_t *room, size_t count, size_t size) {
-    if (count <= *room)
-        return true;
-    void *items;
-    memcpy(&items, pointer, sizeof items);
-    size_t new_room = BANP_MAX(count, 2 * *room);
-    items = banp_array_resize(items, new_room, size);
-    if (!items)
-        return false;
-    memcpy(pointer, &items, sizeof items);
-    *room = new_room;
-    return true;
-}
-
 static inline banp_cell trimmed(banp_cell cell) {
     for (; cell.length && (*cell.text == ' ' || *cell.text == '\t'); cell.length--)
         cell.text++;
@@ -47,8 +32,8 @@ static inline banp_status put_text(const banp_table *table, banp_table_column *c
         return BANP_FAIL(error, BANP_BAD_DATA, "%s, column '%s': a cell is longer than the limit of %d bytes",
                          table->name, column->name, BANP_MAX_FIELD);
     size_t start = BANP_MAX(column->text_size, 1), end = start + cell.length;
-    if (!reserve(&column->text, &column->text_room, end + 1, 1) ||
-        !reserve(&column->starts, &column->start_room, index + 1, sizeof *column->starts))
+    if (!banp_array_reserve(&column->text, &column->text_room, end + 1, 1) ||
+        !banp_array_reserve(&column->starts, &column->start_room, index + 1, sizeof *column->starts))
         return BANP_FAIL_MEMORY(error);
     memcpy(column->text + start, cell.text, cell.length);
     column->text[0] = column->text[end] = 0;
@@ -110,8 +95,8 @@ static banp_status begin_column(banp_table *table, const char *name, size_t rows
                          table->name, name, rows, table->row_count);
     banp_cell bare = trimmed(cell_of(name));
     column->name = strndup(bare.length ? bare.text : "", bare.length);
-    if (!column->name ||
-        !reserve(&table->columns, &table->column_room, (size_t)table->column_count + 1, sizeof *column))
+    if (!column->name || !banp_array_reserve(&table->columns, &table->column_room,
+                                             (size_t)table->column_count + 1, sizeof *column))
         return BANP_FAIL_MEMORY(error);
     return BANP_OK;
 }
@@ -177,7 +162,7 @@ static inline banp_status put_cell(const banp_table *table, banp_table_column *c
     static const char marks[] = {[BANP_DECIMAL_POINT] = '.', [BANP_DECIMAL_COMMA] = ','};
     if (column->packs) {
         size_t index = table->row_count - column->packed_from;
-        if (!reserve(&column->packed, &column->packed_room, index + 1, sizeof *column->packed))
+        if (!banp_array_reserve(&column->packed, &column->packed_room, index + 1, sizeof *column->packed))
             return BANP_FAIL_MEMORY(error);
         if (banp_plain_number_read(cell, marks[table->notation.decimal], &column->packed[index]))
             return BANP_OK;
@@ -196,7 +181,7 @@ banp_status banp_table_append(banp_table *table, const banp_cell *cells, size_t 
             return BANP_FAIL(error, BANP_BAD_ARGUMENT, "%s was given whole columns, so it takes no rows",
                              table->name);
     }
-    if (!reserve(&table->lines, &table->line_room, row + 1, sizeof *table->lines))
+    if (!banp_array_reserve(&table->lines, &table->line_room, row + 1, sizeof *table->lines))
         return BANP_FAIL_MEMORY(error);
     for (int i = 0; i < table->column_count; i++) {
         banp_status status = put_cell(table, &table->columns[i], cells[i], error);

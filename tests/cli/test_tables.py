@@ -185,6 +185,34 @@ def test_a_long_file_is_read_alike_throughout(banp):
     assert "line 30002, column 'dose': 'abc'" in banp.error(*TRAIN, "--threads", 3)
 
 
+def long_rows(note=""):
+    """About 1.5 MB: enough for four threads to take a part each."""
+    return [
+        f"c{i % 50},{i % 997},{i % 7}.5,{'aé'[i % 2]},{'NA' if i % 9 == 0 else i % 101},{note}"
+        for i in range(70000)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("note", "ending"), [("", "\n"), ("", "\r\n"), ("", "\r"), ("", "\n\n"), ('"a\nc1,1,1,a,1,b\n"', "\n")]
+)
+def test_threads_that_share_a_file_read_it_as_one_does(banp, note, ending):
+    rows, span = long_rows(note), note.count("\n") + max(1, ending.count("\n"))
+
+    def text(last=()):
+        return ending.join([HEADER + ",note", *rows, *last])
+
+    assert model_of(banp, text(), "--threads", 4) == model_of(banp, text())
+    line = len(rows) * span + max(1, ending.count("\n")) + 1
+    for last, message in [
+        ("c1,1,1,a,x,", ", column 'weight'"),
+        ("c1,1", ": 2 cells"),
+        ("Total,,,,9,", ": the last"),
+    ]:
+        banp.write("t.csv", text([last]))
+        assert f"line {line}{message}" in banp.error(*TRAIN, "--threads", 4)
+
+
 def test_text_is_echoed_whole_and_never_as_a_formula(banp, growth_model):
     notes = [
         "a, b",
