@@ -2,6 +2,7 @@
  * every failure to allocate. */
 #include "banp/evaluate.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "base/numbers.h"
 
 #include <jansson.h>
@@ -91,7 +92,7 @@ banp_status banp_evaluation_json(const banp_evaluation *evaluation, char **json,
         put_list(root, evaluation->by_horizon, (list_keys){"by_horizon", "output", .horizon = "horizon"});
     failed |= put_list(root, evaluation->by_task, (list_keys){"by_task", "task", .of_one_task = true});
     failed |= put_calibration(root, evaluation->calibration);
-    *json = failed ? NULL : json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    *json = failed ? NULL : banp_json_text(root, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
     json_decref(root);
     return *json ? BANP_OK : BANP_FAIL_MEMORY(error);
 }

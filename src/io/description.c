@@ -3,6 +3,7 @@
 #include "banp/settings.h"
 #include "banp/table.h"
 #include "base/error.h"
+#include "base/json.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -22,17 +23,11 @@ json_t *banp_json_set(json_t *object, const char *key, json_t *value) {
     return NULL;
 }
 
-/* Into room of a known size, because json_dumps can drop bytes unnoticed when memory runs out. */
 banp_status banp_json_dump(json_t *json, size_t flags, char **text, banp_error *error) {
     *text = NULL;
     if (!json && errno != ENOMEM)
         return BANP_FAIL(error, BANP_BAD_DATA, "the name of a column or a category is not UTF-8");
-    size_t size = json ? json_dumpb(json, NULL, 0, flags) : 0;
-    char *made = size ? calloc(size + 1, 1) : NULL;
-    if (made && json_dumpb(json, made, size, flags) == size)
-        *text = made;
-    else
-        free(made);
+    *text = json ? banp_json_text(json, flags) : NULL;
     json_decref(json);
     return *text ? BANP_OK : BANP_FAIL_MEMORY(error);
 }

@@ -145,11 +145,12 @@ static char *expand(banp_exporter *exporter, const char *start, const char *text
     exporter->out = open_memstream(&result, &size);
     if (!exporter->out)
         return NULL;
+    errno = 0; /* a stream in memory that cannot grow says so in errno alone */
     fputs(start, exporter->out);
     for (const char *at; (at = strchr(text, '@')); text = at + put_key(exporter, at))
         fwrite(text, 1, (size_t)(at - text), exporter->out);
     fputs(text, exporter->out);
-    bool failed = ferror(exporter->out) || exporter->out_of_memory;
+    bool failed = errno == ENOMEM || exporter->out_of_memory;
     if (fclose(exporter->out) == 0 && !failed)
         return result;
     free(result);
