@@ -1,6 +1,6 @@
 """Times every command on tables of several shapes, each at a size and at a tenth of it, as Markdown.
 
-Needs GNU time, numpy and pandas.
+Needs GNU time, numpy and pandas, and for --python the banp package.
 """
 
 import argparse
@@ -76,36 +76,50 @@ def write_tables(shape: Shape, folder: Path) -> list[str]:
     context = table[(table.groupby("task").cumcount() < CONTEXT_ROWS) | (table.task == 0)]
     for name, rows in {"all": table, "context": context, "few": context[context.task == 1]}.items():
         rows.to_csv(folder / f"{name}.csv", index=False)
+        rows.to_pickle(folder / f"{name}.pickle")
     return list(table.columns)
 
 
-def run(words: list[str], folder: Path, limit: int) -> str:
-    """The seconds and peak megabytes of one process."""
+def run(words: list[str], folder: Path, limit: int, *, own_report: bool = False) -> str:
+    """The seconds and peak megabytes of one process, or what it prints."""
     timed = ["time", "-f", "%e %M", "-o", "usage", "timeout", "-s", "KILL", str(limit), *words]
+    output = subprocess.PIPE if own_report else subprocess.DEVNULL
     with (folder / "context.csv").open() as rows:
         result = subprocess.run(
-            timed,
-            cwd=folder,
-            stdin=rows,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            text=True,
-            check=False,
+            timed, cwd=folder, stdin=rows, stdout=output, stderr=subprocess.PIPE, text=True, check=False
         )
     if result.returncode:
-        print(words[1], result.stderr[-300:], file=sys.stderr)
+        print(words[1:3], result.stderr[-300:], file=sys.stderr)
         return "failed"
     seconds, kilobytes = (folder / "usage").read_text().split()
-    return f"{float(seconds):.2f} s, {int(kilobytes) / 1000:.0f} MB"
+    return result.stdout.strip() if own_report else f"{float(seconds):.2f} s, {int(kilobytes) / 1000:.0f} MB"
 
 
-def measure(shape: Shape, arguments: argparse.Namespace) -> Iterator[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        columns = write_tables(shape, Path(folder))
-        x, y = (",".join(name for name in columns if name[0] == role) for role in "xy")
-        for command, options in COMMANDS.items():
-            words = [command.split()[0], *options.format(x=x, y=y, train=arguments.train).split()]
-            yield run([str(arguments.banp.resolve()), *words], Path(folder), arguments.limit)
+def time_commands(columns: list[str], folder: Path, arguments: argparse.Namespace) -> Iterator[str]:
+    x, y = (",".join(name for name in columns if name[0] == role) for role in "xy")
+    for command, options in COMMANDS.items():
+        words = [command.split()[0], *options.format(x=x, y=y, train=arguments.train).split()]
+        yield run([str(arguments.banp.resolve()), *words], folder, arguments.limit)
+
+
+def time_python(folder: Path, limit: int) -> Iterator[str]:
+    """Python's plots are matplotlib's work, and are left out."""
+    script = [sys.executable, str(Path(__file__).resolve().with_name("scaling_calls.py"))]
+    for command in COMMANDS:
+        yield "" if command == "plot" else run([*script, command], folder, limit, own_report=True)
+
+
+def report(label: str, cells: Iterator[str]) -> None:
+    print(f"| {label} | {' | '.join(cells)} |", flush=True)
+
+
+def measure(name: str, shape: Shape, arguments: argparse.Namespace) -> None:
+    for label, factor in [(name, 1), ("a tenth of that", 10)]:
+        with tempfile.TemporaryDirectory() as folder:
+            columns = write_tables(shape.shrunk(factor * arguments.shrink), Path(folder))
+            report(label, time_commands(columns, Path(folder), arguments))
+            if arguments.python and factor == 1:
+                report("from Python", time_python(Path(folder), arguments.limit))
 
 
 def main() -> None:
@@ -113,15 +127,14 @@ def main() -> None:
     parser.add_argument("shapes", nargs="*", help="words from the shapes' names, such as rows or outputs")
     parser.add_argument("--banp", type=Path, default=Path(__file__).parents[1] / "build" / "banp")
     parser.add_argument("--train", default="", help="more options for banp train")
+    parser.add_argument("--python", action="store_true", help="also time the larger tables from Python")
     parser.add_argument("--shrink", type=int, default=1, help="divides both sizes")
     parser.add_argument("--limit", type=int, default=300, help="seconds after which a command has failed")
     arguments = parser.parse_args()
     print(f"| table | {' | '.join(f'`{command}`' for command in COMMANDS)} |\n|---|{'--:|' * len(COMMANDS)}")
     for name, shape in SHAPES.items():
         if not arguments.shapes or any(word in name for word in arguments.shapes):
-            for label, factor in [(name, 1), ("a tenth of that", 10)]:
-                cells = measure(shape.shrunk(factor * arguments.shrink), arguments)
-                print(f"| {label} | {' | '.join(cells)} |", flush=True)
+            measure(name, shape, arguments)
 
 
 if __name__ == "__main__":

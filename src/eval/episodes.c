@@ -190,7 +190,7 @@ static episode split_at(const banp_scorer *scorer, size_t size_index) {
     while (plan->forecast >= 0 && size > 0 && first < scorer->rows &&
            along_forecast(scorer, scorer->x, first) == along_forecast(scorer, scorer->x, size - 1))
         first++;
-    return (episode){size_index, size, first, scorer->rows - first};
+    return (episode){size_index, size, first, BANP_MIN(scorer->rows - first, plan->most_targets)};
 }
 
 static episode split_at_random(const banp_scorer *scorer, banp_random *random) {

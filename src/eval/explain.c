@@ -69,19 +69,28 @@ static void weigh_rows(const explanation *job, const banp_posterior *whole, size
     }
 }
 
+/* What a thread keeps between pieces, at the start of its scratch. */
+typedef struct memo {
+    bool whole; /* its posterior holds all of `task` */
+    size_t task;
+} memo;
+
+static char *kept_beliefs(const banp_hand *hand) {
+    return (char *)hand->scratch + BANP_ROOM(memo, 1);
+}
+
 static size_t beliefs_size(const banp_model *model) {
     return (size_t)banp_member_count(model) * model->network.belief_size;
 }
 
-/* The hand's posterior holds every row but this one, and its scratch starts with the beliefs from all rows.
- */
+/* The hand's posterior holds every row but this one, and it has kept the beliefs from all rows. */
 static banp_status measure_row(const explanation *job, banp_hand *hand, size_t row, banp_error *error) {
     BANP_TRY(banp_posterior_finish(hand->posterior, error));
     int members = banp_member_count(job->model);
     double sum = 0;
     for (int m = 0; m < members; m++) {
         banp_member member = banp_model_member(job->model, m);
-        const char *whole = (const char *)hand->scratch + (size_t)m * job->model->network.belief_size;
+        const char *whole = kept_beliefs(hand) + (size_t)m * job->model->network.belief_size;
         sum += job->model->network.method->divergence(
             &member, whole, banp_posterior_belief(hand->posterior, m), hand->posterior->scratch);
     }
@@ -121,30 +130,27 @@ static banp_status leave_each_out(const explanation *job, banp_hand *hand, size_
     return leave_each_out(job, hand, middle, end, saved + sums, error);
 }
 
-/* Starts the posterior anew from the piece's task, without the piece's own rows. */
-static banp_status condition_around(const explanation *job, banp_hand *hand, piece part, banp_error *error) {
-    banp_posterior_reset(hand->posterior);
-    BANP_TRY(add_rows(job, hand, job->contexts->offsets[part.task], part.first, error));
-    return add_rows(job, hand, part.end, job->contexts->offsets[part.task + 1], error);
-}
-
 static banp_status explain_piece(const void *user, size_t index, banp_hand *hand, banp_error *error) {
     const explanation *job = user;
     piece part = job->pieces[index];
-    banp_posterior *posterior = hand->posterior;
-    double *saved = (double *)((char *)hand->scratch + beliefs_size(job->model));
-    BANP_TRY(condition_around(job, hand, part, error));
-    double around = posterior->count;
-    memcpy(saved, posterior->states, banp_sum_count(job->model) * sizeof *saved);
-    BANP_TRY(add_rows(job, hand, part.first, part.end, error));
-    BANP_TRY(banp_posterior_finish(posterior, error));
-    weigh_rows(job, posterior, part.first, part.end);
-    if (!job->information || !any_open(job, part.first, part.end))
+    size_t first = job->contexts->offsets[part.task], end = job->contexts->offsets[part.task + 1];
+    memo *held = hand->scratch;
+    if (!held->whole || held->task != part.task) {
+        held->whole = false;
+        banp_posterior_reset(hand->posterior);
+        BANP_TRY(add_rows(job, hand, first, end, error));
+        BANP_TRY(banp_posterior_finish(hand->posterior, error));
+    }
+    weigh_rows(job, hand->posterior, part.first, part.end);
+    *held = (memo){!job->information || !any_open(job, part.first, part.end), part.task};
+    if (held->whole)
         return BANP_OK;
-    memcpy(hand->scratch, posterior->beliefs, beliefs_size(job->model));
-    banp_posterior_reset(posterior);
-    banp_posterior_absorb(posterior, saved, around);
-    return leave_each_out(job, hand, part.first, part.end, saved, error);
+    memcpy(kept_beliefs(hand), hand->posterior->beliefs, beliefs_size(job->model));
+    banp_posterior_reset(hand->posterior);
+    BANP_TRY(add_rows(job, hand, first, part.first, error));
+    BANP_TRY(add_rows(job, hand, part.end, end, error));
+    return leave_each_out(job, hand, part.first, part.end,
+                          (double *)(kept_beliefs(hand) + beliefs_size(job->model)), error);
 }
 
 /* Counts the pieces, and lists them unless `pieces` is NULL. Their sizes do not depend on the threads. */
@@ -170,7 +176,8 @@ banp_status banp_explain(const banp_model *model, const banp_contexts *contexts,
     for (size_t i = 0; i < count; i++)
         while ((job.pieces[i].end - job.pieces[i].first) >> halvings)
             halvings++;
-    size_t scratch = beliefs_size(model) + halvings * banp_sum_count(model) * sizeof(double);
+    size_t scratch =
+        BANP_ROOM(memo, 1) + beliefs_size(model) + halvings * banp_sum_count(model) * sizeof(double);
     banp_errands errands = {model, threads, scratch, explain_piece, &job};
     banp_status status = banp_errands_run(&errands, count, error);
     free(job.pieces);

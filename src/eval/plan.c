@@ -7,8 +7,15 @@
 #include <stdlib.h>
 
 /* The error of a score comes mostly from the spread of the tasks. So only a table of few tasks and rows is
- * dealt several times, and one of very many tasks shares out the context sizes among them. */
-enum { MAX_REPEATS = 16, ENOUGH_DEALS = 512, ENOUGH_ROWS = 20000, ENOUGH_EPISODES = 5000 };
+ * dealt several times, and one of very many tasks shares out the context sizes among them. A very long task
+ * gives a sample of its rows as targets. */
+enum {
+    MAX_REPEATS = 16,
+    ENOUGH_DEALS = 512,
+    ENOUGH_ROWS = 20000,
+    ENOUGH_EPISODES = 5000,
+    ENOUGH_TARGETS = 1000
+};
 
 banp_evaluate_options banp_evaluate_defaults(void) {
     banp_evaluate_options options = {0};
@@ -124,6 +131,7 @@ static void choose_effort(banp_plan *plan) {
     bool thorough =
         plan->protocol || plan->options.repeats || plan->options.by_task || plan->options.context_size_count;
     plan->sizes_per_task = thorough ? SIZE_MAX : 1 + ENOUGH_EPISODES / tasks;
+    plan->most_targets = thorough || plan->forecast >= 0 ? SIZE_MAX : ENOUGH_TARGETS;
 }
 
 banp_status banp_plan_complete(banp_plan *plan, const char *trained_forecast, banp_error *error) {

@@ -17,6 +17,7 @@ typedef struct banp_plan {
     size_t *sizes; /* of contexts, rising */
     size_t size_count;
     size_t sizes_per_task;              /* drawn at random, where more fit */
+    size_t most_targets;                /* of an episode whose rows are in a random order */
     size_t longest;                     /* rows in a task, with its fixed context */
     int forecast;                       /* an input, or −1 */
     double horizons[BANP_MAX_HORIZONS]; /* the upper ends of the bins */

@@ -52,7 +52,7 @@ def preload(tmp_path_factory):
 
 
 def take(path):
-    """Removes an output, and returns the bytes of the file or of each in the folder; None if there is none."""
+    """Removes an output, and returns the bytes of the file, or of each in the folder, or None."""
     if path.is_dir():
         files = {file: file.read_bytes() for file in path.rglob("*") if file.is_file()}
         shutil.rmtree(path)

@@ -67,6 +67,15 @@ def test_a_forecast_starts_from_the_first_rows(banp, growth_model, growth):
     assert "last value" in banp("evaluate", model, "shuffled.csv", "--forecast", "day").stdout
 
 
+def test_a_long_task_is_scored_on_a_sample_unless_asked(banp, growth_model, growth):
+    long = growth[growth.cell == "c1"].sample(3000, replace=True, random_state=0)
+    long["weight"] += np.random.default_rng(0).normal(0, 0.2, len(long))
+    save(banp, "long.csv", long)
+    quick, thorough = (report(banp, growth_model(), "long.csv", *words) for words in ([], ["--by-task"]))
+    assert quick["log_likelihood"] != thorough["log_likelihood"]
+    assert quick["log_likelihood"] == pytest.approx(thorough["log_likelihood"], abs=0.05)
+
+
 def test_a_forecasting_model_is_scored_on_forecasts(banp, growth_model, growth_csv):
     model = growth_model(*BA, "--forecast", "day")
     assert report(banp, model, growth_csv)["forecast"] == "day"
