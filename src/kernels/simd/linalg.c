@@ -96,9 +96,10 @@ static bool is_zero(const double *gram, int order) {
 
 static bool factor_diagonal(const banp_bank *diagonal, int order, banp_bank *factor, banp_bank *log_root) {
     memset(factor, 0, banp_packed_row(order) * sizeof *factor);
-    for (int i = 0; i < order; i++)
-        EACH_SLICE(at)
-        put(factor + banp_packed_row(i) + i, at, 1 / root_of(get(diagonal + i, at) * (1 + JITTER)));
+    EACH_SLICE(at) {
+        for (int i = 0; i < order; i++)
+            put(factor + banp_packed_row(i) + i, at, 1 / root_of(get(diagonal + i, at) * (1 + JITTER)));
+    }
     return sum_log_pivots(factor, order, log_root);
 }
 
@@ -125,10 +126,12 @@ INLINE slice dot(const banp_bank *a, const banp_bank *b, int order, int at) {
 static bool factor_gram(const banp_bank *rows, int width, double sign, const banp_bank *diagonal, int order,
                         banp_bank *factor, banp_bank *log_root) {
     memset(factor, 0, banp_packed_row(order) * sizeof *factor);
-    for (int i = 0; i < order; i++)
-        for (int j = 0; j <= i; j++)
-            EACH_SLICE(at)
-    put(factor + banp_packed_row(i) + j, at, sign * dot(rows + i * width, rows + j * width, width, at));
+    EACH_SLICE(at) {
+        for (int i = 0; i < order; i++)
+            for (int j = 0; j <= i; j++)
+                put(factor + banp_packed_row(i) + j, at,
+                    sign * dot(rows + i * width, rows + j * width, width, at));
+    }
     return add_diagonal_and_factor(factor, diagonal, order, log_root);
 }
 
