@@ -8,21 +8,14 @@ static const option options[] = {
     {0},
 };
 
-static banp_status export_to(const arguments *args, const char *folder, const banp_export_options *wanted,
-                             output *out, banp_error *error) {
-    banp_model *model;
-    banp_footprint needs;
-    TRY(banp_model_load(args->operands[0], &model, error));
-    banp_status status = banp_export(model, folder, wanted, &needs, error);
-    banp_model_free(model);
-    TRY(status);
-    note(args, "wrote %s/%s.h and its sources; in that folder, `cc *.c -lm` builds the example", folder,
-         wanted->name);
+static banp_status report(const arguments *args, const banp_footprint *needs, banp_error *error) {
+    output *out;
+    TRY(output_open_path(args, "-", &out, error));
     output_printf(out, "flash: %zu bytes (%zu of constants, and at most %zu of code on a Cortex-M4)\n",
-                  needs.constants + needs.code, needs.constants, needs.code);
-    output_printf(out, "RAM:   %zu bytes for each posterior\n", needs.posterior);
-    output_printf(out, "stack: %zu bytes at most\n", needs.stack);
-    return BANP_OK;
+                  needs->constants + needs->code, needs->constants, needs->code);
+    output_printf(out, "RAM:   %zu bytes for each posterior\n", needs->posterior);
+    output_printf(out, "stack: %zu bytes at most\n", needs->stack);
+    return output_close(out, BANP_OK, error);
 }
 
 static banp_status run(const arguments *args, banp_error *error) {
@@ -32,9 +25,15 @@ static banp_status run(const arguments *args, banp_error *error) {
     TRY(option_int(args, "members", 1, BANP_MAX_MEMBERS, &wanted.members, error));
     if (option_given(args, "name"))
         wanted.name = option_text(args, "name");
-    output *out;
-    TRY(output_open_path(args, "-", &out, error));
-    return output_close(out, export_to(args, folder, &wanted, out, error), error);
+    banp_model *model;
+    banp_footprint needs;
+    TRY(banp_model_load(args->operands[0], &model, error));
+    banp_status status = banp_export(model, folder, &wanted, &needs, error);
+    banp_model_free(model);
+    TRY(status);
+    note(args, "wrote %s/%s.h and its sources; in that folder, `cc *.c -lm` builds the example", folder,
+         wanted.name);
+    return report(args, &needs, error);
 }
 
 const command command_export = {

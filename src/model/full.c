@@ -17,10 +17,12 @@ static void lay_out(banp_network *network, banp_layout *layout) {
 
 static size_t scratch_size(const banp_network *network, int rows) {
     banp_full_shape shape = banp_full_shape_of(network);
-    size_t size = BANP_MAX(banp_full_finish_room(&shape), banp_full_predict_room(network, BANP_MAX(rows, 1)));
+    rows = BANP_MAX(rows, 1);
+    size_t size = BANP_MAX(banp_full_finish_room(&shape), banp_full_predict_room(network, rows));
+    size = BANP_MAX(size, banp_full_add_room(network, rows) + banp_full_update_room(&shape));
 #ifndef BANP_INFERENCE_ONLY
-    size = BANP_MAX(size,
-                    BANP_MAX(banp_full_joint_room(&shape), banp_full_weigh_room(network, BANP_MAX(rows, 1))));
+    if (network->method->joint) /* which a network that is laid out for a device lacks */
+        size = BANP_MAX(size, BANP_MAX(banp_full_joint_room(&shape), banp_full_weigh_room(network, rows)));
 #endif
     return size;
 }

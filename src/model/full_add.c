@@ -27,8 +27,7 @@ banp_full_gate banp_full_gate_of(const banp_member *member, const banp_full_shap
 size_t banp_full_add_room(const banp_network *network, int rows) {
     banp_full_shape shape = banp_full_shape_of(network);
     size_t prior = BANP_ROOM(banp_bank, 2 * shape.order) + banp_full_prior_room(&shape);
-    size_t readings =
-        banp_full_trace_room(network, rows) + BANP_ROOM(double, shape.order) + banp_full_update_room(&shape);
+    size_t readings = banp_full_trace_room(network, rows) + BANP_ROOM(double, shape.order);
     return banp_full_gate_room(&shape) + BANP_MAX(prior, readings);
 }
 

@@ -66,7 +66,7 @@ void banp_full_update(const banp_member *member, const banp_full_shape *shape, c
 banp_full_gate banp_full_gate_of(const banp_member *member, const banp_full_shape *shape, banp_arena *arena);
 
 /* The functions of banp_method_full, and the arena that each group needs. */
-size_t banp_full_add_room(const banp_network *network, int rows);
+size_t banp_full_add_room(const banp_network *network, int rows); /* besides an update's */
 bool banp_full_add(const banp_member *member, banp_points points, double weight, double *state, void *belief,
                    banp_arena arena);
 
