@@ -52,6 +52,7 @@ class BanpRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: i
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__predict: ClassVar = {"groups": True, "return_std": True}
     __metadata_request__score: ClassVar = {"groups": True}
 
     def __init__(

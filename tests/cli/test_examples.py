@@ -13,13 +13,17 @@ def test_the_tutorial_finds_when_the_new_cells_cross(banp):
     (banp.folder / "examples").symlink_to(ROOT / "examples")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text(), re.DOTALL)
     path = f"{Path(banp.path).resolve().parent}{os.pathsep}{os.environ['PATH']}"
+    folder = banp.folder / "build" / "tutorial"  # which the first block enters
     printed = [
         subprocess.check_output(
-            ["sh", "-ec", block], cwd=banp.folder, env=os.environ | {"PATH": path}, text=True
+            ["sh", "-ec", block],
+            cwd=folder if index else banp.folder,
+            env=os.environ | {"PATH": path},
+            text=True,
         )
-        for block in blocks
+        for index, block in enumerate(blocks)
     ]
-    with open(banp.folder / "later.csv") as later, open(banp.folder / "crossings.csv") as crossings:
+    with open(folder / "later.csv") as later, open(folder / "crossings.csv") as crossings:
         worn = [row for row in csv.DictReader(later) if float(row["capacity"]) < 0.8]
         cells = list(csv.DictReader(crossings))
     hits = 0

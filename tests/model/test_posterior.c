@@ -144,6 +144,20 @@ static void the_sums_do_not_drift(const banp_model *model) {
 }
 FOR_EVERY_KIND(the_sums_do_not_drift)
 
+/* Predicting after each row keeps the belief up to date in place, where a model can. */
+static void a_belief_in_use_does_not_drift(const banp_model *model) {
+    task rows = draw_task(6);
+    banp_posterior *used = tiny_posterior(model, 6, 0), *unused = tiny_posterior(model, 6, 0);
+    for (int i = 0; i < 3000; i++) {
+        assert_ok(banp_posterior_finish(used, NULL));
+        add_rows(used, &rows, (size_t)i % 3, 1);
+        add_rows(unused, &rows, (size_t)i % 3, 1);
+    }
+    assert_true(used->finished == (model->network.update_rows > 0));
+    expect_same_and_free(used, unused, ROUNDING);
+}
+FOR_EVERY_KIND(a_belief_in_use_does_not_drift)
+
 static void it_lives_in_the_callers_memory(const banp_model *model) {
     size_t size = banp_posterior_size(model, 1);
     char *memory = malloc(size + 3);
@@ -209,6 +223,7 @@ int main(void) {
         cmocka_unit_test(test_bad_and_blank_rows_change_nothing),
         cmocka_unit_test(test_a_row_with_one_output_still_counts),
         cmocka_unit_test(test_the_sums_do_not_drift),
+        cmocka_unit_test(test_a_belief_in_use_does_not_drift),
         cmocka_unit_test(test_it_lives_in_the_callers_memory),
         cmocka_unit_test(test_saved_bytes_come_back_or_are_refused),
         cmocka_unit_test(test_another_models_posterior_is_refused),

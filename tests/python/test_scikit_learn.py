@@ -41,3 +41,6 @@ def test_conditioning_leaves_the_original_alone(pipeline, growth, context, fresh
     assert (np.abs(mean - fresh.weight[:12]) < 4 * std).all()
     several = condition(pipeline, context, context.weight, context.cell).predict(fresh, groups=fresh.cell)
     assert_allclose(several[:12], mean, rtol=1e-5)
+    with sklearn.config_context(enable_metadata_routing=True):
+        conditioned = condition(pipeline, context, context.weight, context.cell)
+        assert_allclose(conditioned.predict(fresh, groups=fresh.cell, return_std=True)[0], several)
