@@ -35,7 +35,7 @@ def test_the_tutorial_finds_when_the_new_cells_cross(banp):
     assert hits >= 2
     novelty = [float(row["novelty"]) for row in csv.DictReader(printed[-1].splitlines())]
     assert max(novelty[:8]) < 0.99 < novelty[-1]
-    assert (banp.folder / "cells.svg").read_text().count("<svg") == 1
+    assert (folder / "cells.svg").read_text().count("<svg") == 1
 
 
 def test_the_error_on_an_unseen_pendulum_falls(banp):
