@@ -6,24 +6,37 @@ enum { PIVOTS_PER_LOG = 16 };
 /* The diagonal grows by this share, so that rounding cannot make a nearly singular matrix indefinite. */
 #define JITTER 1e-13
 
+/* Several vectors at once, since each sum waits for its previous term. */
+enum { SPARSE_VECTORS = 4 };
+
+INLINE void gather_vectors(const banp_term *terms, int count, const float *table, size_t stride, float *out,
+                           int vectors) {
+    vector sums[SPARSE_VECTORS];
+    EACH(v, vectors) sums[v] = load(out + v * LANES);
+    for (int i = 0; i < count; i++) {
+        const float *row = table + (size_t)terms[i].index * stride;
+        EACH(v, vectors) sums[v] += terms[i].value * load(row + v * LANES);
+    }
+    EACH(v, vectors) store(out + v * LANES, sums[v]);
+}
+
 static void gather(const banp_term *terms, int count, const float *table, int width, float *out) {
     size_t stride = banp_padded((size_t)width);
-    for (int j = 0; j < width; j += LANES) {
-        vector sum = load(out + j);
-        for (int i = 0; i < count; i++)
-            sum += terms[i].value * load(table + (size_t)terms[i].index * stride + j);
-        store(out + j, sum);
-    }
+    int j = 0;
+    for (; j + (SPARSE_VECTORS - 1) * LANES < width; j += SPARSE_VECTORS * LANES)
+        gather_vectors(terms, count, table + j, stride, out + j, SPARSE_VECTORS);
+    for (; j + LANES < width; j += 2 * LANES)
+        gather_vectors(terms, count, table + j, stride, out + j, 2);
+    if (j < width)
+        gather_vectors(terms, count, table + j, stride, out + j, 1);
 }
 
 static void scatter(const banp_term *terms, int count, const float *in, int width, float *table) {
     size_t stride = banp_padded((size_t)width);
-    for (int j = 0; j < width; j += LANES) {
-        vector part = load(in + j);
-        for (int i = 0; i < count; i++) {
-            float *cell = table + (size_t)terms[i].index * stride + j;
-            store(cell, load(cell) + terms[i].value * part);
-        }
+    for (int i = 0; i < count; i++) {
+        float *row = table + (size_t)terms[i].index * stride, value = terms[i].value;
+        for (int j = 0; j < width; j += LANES)
+            store(row + j, load(row + j) + value * load(in + j));
     }
 }
 
