@@ -97,16 +97,16 @@ def run(words: list[str], folder: Path, limit: int, *, own_report: bool = False)
 
 def time_commands(columns: list[str], folder: Path, arguments: argparse.Namespace) -> Iterator[str]:
     x, y = (",".join(name for name in columns if name[0] == role) for role in "xy")
-    for command, options in COMMANDS.items():
-        words = [command.split()[0], *options.format(x=x, y=y, train=arguments.train).split()]
+    for command in arguments.commands:
+        words = [command.split()[0], *COMMANDS[command].format(x=x, y=y, train=arguments.train).split()]
         yield run([str(arguments.banp.resolve()), *words], folder, arguments.limit)
 
 
-def time_python(folder: Path, limit: int) -> Iterator[str]:
+def time_python(folder: Path, arguments: argparse.Namespace) -> Iterator[str]:
     """Python's plots are matplotlib's work, and are left out."""
     script = [sys.executable, str(Path(__file__).resolve().with_name("scaling_calls.py"))]
-    for command in COMMANDS:
-        yield "" if command == "plot" else run([*script, command], folder, limit, own_report=True)
+    for command in arguments.commands:
+        yield "" if command == "plot" else run([*script, command], folder, arguments.limit, own_report=True)
 
 
 def report(label: str, cells: Iterator[str]) -> None:
@@ -119,7 +119,7 @@ def measure(name: str, shape: Shape, arguments: argparse.Namespace) -> None:
             columns = write_tables(shape.shrunk(factor * arguments.shrink), Path(folder))
             report(label, time_commands(columns, Path(folder), arguments))
             if arguments.python and factor == 1:
-                report("from Python", time_python(Path(folder), arguments.limit))
+                report("from Python", time_python(Path(folder), arguments))
 
 
 def main() -> None:
@@ -128,10 +128,14 @@ def main() -> None:
     parser.add_argument("--banp", type=Path, default=Path(__file__).parents[1] / "build" / "banp")
     parser.add_argument("--train", default="", help="more options for banp train")
     parser.add_argument("--python", action="store_true", help="also time the larger tables from Python")
+    parser.add_argument(
+        "--commands", nargs="+", choices=COMMANDS, default=list(COMMANDS), help="begin with train"
+    )
     parser.add_argument("--shrink", type=int, default=1, help="divides both sizes")
     parser.add_argument("--limit", type=int, default=300, help="seconds after which a command has failed")
     arguments = parser.parse_args()
-    print(f"| table | {' | '.join(f'`{command}`' for command in COMMANDS)} |\n|---|{'--:|' * len(COMMANDS)}")
+    report("table", (f"`{command}`" for command in arguments.commands))
+    print("|---|" + "--:|" * len(arguments.commands))
     for name, shape in SHAPES.items():
         if not arguments.shapes or any(word in name for word in arguments.shapes):
             measure(name, shape, arguments)

@@ -119,13 +119,16 @@ class Prediction:
 
     def columns(self, quantiles: Sequence[float] = (0.05, 0.95)) -> Columns:
         """The columns that `banp predict` adds to a query, as in `query.assign(**prediction.columns())`."""
+        levels = doubles(quantiles)
+        ends, density = np.empty(self.mean.shape + levels.shape), np.empty_like(self.mean)
+        wanted = {"quantiles": ends} if levels.size else {}
         parts = {"mean": self.mean, "std": self.std}
-        if len(quantiles):
-            parts.update(
-                zip(map(level_name, quantiles), np.moveaxis(self.quantile(quantiles), -1, 0), strict=True)
-            )
+        parts.update(zip(map(level_name, levels), np.moveaxis(ends, -1, 0), strict=True))
         if self._y is not None:
-            parts["log_density"] = self.log_density()
+            wanted |= {"y": self._y, "log_density": density}
+            parts["log_density"] = density
+        if wanted:
+            self._source.answer(self._x, wanted, levels=levels, level_count=levels.size)
         outputs = enumerate(self._source.schema.outputs)
         return {f"{name}_{part}": values[:, j] for j, name in outputs for part, values in parts.items()}
 

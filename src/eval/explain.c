@@ -178,7 +178,7 @@ banp_status banp_explain(const banp_model *model, const banp_contexts *contexts,
             halvings++;
     size_t scratch =
         BANP_ROOM(memo, 1) + beliefs_size(model) + halvings * banp_sum_count(model) * sizeof(double);
-    banp_errands errands = {model, threads, scratch, explain_piece, &job};
+    banp_errands errands = {model, threads, scratch, explain_piece, &job, NULL};
     banp_status status = banp_errands_run(&errands, count, error);
     free(job.pieces);
     return status;

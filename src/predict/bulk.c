@@ -101,7 +101,7 @@ banp_status banp_predictor_run(banp_predictor *predictor, const size_t *tasks, c
     bulk_call call = {predictor, tasks, order, x, rows, prediction};
     size_t scratch =
         sizeof(gathered) + BANP_BATCH * sizeof *x * (size_t)predictor->model->schema->input_count;
-    banp_errands errands = {predictor->model, predictor->threads, scratch, answer_segment, &call};
+    banp_errands errands = {predictor->model, predictor->threads, scratch, answer_segment, &call, NULL};
     banp_status status = banp_errands_run(&errands, (rows + SEGMENT_ROWS - 1) / SEGMENT_ROWS, error);
     free(order);
     return status;

@@ -78,7 +78,7 @@ static banp_status sum_long_contexts(banp_predictor *predictor, banp_error *erro
             return BANP_FAIL_MEMORY(error);
         predictor->piece_count = cut_pieces(&predictor->contexts, predictor->pieces);
     }
-    banp_errands errands = {predictor->model, predictor->threads, 0, sum_piece, predictor};
+    banp_errands errands = {predictor->model, predictor->threads, 0, sum_piece, predictor, NULL};
     return banp_errands_run(&errands, count, error);
 }
 
@@ -166,6 +166,6 @@ banp_status banp_predictor_novelty(const banp_predictor *predictor, double *nove
     novelty_call call = {.predictor = predictor};
     call.novelty = novelty;
     size_t watches = (size_t)predictor->model->schema->output_count * sizeof(banp_watch);
-    banp_errands errands = {predictor->model, predictor->threads, watches, watch_context, &call};
+    banp_errands errands = {predictor->model, predictor->threads, watches, watch_context, &call, NULL};
     return banp_errands_run(&errands, predictor->contexts.task_count, error);
 }

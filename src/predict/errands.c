@@ -56,14 +56,17 @@ banp_status banp_errands_run(const banp_errands *errands, size_t count, banp_err
     banp_workers *workers = banp_workers_start(count == 1 ? 1 : errands->threads);
     int worker_count = workers ? banp_workers_count(workers) : 0;
     errand_run run = {errands, workers ? calloc((size_t)worker_count, sizeof *run.records) : NULL};
-    if (run.records)
+    if (run.records) {
+        run.records[0].hand.posterior = errands->lent;
         banp_workers_run(workers, do_job, &run, count);
+    }
     banp_workers_stop(workers);
     if (!run.records)
         return BANP_FAIL_MEMORY(error);
     banp_status status = first_failure(run.records, worker_count, error);
     for (int w = 0; w < worker_count; w++) {
-        banp_posterior_free(run.records[w].hand.posterior);
+        if (run.records[w].hand.posterior != errands->lent)
+            banp_posterior_free(run.records[w].hand.posterior);
         free(run.records[w].hand.scratch);
     }
     free(run.records);

@@ -16,6 +16,7 @@ typedef struct banp_errands {
     size_t scratch_size;
     banp_status (*job)(const void *user, size_t index, banp_hand *hand, banp_error *error);
     const void *user;
+    banp_posterior *lent; /* the calling thread's, in place of a new one; or NULL */
 } banp_errands;
 
 /* Does jobs 0 .. count − 1. If some fail, the error is that of the first. */

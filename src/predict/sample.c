@@ -144,8 +144,11 @@ banp_status banp_sample_each(banp_posterior *posterior, const double *x, size_t 
     BANP_TRY(banp_points_check(posterior->model->schema, x, NULL, rows, error));
     BANP_TRY(banp_posterior_finish(posterior, error));
     sample_call call = {posterior, x, rows, options, use, user};
-    banp_errands errands = {posterior->model, options->threads, drawing_room(posterior->model, rows),
-                            draw_some, &call};
+    /* A draw through z needs only scratch, and a new posterior would cost more than a few draws do. */
+    bool lends = banp_model_splits_noise(posterior->model) && posterior->batch >= BANP_BATCH;
+    banp_errands errands = {
+        posterior->model,        options->threads, drawing_room(posterior->model, rows), draw_some, &call,
+        lends ? posterior : NULL};
     return banp_errands_run(&errands, rows ? ((size_t)options->draws + DRAWS_PER_JOB - 1) / DRAWS_PER_JOB : 0,
                             error);
 }

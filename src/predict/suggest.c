@@ -134,7 +134,7 @@ static banp_status pick_batch(search *state, banp_suggestion *suggestions, int *
         state->best =
             state->side * fmax(state->side * state->best,
                                state->side * options->measured_y[row * outputs + (size_t)options->output]);
-    banp_errands errands = {state->supposed->model, options->threads, 0, score_candidates, state};
+    banp_errands errands = {state->supposed->model, options->threads, 0, score_candidates, state, NULL};
     while (*found < options->count) {
         BANP_TRY(banp_posterior_finish(state->supposed, error));
         BANP_TRY(

@@ -110,7 +110,7 @@ static banp_status watch_members(calibration *work, const banp_model *model, ban
     banp_model alone = *model;
     alone.network.architecture.members = 1;
     size_t scratch = (size_t)model->schema->output_count * sizeof(banp_watch) + longest * sizeof(size_t);
-    banp_errands errands = {&alone, work->run->options->threads, scratch, watch_episode, work};
+    banp_errands errands = {&alone, work->run->options->threads, scratch, watch_episode, work, NULL};
     for (size_t m = 0; m < members; m++) {
         alone.weights = banp_model_member(model, (int)m).weights;
         work->first = work->count;
