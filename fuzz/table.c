@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -23,10 +24,35 @@ static void check_scaling(const banp_data *data) {
     }
 }
 
-static void read_twice(const arguments *args, const char *path) {
-    banp_data *data, *query;
+static void check_same_tasks(const banp_data *data, const banp_data *other) {
+    require(banp_data_count(data).task_count == banp_data_count(other).task_count);
+    for (size_t t = 0; t < banp_data_count(data).task_count; t++) {
+        banp_task a = banp_data_task(data, t), b = banp_data_task(other, t);
+        require(a.count == b.count && !strcmp(a.name, b.name) &&
+                !memcmp(a.x, b.x, 2 * a.count * sizeof *a.x) && !memcmp(a.y, b.y, a.count * sizeof *a.y));
+    }
+}
+
+/* Threads that share the file must find what one does, faults included. */
+static banp_data *read_tasks(arguments *args, const char *path) {
+    banp_data *data, *shared;
+    banp_error error = {""}, shared_error = {""};
+    args->threads = 3;
+    banp_status status = load_training(args, path, NULL, &shared, &shared_error);
+    args->threads = 1;
+    require(load_training(args, path, NULL, &data, &error) == status);
+    if (status == BANP_OK)
+        check_same_tasks(data, shared);
+    else
+        require(!strcmp(error.message, shared_error.message));
+    banp_data_free(shared);
+    return data;
+}
+
+static void read_twice(arguments *args, const char *path) {
+    banp_data *data = read_tasks(args, path), *query;
     banp_error error;
-    if (load_training(args, path, NULL, &data, &error) != BANP_OK)
+    if (!data)
         return;
     check_scaling(data);
     if (load_data(args, path, banp_data_schema(data), BANP_QUERY, NULL, &query, &error) == BANP_OK)
