@@ -201,7 +201,8 @@ def notes(results: list[Result], peers: list[Peer], sgemm: float) -> Iterator[st
     yield "- banp draws the sizes of each step. The peers run at their mean, with no padding or recompiling."
     yield f"- sgemm reaches {sgemm / 1e9:.0f} GFLOP/s: the better peer, on all cores, at its best size."
     yield "- The share of it counts the operations of unpadded matrix products. For MC it is a range, since"
-    yield "  banp skips the backward pass of draws of negligible weight: from one draw going backward to all."
+    yield "  banp samples the minor draws for its backward pass: from one draw going backward to all."
+    yield "  The peers take all ten draws backward."
     for peer in peers:
         yield f"- {peer.answer['version']} peaked at {peer.answer['megabytes']:.0f} MB over the run."
     for result in results:

@@ -72,7 +72,7 @@ def test_the_table_averages_seeds_of_full_runs_only(banp):
 
 
 def test_an_interrupted_run_goes_on_to_the_same_score(banp):
-    words = ["reproduce", CELL, "--steps", "60", "--tasks", "2", "--threads", "1"]
+    words = ["reproduce", CELL, "--steps", "300", "--tasks", "2", "--threads", "1"]
     with subprocess.Popen([banp.path, *words], cwd=banp.folder, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not (banp.folder / "banp-runs.csv").exists():
             time.sleep(0.002)
