@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { ROUNDS = 5, CONTEXT = 20, POINTS = 64, CALLS = 200 };
+enum { ROUNDS = 5, TURNS = 25, CONTEXT = 20, POINTS = 64, CALLS = 50 };
 enum { STEP, CONDITION, PREDICT_ONE, PREDICT_ALL, COSTS };
 
 static banp_error error;
@@ -52,26 +52,42 @@ static double time_calls(banp_posterior *posterior, banp_task task, int cost) {
     return (microseconds() - start) / CALLS;
 }
 
+/* The best times of a cell so far. */
+typedef struct timings {
+    double brief, longer, costs[COSTS];
+    size_t parameters;
+} timings;
+
 /* A step's time is the difference of two runs, which leaves out setting up and finishing. */
-static size_t measure(const banp_data *data, const char *cell, int steps, double costs[COSTS]) {
+static void time_round(const banp_data *data, const char *cell, int steps, timings *best) {
     banp_model *model = NULL;
-    double brief = INFINITY, longer = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
-        brief = fmin(brief, time_training(data, cell, 1, &model));
-        longer = fmin(longer, time_training(data, cell, 1 + steps, &model));
-    }
-    costs[STEP] = (longer - brief) / steps;
+    best->brief = fmin(best->brief, time_training(data, cell, 1, &model));
+    best->longer = fmin(best->longer, time_training(data, cell, 1 + steps, &model));
+    best->costs[STEP] = (best->longer - best->brief) / steps;
     banp_posterior *posterior;
     check(banp_posterior_create(model, &posterior, &error));
-    for (int cost = CONDITION; cost < COSTS; cost++) {
-        costs[cost] = INFINITY;
-        for (int round = 0; round < ROUNDS; round++)
-            costs[cost] = fmin(costs[cost], time_calls(posterior, banp_data_task(data, 0), cost));
-    }
-    size_t parameters = banp_model_get_facts(model).parameter_count;
+    for (int cost = CONDITION; cost < COSTS; cost++)
+        best->costs[cost] = fmin(best->costs[cost], time_calls(posterior, banp_data_task(data, 0), cost));
+    best->parameters = banp_model_get_facts(model).parameter_count;
     banp_posterior_free(posterior);
     banp_model_free(model);
-    return parameters;
+}
+
+/* BA and MA take turns, so that a busy moment slows them alike. */
+static void compare_pair(const banp_data *data, const char *loss, int steps) {
+    const timings none = {INFINITY, INFINITY, {INFINITY, INFINITY, INFINITY, INFINITY}, 0};
+    timings best[2] = {none, none};
+    for (int turn = 0; turn < 2 * TURNS; turn++) {
+        char cell[32];
+        snprintf(cell, sizeof cell, "furuta-%s-%s", turn % 2 ? "ma" : "ba", loss);
+        time_round(data, cell, steps, &best[turn % 2]);
+    }
+    printf("| %s | %zu / %zu |", loss, best[0].parameters, best[1].parameters);
+    for (int cost = 0; cost < COSTS; cost++) {
+        double ba = best[0].costs[cost], ma = best[1].costs[cost];
+        printf(" %.*f / %.*f = %.2f |", ba < 100, ba, ba < 100, ma, ba / ma);
+    }
+    printf("\n");
 }
 
 static void compare_aggregators(void) {
@@ -83,21 +99,9 @@ static void compare_aggregators(void) {
         "| loss | parameters | training step, µs | %d points, then one prediction, µs | one prediction, µs "
         "| %d predictions, µs |\n|---|---|---|---|---|---|\n",
         CONTEXT, POINTS);
-    const char *const losses[] = {"pb", "vi", "mc"};
-    for (int l = 0; l < 3; l++) {
-        double costs[2][COSTS];
-        size_t parameters[2];
-        for (int a = 0; a < 2; a++) {
-            char cell[32];
-            snprintf(cell, sizeof cell, "furuta-%s-%s", a ? "ma" : "ba", losses[l]);
-            parameters[a] = measure(data, cell, l == 2 ? 20 : 100, costs[a]);
-        }
-        printf("| %s | %zu / %zu |", losses[l], parameters[0], parameters[1]);
-        for (int cost = 0; cost < COSTS; cost++)
-            printf(" %.*f / %.*f = %.2f |", costs[0][cost] < 100, costs[0][cost], costs[0][cost] < 100,
-                   costs[1][cost], costs[0][cost] / costs[1][cost]);
-        printf("\n");
-    }
+    compare_pair(data, "pb", 40);
+    compare_pair(data, "vi", 40);
+    compare_pair(data, "mc", 10);
     banp_data_free(data);
 }
 

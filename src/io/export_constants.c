@@ -151,10 +151,11 @@ static void put_network(const banp_exporter *exporter) {
         "    .network = {\n"
         "        .method = &%s_banp_method_%s, .input_size = %d, .output_size = %d, .component_count = %d,\n"
         "        .weight_count = %zu, .state_size = %zu, .belief_size = %zu, .tally_size = %zu, "
-        ".draw_size = %zu,\n",
+        ".draw_size = %zu,\n"
+        "        .update_rows = %d,\n",
         exporter->name, n->architecture.aggregator == BANP_AGGREGATOR_FULL ? "full" : "neural", n->input_size,
         n->output_size, n->component_count, n->weight_count, n->state_size, n->belief_size, n->tally_size,
-        n->draw_size);
+        n->draw_size, n->update_rows);
     put_architecture(out, &n->architecture);
     fputs("        .mlps = {\n", out);
     for (int i = 0; i < BANP_MAX_MLPS; i++)
