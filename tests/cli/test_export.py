@@ -176,7 +176,8 @@ def test_one_default_member_fits_a_small_device(banp, drive, growth_csv):
     flash = check_footprint(banp.folder / "out", printed, device)
     assert int(printed["flash"]) <= 128_000
     assert int(printed["ram"]) + int(printed["stack"]) <= 64_000
-    counts = {call: int(np.median(device[call])) for call in ["add", "predict_after_add", "predict"]}
+    calls = ["predict", "add", "predict_after_add", "add_in_a_run", "predict_after_a_run"]
+    counts = {call: int(np.median(device[call])) for call in calls}
     assert min(counts.values()) > 1000
     assert counts["predict_after_add"] < 1.5 * counts["predict"]  # the belief was updated in place
     print(f"\nprinted {printed}\nflash {flash}, stack {device['stack'][0]}\ninstructions {counts}")

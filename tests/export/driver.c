@@ -63,6 +63,10 @@ static bool count_instructions(void) {
     double mean[MODEL_OUTPUTS], std[MODEL_OUTPUTS];
     bool well = true;
     for (size_t i = 0; i < COUNT(context_x); i++)
+        well = well && COUNTED("add_in_a_run", model_add(&posterior, context_x[i], context_y[i]));
+    well = well && COUNTED("predict_after_a_run", model_predict(&posterior, query_x[0], mean, std));
+    model_reset(&posterior);
+    for (size_t i = 0; i < COUNT(context_x); i++)
         well = well && COUNTED("add", model_add(&posterior, context_x[i], context_y[i])) &&
                COUNTED("predict_after_add", model_predict(&posterior, query_x[0], mean, std)) &&
                COUNTED("predict", model_predict(&posterior, query_x[0], mean, std));
