@@ -108,7 +108,7 @@ static double decode_views(const banp_pass *pass, const banp_shard *shard,
     for (int view = 0, first = 0; view < aggregation->view_count; view++, first += read->per_view) {
         const banp_episode *episode = &shard->episodes[view / views];
         banp_points targets = banp_episode_targets(network, episode);
-        banp_random random = banp_random_stream(episode->seed, (uint64_t)(views + view % views));
+        banp_random random = banp_random_stream(episode->seed, (uint64_t)views + (uint64_t)(view % views));
         float weight = shard->weight / (float)(views * targets.count);
         loss -=
             weight * banp_likelihood(pass, targets, read->per_view, banp_biases_from(network, biases, first),
