@@ -163,7 +163,7 @@ static void check_updates(void) {
     condition_on(0, other_belief);
     for (int row = 0; row < CONTEXT; row += 2)
         assert_true(method->add(&member, rows(row, row + 2), 1, sums, other_belief, scratch(2)));
-    condition_on(CONTEXT, belief);
+    assert_true(method->finish(&member, sums, belief, scratch(1)));
     check_same_beliefs();
 }
 
