@@ -13,7 +13,6 @@ typedef struct part {
     const csv_reader *whole;
     size_t offset, stop;
     csv_reader *reader;
-
     pthread_t thread;
     bool running, sound;
 } part;
