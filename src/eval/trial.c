@@ -85,7 +85,11 @@ banp_status banp_trial_perform(banp_trial *current, banp_outcome *result, void *
     training.user = current;
     banp_model *model = NULL;
     BANP_TRY(banp_train_generated(&current->family->generator, &training, &model, error));
-    banp_status status = score(current, model, error);
+    int steps = banp_model_get_facts(model).steps_done;
+    banp_status status = steps < current->entry.steps
+                             ? BANP_FAIL(error, BANP_BAD_DATA, "%s, seed %d: training diverged at step %d",
+                                         current->entry.cell->name, current->entry.seed, steps)
+                             : score(current, model, error);
     if (status == BANP_OK && current->options->models)
         status = banp_model_to_bytes(model, model_bytes, &result->model_size, error);
     banp_model_free(model);

@@ -20,7 +20,7 @@ static void ba_infer(const banp_pass *pass, const banp_sums *sums, const banp_la
     }
 }
 
-/* With the terms P = exp(−o) and W = r P: do = −(P dP + W dW) and dr = P dW. */
+/* With the terms P = exp(−o) and W = r P: do = −(P dP + W dW) and dr = P dW. At the cap on P, do = 0. */
 static void ba_encode(const banp_pass *pass, const banp_encoding *encoding, float *const *deltas,
                       banp_arena arena) {
     const banp_network *network = pass->member.network;
@@ -28,8 +28,10 @@ static void ba_encode(const banp_pass *pass, const banp_encoding *encoding, floa
                 *weighted = encoding->terms[BANP_BA_WEIGHTED];
     float *restrict first = deltas[BANP_BA_PRECISION], *restrict second = deltas[BANP_BA_WEIGHTED];
     size_t size = banp_matrix_size(encoding->traces[0].input.count, network->architecture.latent_size);
+    float capped = expf(BANP_BA_MOST_LOG_PRECISION - 1e-5F);
     for (size_t i = 0; i < size; i++) {
-        first[i] = -(precision[i] * first[i] + weighted[i] * second[i]);
+        float delta = -(precision[i] * first[i] + weighted[i] * second[i]);
+        first[i] = precision[i] > capped ? 0 : delta;
         second[i] *= precision[i];
     }
     banp_mlp_backward(pass, &network->mlps[BANP_ENCODER], &encoding->traces[BANP_BA_WEIGHTED], second, NULL,

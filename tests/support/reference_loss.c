@@ -76,9 +76,9 @@ static gaussian bayesian(const reference_model *model, const banp_episode *episo
         values in = point(model->network, episode, row);
         values r = run(model, "encoder", in, NULL), log_v = run(model, "encoder_variance", in, NULL);
         for (int j = 0; j < model->network->architecture.latent_size; j++) {
-            double gain = z.variance.at[j] / (z.variance.at[j] + exp(log_v.at[j]));
+            double v = exp(fmax(log_v.at[j], -50)), gain = z.variance.at[j] / (z.variance.at[j] + v);
             z.mean.at[j] += gain * (r.at[j] - z.mean.at[j]);
-            z.variance.at[j] *= 1 - gain;
+            z.variance.at[j] = gain * v;
         }
     }
     return z;

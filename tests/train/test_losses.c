@@ -174,6 +174,16 @@ static void sampling_minor_draws_has_no_bias(void **state) {
     assert_true(largest > 1e-2); /* some draws were sampled */
 }
 
+/* exp(200) is beyond a float. */
+static void a_runaway_precision_is_capped(void **state) {
+    (void)state;
+    set_up_network(BANP_AGGREGATOR_BA, BANP_LOSS_PB, BANP_TANH, 1, 1);
+    size_t bias = t.network.mlps[BANP_ENCODER_VARIANCE].layers[0].bias;
+    t.exact_weights[bias] = t.weights[bias] = -200;
+    set_up_shard(80, 1, true);
+    check_loss_and_gradient();
+}
+
 static void a_shard_of_several_groups(void **state) {
     (void)state;
     set_up_network(BANP_AGGREGATOR_BA, BANP_LOSS_VI, BANP_TANH, 1, 1);
@@ -199,6 +209,7 @@ int main(void) {
         cmocka_unit_test(mean_aggregation_with_each_loss),
         cmocka_unit_test(skipping_negligible_draws_keeps_the_gradient),
         cmocka_unit_test(sampling_minor_draws_has_no_bias),
+        cmocka_unit_test(a_runaway_precision_is_capped),
         cmocka_unit_test(a_shard_of_several_groups),
         cmocka_unit_test(divergence_from_itself_is_exactly_zero),
     };
