@@ -36,7 +36,6 @@ typedef struct banp_product {
 /* One Adam update of a run of parameters, with the bias corrections folded into `rate` and `epsilon`. */
 typedef struct banp_adam_step {
     float gradient_scale, beta1, beta2, rate, epsilon;
-    float keep; /* the factor of weight decay */
 } banp_adam_step;
 
 typedef struct banp_kernels {

@@ -16,7 +16,6 @@ typedef struct banp_tensor {
     size_t offset, stride; /* element (i, j) is at offset + i · stride + j; the padding holds 0 */
     float spread;          /* it starts uniform on ±spread */
     float rate;            /* a factor on the learning rate; 0 for what training leaves alone */
-    bool decays;           /* weight decay applies */
     size_t mirror;         /* 1 + the offset of its transpose among the mirrors, or 0 if it needs none */
 } banp_tensor;
 

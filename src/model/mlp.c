@@ -5,7 +5,6 @@ enum { NARROW_OUTPUTS = 4, NARROW_INPUTS = 8 };
 static size_t add_weight(banp_layout *layout, banp_tensor tensor, banp_layer *layer) {
     tensor.rows = layer->narrow ? layer->outputs : layer->inputs;
     tensor.columns = layer->narrow ? layer->inputs : layer->outputs;
-    tensor.decays = true;
     tensor = banp_layout_add(layout, tensor);
     layer->mirror = tensor.mirror;
     return tensor.offset;

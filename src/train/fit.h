@@ -49,11 +49,10 @@ typedef struct banp_fit {
     int shards;                   /* parts of a batch that can run at once; 0: chosen */
     banp_own_optimizer optimizer; /* all zero for Adam, which the next six fields steer */
     double rate;
-    bool decays;         /* a short warm-up, then a cosine to 0 */
-    double weight_decay; /* times the rate, at each step */
-    double clip;         /* the greatest gradient norm, or 0 */
-    int validate_every;  /* steps */
-    int patience;        /* validations without a new best before it stops, or 0 */
+    bool decays;        /* a short warm-up, then a cosine to 0 */
+    double clip;        /* the greatest gradient norm, or 0 */
+    int validate_every; /* steps */
+    int patience;       /* validations without a new best before it stops, or 0 */
     uint64_t seed;
     /* Results */
     int steps_done, recoveries;

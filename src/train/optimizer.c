@@ -97,7 +97,6 @@ static banp_adam_step plan_adam(const banp_fit *fit, banp_fit_state *state, doub
         .beta2 = (float)BETA2,
         .rate = (float)(rate * correction / (1 - pow(BETA1, updates))),
         .epsilon = (float)(EPSILON * correction),
-        .keep = (float)(1 - rate * fit->weight_decay),
     };
 }
 
@@ -127,8 +126,6 @@ int banp_update_parts(const banp_trainer *trainer) {
 static void update_chunk(const banp_run *run, const banp_trainer *trainer, const banp_chunk *chunk) {
     banp_adam_step step = trainer->update;
     step.rate *= chunk->tensor->rate;
-    if (!chunk->tensor->decays)
-        step.keep = 1;
     size_t at = offset_of(chunk);
     run->kernels->adam(&step, trainer->gradients + at, trainer->mean + at, trainer->square + at,
                        trainer->weights + at, size_of(chunk));

@@ -184,13 +184,13 @@ static void sums_and_adam(void **state) {
         b[i] = 0.25F, c[i] = 0.5F, d[i] = 2;
     }
     assert_close(squared_norm, expected, 1e-6);
-    banp_adam_step step = {0.5F, 0.9F, 0.99F, 0.1F, 0.01F, 0.95F};
+    banp_adam_step step = {0.5F, 0.9F, 0.99F, 0.1F, 0.01F};
     kernels->adam(&step, a, b, c, d, COUNT);
     for (int i = 0; i < COUNT; i++) {
         double g = 0.5 * a[i], mean = 0.9 * 0.25 + 0.1 * g, square = 0.99 * 0.5 + 0.01 * g * g;
         assert_close(b[i], mean, 1e-6);
         assert_close(c[i], square, 1e-6);
-        assert_close(d[i], 0.95 * 2 - 0.1 * mean / (sqrt(square) + 0.01), 1e-6);
+        assert_close(d[i], 2 - 0.1 * mean / (sqrt(square) + 0.01), 1e-6);
     }
 }
 

@@ -92,6 +92,6 @@ void BANP_KERNEL(banp_adam)(const banp_adam_step *step, const float *gradient, f
         vector v = s.beta2 * load(square + i) + (1 - s.beta2) * g * g;
         store(mean + i, m);
         store(square + i, v);
-        store(weights + i, s.keep * load(weights + i) - s.rate * m / (square_root(v) + s.epsilon));
+        store(weights + i, load(weights + i) - s.rate * m / (square_root(v) + s.epsilon));
     }
 }
