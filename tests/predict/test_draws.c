@@ -23,11 +23,8 @@ static double covariance(draw_set y, int a, int b, double *mean_of_a) {
     return products / DRAWS - sums[0] * sums[1] / DRAWS / DRAWS;
 }
 
-/* The default aggregator is exact. VI and MC models predict from a few fixed draws of z, and a PB model's
- * predictions need not be the marginals of its own autoregression. */
-static void samples_have_the_predicted_moments(const banp_model *model) {
+static void samples_have_the_predicted_moments(const banp_model *model, double tolerance) {
     static draw_set readings, curves;
-    double tolerance = model == tiny_model(TINY_FULL) ? 0.08 : 0.3;
     double mean[CELLS], std[CELLS], curve_std[CELLS], drawn_mean = 0;
     banp_posterior *posterior = tiny_posterior(model, 1, 1);
     assert_ok(banp_posterior_predict(
@@ -47,7 +44,23 @@ static void samples_have_the_predicted_moments(const banp_model *model) {
     }
     banp_posterior_free(posterior);
 }
-FOR_EVERY_KIND(samples_have_the_predicted_moments)
+
+/* The default aggregator is exact. A PB model's predictions need not be the marginals of its own
+ * autoregression. VI and MC models predict from fixed draws of z, whose own error shrinks with their number.
+ */
+static void test_samples_have_the_predicted_moments(void **state) {
+    (void)state;
+    samples_have_the_predicted_moments(tiny_model(TINY_FULL), 0.08);
+    for (int kind = 0; kind < TINY_FULL; kind++) {
+        if (!banp_model_splits_noise(tiny_model(kind))) {
+            samples_have_the_predicted_moments(tiny_model(kind), 0.3);
+            continue;
+        }
+        banp_model *model = tiny_train(kind, BANP_MAX_DRAWS);
+        samples_have_the_predicted_moments(model, 0.2);
+        banp_model_free(model);
+    }
+}
 
 static void samples_are_coherent_and_repeatable(const banp_model *model) {
     static draw_set y, again;

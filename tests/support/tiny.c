@@ -39,9 +39,7 @@ static banp_architecture tiny_architecture(int kind) {
     return architecture;
 }
 
-const banp_model *tiny_model(int kind) {
-    if (trained[kind])
-        return trained[kind];
+banp_model *tiny_train(int kind, int draws) {
     banp_generator lines = {.input_count = 1,
                             .output_count = TINY_OUTPUTS,
                             .point_count = 16,
@@ -49,6 +47,9 @@ const banp_model *tiny_model(int kind) {
                             .thread_safe = true};
     banp_train_options options = banp_train_defaults();
     options.settings.architecture = tiny_architecture(kind);
+    options.settings.architecture.draws = draws;
+    if (draws)
+        options.settings.validation = 0; /* with many draws it would take most of the time */
     options.settings.steps = kind == TINY_FULL                                    ? 150
                              : options.settings.architecture.loss == BANP_LOSS_VI ? 1500
                                                                                   : 400;
@@ -56,8 +57,15 @@ const banp_model *tiny_model(int kind) {
     options.settings.rate = 0.02;
     options.threads = 1;
     banp_error error;
-    if (banp_train_generated(&lines, &options, &trained[kind], &error))
+    banp_model *model = NULL;
+    if (banp_train_generated(&lines, &options, &model, &error))
         fail_msg("%s", error.message);
+    return model;
+}
+
+const banp_model *tiny_model(int kind) {
+    if (!trained[kind])
+        trained[kind] = tiny_train(kind, 0);
     return trained[kind];
 }
 

@@ -15,6 +15,9 @@ enum { TINY_BA_PB, TINY_FULL = 6, TINY_KINDS, TINY_OUTPUTS = 2 };
  */
 void tiny_task(uint64_t seed, int points, double *x, double *y);
 
+/* A new model. `draws` is for VI and MC, and 0 is the default. */
+banp_model *tiny_train(int kind, int draws);
+
 /* Trained at the first call, and kept until tiny_teardown, which suits a cmocka group. */
 const banp_model *tiny_model(int kind);
 int tiny_teardown(void **state);
