@@ -18,8 +18,7 @@ static banp_encoding encode(const banp_member *member, banp_rows points, banp_ar
     float *weighted = encoding.terms[BANP_BA_WEIGHTED] = encoding.traces[BANP_BA_WEIGHTED].result;
     size_t size = banp_matrix_size(points.count, network->architecture.latent_size);
     for (size_t i = 0; i < size; i++)
-        precision[i] =
-            precision[i] < -BANP_BA_MOST_LOG_PRECISION ? BANP_BA_MOST_LOG_PRECISION : -precision[i];
+        precision[i] = BANP_MIN(BANP_BA_MOST_LOG_PRECISION, -precision[i]);
     member->kernels->exp(precision, precision, size);
     for (size_t i = 0; i < size; i++)
         weighted[i] *= precision[i];

@@ -47,7 +47,7 @@ typedef struct banp_fit {
     bool with_prior;
     int steps, batch;
     int shards;                   /* parts of a batch that can run at once; 0: chosen */
-    banp_own_optimizer optimizer; /* all zero for Adam, which the next six fields steer */
+    banp_own_optimizer optimizer; /* all zero for Adam, which the next five fields steer */
     double rate;
     bool decays;        /* a short warm-up, then a cosine to 0 */
     double clip;        /* the greatest gradient norm, or 0 */
