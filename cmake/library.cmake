@@ -26,10 +26,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 # The library holds the text of its own inference sources, for exports.
-file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/io/export/*.in src/model/*.c src/kernels/simd/*.c)
-list(FILTER shipped EXCLUDE REGEX "/(training|evidence|variational|sample|full_weigh)\\.c$")
-list(APPEND shipped LICENSE)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.h src/base/*.h src/kernels/*.h src/model/*.h)
+include(cmake/shipped.cmake)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.h src/*.h)
 add_custom_command(
   OUTPUT generated/export_templates.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${shipped}" -DOUTPUT=generated/export_templates.c
@@ -37,7 +35,7 @@ add_custom_command(
   DEPENDS cmake/embed.cmake ${shipped} ${headers}
   VERBATIM)
 
-file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c src/models/*/*.c)
 add_library(banp_objects OBJECT ${library_sources} generated/export_templates.c)
 target_include_directories(banp_objects PRIVATE include src)
 target_link_libraries(banp_objects PRIVATE ${dependencies})

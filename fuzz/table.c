@@ -1,7 +1,7 @@
 /* A file as training tasks, and then as a query under the schema that it gave. */
 #include "exercise.h"
 #include "input.h"
-#include "model/schema.h"
+#include "likelihood/transform.h"
 #include "options.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/workers.h"
-#include "data/data.h"
+#include "table/data.h"
 
 #include <stdlib.h>
 

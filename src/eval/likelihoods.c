@@ -1,7 +1,7 @@
 #include "eval/likelihoods.h"
 
 #include "base/error.h"
-#include "model/points.h"
+#include "models/points.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef BANP_EVAL_LIKELIHOODS_H
 #define BANP_EVAL_LIKELIHOODS_H
 
-#include "model/posterior.h"
+#include "posterior/posterior.h"
 
 /* Of all the rows together. */
 typedef struct banp_likelihoods {

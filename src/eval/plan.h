@@ -3,7 +3,7 @@
 #define BANP_EVAL_PLAN_H
 
 #include "banp/evaluate.h"
-#include "data/data.h"
+#include "table/data.h"
 
 enum { BANP_MAX_HORIZONS = 8 };
 

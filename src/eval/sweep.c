@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/workers.h"
-#include "data/fingerprint.h"
 #include "eval/episodes.h"
+#include "models/fingerprint.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define BANP_EVAL_TRIAL_H
 
 #include "banp/reproduce.h"
-#include "eval/ledger.h"
+#include "eval/results.h"
 
 typedef struct banp_trial {
     const banp_reproduce_options *options;

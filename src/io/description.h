@@ -2,7 +2,7 @@
 #ifndef BANP_IO_DESCRIPTION_H
 #define BANP_IO_DESCRIPTION_H
 
-#include "data/record.h"
+#include "models/record.h"
 
 #include <jansson.h>
 

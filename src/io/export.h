@@ -3,8 +3,8 @@
 #define BANP_IO_EXPORT_H
 
 #include "banp/export.h"
-#include "data/dictionary.h"
-#include "data/record.h"
+#include "models/record.h"
+#include "table/dictionary.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* A banp_model as constants, which a linker leaves in flash. */
 #include "io/export.h"
-#include "model/reach.h"
-#include "model/watch.h"
+#include "models/support.h"
+#include "posterior/watch.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* A posterior's saved bytes as a file. */
 #include "banp/file.h"
 #include "base/error.h"
-#include "model/posterior.h"
+#include "posterior/posterior.h"
 
 #include <stdlib.h>
 

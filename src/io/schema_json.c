@@ -1,8 +1,8 @@
 #include "banp/settings.h"
 #include "base/error.h"
-#include "data/dictionary.h"
-#include "data/schema.h"
 #include "io/description.h"
+#include "table/dictionary.h"
+#include "table/schema.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "train/journal.h"
+#include "train/checkpoint.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "train/fit.h"
 
 #include "base/error.h"
-#include "train/journal.h"
+#include "train/checkpoint.h"
 #include "train/optimizer.h"
 #include "train/step.h"
 #include "train/validation.h"

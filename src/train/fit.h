@@ -3,7 +3,7 @@
 #define BANP_TRAIN_FIT_H
 
 #include "base/workers.h"
-#include "data/record.h"
+#include "models/record.h"
 #include "train/episodes.h"
 #include "train/weights.h"
 

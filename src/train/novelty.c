@@ -3,8 +3,8 @@
  * gives the marks. */
 #include "base/error.h"
 #include "base/order.h"
-#include "model/watch.h"
-#include "predict/errands.h"
+#include "posterior/watch.h"
+#include "query/errands.h"
 #include "train/alarms.h"
 
 #include <stdlib.h>

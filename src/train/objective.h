@@ -2,7 +2,7 @@
 #ifndef BANP_TRAIN_OBJECTIVE_H
 #define BANP_TRAIN_OBJECTIVE_H
 
-#include "train/backward.h"
+#include "models/mlp_backward.h"
 
 /* Some rows of one task, standardised: the context first, then at least one target. */
 typedef struct banp_episode {

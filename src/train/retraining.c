@@ -1,7 +1,7 @@
 #include "train/retraining.h"
 
 #include "base/error.h"
-#include "data/schema.h"
+#include "table/schema.h"
 
 #include <stdlib.h>
 

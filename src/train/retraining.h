@@ -2,8 +2,8 @@
 #ifndef BANP_TRAIN_RETRAINING_H
 #define BANP_TRAIN_RETRAINING_H
 
-#include "data/data.h"
-#include "data/record.h"
+#include "models/record.h"
+#include "table/data.h"
 
 /* Gives `settings` the old model's architecture, and its forecast column unless they name one. Refuses
  * settings that ask for another architecture, and a schema that is not the old one with, at most, more

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "data/fingerprint.h"
+#include "models/fingerprint.h"
 
 #include <stdlib.h>
 

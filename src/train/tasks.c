@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "model/points.h"
+#include "models/points.h"
 
 #include <stdlib.h>
 

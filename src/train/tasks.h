@@ -3,7 +3,7 @@
 #define BANP_TRAIN_TASKS_H
 
 #include "base/order.h"
-#include "data/data.h"
+#include "table/data.h"
 
 /* Standardised tasks, without the rows whose outputs are all blank. None is empty. */
 typedef struct banp_tasks {

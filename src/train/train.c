@@ -1,9 +1,9 @@
 /* The public entry to training: it checks the request, sets up a run and hands it to a recipe. */
 #include "base/error.h"
 #include "base/memory.h"
-#include "data/fingerprint.h"
+#include "models/fingerprint.h"
 #include "train/alarms.h"
-#include "train/journal.h"
+#include "train/checkpoint.h"
 #include "train/retraining.h"
 
 #include <stdio.h>

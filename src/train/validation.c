@@ -1,6 +1,6 @@
 #include "train/validation.h"
 
-#include "model/mixture.h"
+#include "likelihood/mixture.h"
 
 #define MERIT_FLOOR (-20.0) /* nats per output: a reading some six stds out */
 #define VALIDATION_STREAM 0x76616c6964

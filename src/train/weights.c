@@ -1,6 +1,6 @@
 #include "train/weights.h"
 
-#include "data/record.h"
+#include "models/record.h"
 
 void banp_weights_initialize(const banp_tensor *tensors, int tensor_count, uint64_t seed, float *weights) {
     for (int index = 0; index < tensor_count; index++) {

@@ -2,7 +2,7 @@
 #ifndef BANP_TRAIN_WEIGHTS_H
 #define BANP_TRAIN_WEIGHTS_H
 
-#include "model/model.h"
+#include "models/model.h"
 
 /* Sets weights to uniform draws of each tensor's spread. */
 void banp_weights_initialize(const banp_tensor *tensors, int tensor_count, uint64_t seed, float *weights);

@@ -3,7 +3,7 @@
 #ifndef BANP_TESTS_REFERENCE_FULL_H
 #define BANP_TESTS_REFERENCE_FULL_H
 
-#include "model/full.h"
+#include "models/full/full.h"
 
 enum { FULL_INPUTS = 3, FULL_ROWS = 14, FULL_MAX_OUTPUTS = 5, FULL_MAX_WEIGHTS = 16384 };
 

@@ -1,9 +1,9 @@
 /* What training learns, what it refuses, and how it survives. */
-#include "data/data.h"
-#include "data/record.h"
+#include "models/record.h"
 #include "support/check.h"
 #include "support/tables.h"
 #include "support/training.h"
+#include "table/data.h"
 
 /* No model that ignores its context scores above −1.56 on the lines. */
 static void each_of_the_six_models_learns(void **state) {

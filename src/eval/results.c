@@ -1,0 +1,110 @@
+#include "eval/results.h"
+
+#include "banp/table.h"
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HEADER                                                                                               \
+    "cell,recipe,seed,steps,tasks,log_likelihood,joint_log_likelihood,gp_log_likelihood,"                    \
+    "gp_joint_log_likelihood"
+
+static bool parse_count(const char *text, int *count) {
+    double value;
+    if (!text || !banp_number_parse(text, &value) || value < 0 || value > INT_MAX || value != floor(value))
+        return false;
+    *count = (int)value;
+    return true;
+}
+
+static bool parse_score(const char *text, double *score) {
+    *score = NAN;
+    return text && (!*text || banp_number_parse(text, score));
+}
+
+static bool parse_entry(char *line, banp_entry *entry) {
+    const char *cell = strsep(&line, ","), *recipe = strsep(&line, ",");
+    if (!recipe || banp_paper_cell_find(cell, &entry->cell, NULL) != BANP_OK)
+        return false;
+    entry->recipe =
+        strcmp(recipe, banp_recipe_name(BANP_RECIPE_PAPER)) ? BANP_RECIPE_BANP : BANP_RECIPE_PAPER;
+    return strcmp(recipe, banp_recipe_name(entry->recipe)) == 0 &&
+           parse_count(strsep(&line, ","), &entry->seed) && parse_count(strsep(&line, ","), &entry->steps) &&
+           parse_count(strsep(&line, ","), &entry->tasks) &&
+           parse_score(strsep(&line, ","), &entry->marginal) &&
+           parse_score(strsep(&line, ","), &entry->joint) &&
+           parse_score(strsep(&line, ","), &entry->ceiling) &&
+           parse_score(strsep(&line, ","), &entry->joint_ceiling) && !line;
+}
+
+bool banp_ledger_holds(const banp_ledger *ledger, const banp_entry *run) {
+    for (size_t i = 0; i < ledger->count; i++) {
+        const banp_entry *entry = &ledger->entries[i];
+        if (entry->cell == run->cell && entry->recipe == run->recipe && entry->seed == run->seed &&
+            entry->steps == run->steps && entry->tasks == run->tasks)
+            return true;
+    }
+    return false;
+}
+
+static banp_status read_entries(FILE *file, const char *path, banp_ledger *ledger, banp_error *error) {
+    char line[512];
+    for (size_t number = 1; fgets(line, sizeof line, file); number++) {
+        line[strcspn(line, "\r\n")] = '\0';
+        if (strcmp(line, HEADER) == 0)
+            continue;
+        banp_entry entry;
+        if (!parse_entry(line, &entry))
+            return BANP_FAIL(error, BANP_BAD_DATA, "%s, line %zu: expected a finished run: %s", path, number,
+                             HEADER);
+        if (banp_ledger_holds(ledger, &entry))
+            continue;
+        banp_entry *grown = realloc(ledger->entries, (ledger->count + 1) * sizeof entry);
+        if (!grown)
+            return BANP_FAIL_MEMORY(error);
+        ledger->entries = grown;
+        ledger->entries[ledger->count++] = entry;
+    }
+    return ferror(file) ? BANP_FAIL(error, BANP_IO_ERROR, "cannot read %s: %s", path, strerror(errno))
+                        : BANP_OK;
+}
+
+banp_status banp_ledger_read(const char *path, banp_ledger *ledger, banp_error *error) {
+    *ledger = (banp_ledger){0};
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return errno == ENOENT ? BANP_OK
+                               : BANP_FAIL(error, BANP_IO_ERROR, "cannot read %s: %s", path, strerror(errno));
+    banp_status status = read_entries(file, path, ledger, error);
+    fclose(file);
+    return status;
+}
+
+static void write_entry(FILE *file, const banp_entry *entry) {
+    fprintf(file, "%s,%s,%d,%d,%d", entry->cell->name, banp_recipe_name(entry->recipe), entry->seed,
+            entry->steps, entry->tasks);
+    const double scores[] = {entry->marginal, entry->joint, entry->ceiling, entry->joint_ceiling};
+    for (size_t i = 0; i < BANP_COUNT(scores); i++) {
+        char text[BANP_TEXT_SIZE] = "";
+        if (isfinite(scores[i]))
+            banp_number_format(scores[i], 6, text);
+        fprintf(file, ",%s", text);
+    }
+    fputc('\n', file);
+}
+
+banp_status banp_ledger_append(const char *path, const banp_entry *entry, banp_error *error) {
+    FILE *file = fopen(path, "a");
+    if (file && ftell(file) == 0)
+        fputs(HEADER "\n", file);
+    if (file && entry)
+        write_entry(file, entry);
+    if (!file || fclose(file) != 0)
+        return BANP_FAIL(error, BANP_IO_ERROR, "cannot write %s: %s", path, strerror(errno));
+    return BANP_OK;
+}

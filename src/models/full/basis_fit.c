@@ -1,0 +1,226 @@
+#include "models/full/basis_fit.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/order.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SAMPLE_SIZE = 1 << 16,
+    QUANTILE_KNOTS = 48,
+    KNOTS_OF_ALL_AXES = 1536,
+    LEAST_KNOT_LIMIT = 24,
+    GRID_REPEATS = 3,  /* values that recur so often on average lie on a grid, and each gets a knot */
+    SEARCHED_AXES = 4, /* with more, only dates get cycles */
+};
+
+/* A standardised input past this is a glitch, and sets no range. */
+#define WILD_INPUT 12.0F
+/* How far past its range an axis, and any other input, is extrapolated. */
+#define AXIS_LIMIT 100.0F
+#define OTHER_LIMIT 3.0F
+/* An ordinary new task often lies past the range of a few, so theirs widens by this over their number. */
+#define TASK_MARGIN 8.0F
+#define LARGEST_STEP 0.1F
+
+static size_t row_count(const banp_run *run) {
+    return run->tasks.offsets[run->tasks.count];
+}
+
+static float value_at(const banp_run *run, size_t row, int feature) {
+    return run->tasks.x[row * (size_t)run->schema->feature_count + (size_t)feature];
+}
+
+static const float *old_row(const banp_run *run, int tensor, int row, int width) {
+    banp_member old = banp_model_member(run->options->from, 0);
+    return banp_full_tensor(&old, tensor) + banp_matrix_size(row, width);
+}
+
+static void survey_number(const banp_run *run, int column, float *fields) {
+    float low = WILD_INPUT, high = -WILD_INPUT;
+    for (size_t row = 0; row < row_count(run); row++) {
+        float value = value_at(run, row, run->schema->inputs[column].feature);
+        if (run->options->from || fabsf(value) <= WILD_INPUT) {
+            low = BANP_MIN(low, value);
+            high = BANP_MAX(high, value);
+        }
+    }
+    fields[BANP_INPUT_CENTER] = (low + high) / 2;
+    fields[BANP_INPUT_SCALE] = high > low ? 2 / (high - low) : 1;
+    fields[BANP_INPUT_LIMIT] = OTHER_LIMIT;
+    if (run->options->from) {
+        int feature = run->options->from->schema->inputs[column].feature;
+        memcpy(fields, old_row(run, BANP_FULL_INPUTS, feature, BANP_INPUT_FIELDS),
+               BANP_INPUT_FIELDS * sizeof *fields);
+    }
+    float margin =
+        run->schema->inputs[column].per_task && high > low ? TASK_MARGIN / (float)run->tasks.count : 0;
+    low = (low - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE] - margin;
+    high = (high - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE] + margin;
+    fields[BANP_INPUT_LOW] = fminf(fields[BANP_INPUT_LOW], low);
+    fields[BANP_INPUT_HIGH] = fmaxf(fields[BANP_INPUT_HIGH], high);
+}
+
+static void survey_inputs(const banp_run *run, banp_survey *survey) {
+    for (int i = 0; i < run->schema->input_count; i++) {
+        const banp_column *column = &run->schema->inputs[i];
+        if (column->kind != BANP_CATEGORY)
+            survey_number(run, i, survey->inputs[column->feature]);
+        for (int c = 0; column->kind == BANP_CATEGORY && c < column->category_count; c++) {
+            float *fields = survey->inputs[column->feature + c];
+            fields[BANP_INPUT_SCALE] = fields[BANP_INPUT_LIMIT] = fields[BANP_INPUT_HIGH] = 1;
+        }
+    }
+}
+
+/* The old model's axis for a column, or NULL. */
+static const float *old_axis(const banp_run *run, int column) {
+    const banp_model *old = run->options->from;
+    banp_full_shape shape = banp_full_shape_of(&old->network);
+    for (int a = 0; a < shape.axes; a++) {
+        const float *axis = old_row(run, BANP_FULL_AXES, a, BANP_AXIS_KNOTS + shape.knots);
+        if (axis[BANP_AXIS_INPUT] == (float)old->schema->inputs[column].feature)
+            return axis;
+    }
+    return NULL;
+}
+
+static bool is_axis(const banp_run *run, const banp_survey *survey, int index) {
+    const banp_column *column = &run->schema->inputs[index];
+    const float *fields = survey->inputs[column->feature];
+    if (run->options->from)
+        return old_axis(run, index) != NULL;
+    return column->kind != BANP_CATEGORY && !column->per_task &&
+           fields[BANP_INPUT_HIGH] > fields[BANP_INPUT_LOW];
+}
+
+/* Both ends of the range, a sample of the values inside it, and any old knots, sorted. */
+static size_t sample_axis(const banp_run *run, const float *fields, int column, double *values) {
+    size_t rows = row_count(run), count = 0;
+    banp_random random = banp_random_stream(0, (uint64_t)column);
+    values[count++] = fields[BANP_INPUT_LOW];
+    values[count++] = fields[BANP_INPUT_HIGH];
+    for (size_t i = 0; i < BANP_MIN(rows, SAMPLE_SIZE); i++) {
+        size_t row = rows > SAMPLE_SIZE ? banp_random_below(&random, rows) : i;
+        float z = (value_at(run, row, run->schema->inputs[column].feature) - fields[BANP_INPUT_CENTER]) *
+                  fields[BANP_INPUT_SCALE];
+        if (z >= fields[BANP_INPUT_LOW] && z <= fields[BANP_INPUT_HIGH])
+            values[count++] = z;
+    }
+    if (run->options->from) {
+        const float *axis = old_axis(run, column);
+        for (int i = 0;
+             i < run->options->from->network.architecture.knots && (float)i < axis[BANP_AXIS_KNOT_COUNT]; i++)
+            values[count++] = axis[BANP_AXIS_KNOTS + i];
+    }
+    banp_sort(values, count);
+    return count;
+}
+
+/* Moves the knots to the front of the sorted values: one every `step` values, and wherever the last is out of
+ * reach. */
+static size_t keep_knots(double *values, size_t count, size_t step) {
+    size_t kept = 1, last = 0;
+    for (size_t i = 1; i < count; i++) {
+        bool due = i + 1 == count || i - last >= step || values[i + 1] - values[kept - 1] > BANP_KNOT_REACH;
+        if (due && values[i] > values[kept - 1]) {
+            values[kept++] = values[i];
+            last = i;
+        }
+    }
+    return kept;
+}
+
+static void place_knots(double *values, size_t count, size_t limit, banp_axis_survey *axis) {
+    size_t distinct = 1;
+    for (size_t i = 1; i < count; i++)
+        distinct += values[i] > values[i - 1];
+    bool grid = distinct <= limit && count > GRID_REPEATS * distinct;
+    size_t kept = keep_knots(values, count, grid ? 1 : count / BANP_MIN(QUANTILE_KNOTS, limit / 2) + 1);
+    size_t placed = BANP_MAX(2, BANP_MIN(kept, limit));
+    for (size_t i = 0; i < placed; i++)
+        axis->knots[i] = (float)values[i * (kept - 1) / (placed - 1)];
+    axis->knot_count = (int)placed;
+}
+
+static banp_status survey_axes(const banp_run *run, banp_survey *survey, double *values, banp_error *error) {
+    int wanted = run->options->from ? 0 : run->options->settings.architecture.knots;
+    int limit =
+        wanted ? wanted : BANP_MAX(LEAST_KNOT_LIMIT, KNOTS_OF_ALL_AXES / BANP_MAX(survey->axis_count, 1));
+    for (banp_axis_survey *axis = survey->axes; axis < survey->axes + survey->axis_count; axis++) {
+        const banp_column *column = &run->schema->inputs[axis->column];
+        float *fields = survey->inputs[column->feature];
+        fields[BANP_INPUT_LIMIT] = AXIS_LIMIT;
+        size_t count = sample_axis(run, fields, axis->column, values);
+        place_knots(values, count, (size_t)BANP_MAX(2, BANP_MIN(limit, BANP_MAX_FULL_LATENT)), axis);
+        survey->most_knots = BANP_MAX(survey->most_knots, axis->knot_count);
+        if (run->options->from)
+            memcpy(axis->cycles, old_axis(run, axis->column) + BANP_AXIS_CYCLES, sizeof axis->cycles);
+        else if (column->kind == BANP_DATE || survey->axis_count <= SEARCHED_AXES)
+            BANP_TRY(banp_cycles_find(run, fields, axis, error));
+    }
+    return BANP_OK;
+}
+
+/* Readings that tie would otherwise reward a noise of 0 without limit. Rounding to a step has the std step /
+ * √12. A few distinct values, such as a flag's, say little of a step, so it is capped. */
+static float survey_rounding(const banp_run *run, int output, double *values) {
+    size_t count = 0, outputs = (size_t)run->schema->output_count;
+    for (size_t row = 0; row < row_count(run); row += row_count(run) / SAMPLE_SIZE + 1) {
+        values[count] = run->tasks.y[row * outputs + (size_t)output];
+        count += !isnan(values[count]);
+    }
+    banp_sort(values, count);
+    float step = INFINITY;
+    for (size_t i = 1; i < count; i++)
+        if (values[i] > values[i - 1])
+            step = fminf(step, (float)(values[i] - values[i - 1]));
+    return isinf(step) ? 0 : fminf(step, LARGEST_STEP) / sqrtf(12);
+}
+
+banp_status banp_survey_make(const banp_run *run, banp_survey *survey, banp_error *error) {
+    int columns = run->schema->input_count, wanted = run->options->settings.architecture.axes;
+    *survey =
+        (banp_survey){.inputs = banp_allocate((size_t)run->schema->feature_count, sizeof *survey->inputs),
+                      .rounding = banp_allocate((size_t)run->schema->output_count, sizeof(float)),
+                      .axes = banp_allocate((size_t)columns, sizeof *survey->axes)};
+    if (!survey->inputs || !survey->rounding || !survey->axes)
+        return BANP_FAIL_MEMORY(error);
+    survey_inputs(run, survey);
+    for (int i = 0; i < columns; i++)
+        if (is_axis(run, survey, i) && (!wanted || survey->axis_count < wanted))
+            survey->axes[survey->axis_count++].column = i;
+    double *values = banp_allocate(SAMPLE_SIZE + BANP_MAX_FULL_LATENT + 2, sizeof *values);
+    banp_status status = values ? survey_axes(run, survey, values, error) : BANP_FAIL_MEMORY(error);
+    for (int j = 0; values && j < run->schema->output_count; j++)
+        survey->rounding[j] = survey_rounding(run, j, values);
+    free(values);
+    return status;
+}
+
+void banp_survey_free(banp_survey *survey) {
+    free(survey->inputs);
+    free(survey->rounding);
+    free(survey->axes);
+}
+
+void banp_survey_write(const banp_survey *survey, const banp_schema *schema, const banp_network *network,
+                       float *weights) {
+    banp_full_shape shape = banp_full_shape_of(network);
+    memcpy(weights + network->slots[BANP_FULL_ROUNDING], survey->rounding,
+           (size_t)shape.outputs * sizeof(float));
+    for (int i = 0; i < shape.inputs; i++)
+        memcpy(weights + network->slots[BANP_FULL_INPUTS] + banp_matrix_size(i, BANP_INPUT_FIELDS),
+               survey->inputs[i], sizeof survey->inputs[i]);
+    for (int a = 0; a < shape.axes; a++) {
+        const banp_axis_survey *axis = &survey->axes[a];
+        float *row =
+            weights + network->slots[BANP_FULL_AXES] + banp_matrix_size(a, BANP_AXIS_KNOTS + shape.knots);
+        row[BANP_AXIS_INPUT] = (float)schema->inputs[axis->column].feature;
+        row[BANP_AXIS_KNOT_COUNT] = (float)axis->knot_count;
+        memcpy(row + BANP_AXIS_CYCLES, axis->cycles, sizeof axis->cycles);
+        memcpy(row + BANP_AXIS_KNOTS, axis->knots, (size_t)axis->knot_count * sizeof *row);
+    }
+}

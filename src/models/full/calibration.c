@@ -1,0 +1,146 @@
+#include "models/full/calibration.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "models/full/full.h"
+#include "train/split.h"
+#include "train/validation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Where the first `share` of the shuffled tasks ends, between two groups. */
+static banp_status find_cut(const banp_run *run, double share, uint64_t seed, size_t *order, size_t *cut,
+                            banp_error *error) {
+    banp_split split;
+    size_t tasks = run->tasks.count;
+    BANP_TRY(banp_split_create(run, share, seed, &split, error));
+    *cut = share > 1 - 1e-9 ? tasks : split.validation.count;
+    memcpy(order, split.order, tasks * sizeof *order);
+    memcpy(order + tasks, split.order, tasks * sizeof *order);
+    free(split.order);
+    return BANP_OK;
+}
+
+/* The order is written twice, so that the tasks after a fold and those before it are one list. */
+banp_status banp_folds_assign(banp_run *run, double share, uint64_t seed, banp_fit *fits, int count,
+                              size_t **order, banp_error *error) {
+    size_t tasks = run->tasks.count, first = 0, end = 0;
+    *order = banp_allocate(2 * tasks, sizeof **order);
+    if (!*order)
+        return BANP_FAIL_MEMORY(error);
+    for (int member = 0, fold = 0; member < count; member++) {
+        first = end % tasks;
+        fold = first ? fold : 0;
+        do
+            BANP_TRY(find_cut(run, ++fold * share, seed, *order, &end, error));
+        while (share > 0 && end <= first);
+        fits[member].validation = (banp_task_list){*order + first, end - first};
+        fits[member].training = (banp_task_list){*order + end, tasks - (end - first)};
+        for (size_t i = first; i < end; i++)
+            run->held_out_by[(*order)[i]] = member;
+    }
+    return BANP_OK;
+}
+
+/* The rows of the ladder that calibration shifts. They are logarithms, and each shift has a standard normal
+ * prior. */
+static const int dials[] = {BANP_LADDER_NOISE, BANP_LADDER_FACTORS, BANP_LADDER_WAVES};
+/* A held-out task counts as at most this many independent readings. */
+#define READINGS_PER_TASK 8.0
+/* A member alone errs more than the ensemble, whose mixture is also wider. So an ensemble keeps this share of
+ * a shift. */
+#define ENSEMBLE_SHARE 0.5
+
+typedef struct jury {
+    const banp_run *run;
+    banp_fit *fits;
+    int count;
+    bool with_coverage;
+    banp_verdict *verdicts; /* [count, validation episodes] */
+    char *scratch;          /* [workers, scratch_size] */
+    size_t scratch_size;
+    double evidence; /* the readings that the mean verdict stands for */
+} jury;
+
+static banp_trainer trainer_of(const jury *j, size_t member) {
+    banp_fit *fit = &j->fits[member];
+    return (banp_trainer){.fit = fit,
+                          .weights = fit->weights,
+                          .verdicts = j->verdicts + member * (size_t)fit->validation_episodes};
+}
+
+static void judge_episode(void *user, size_t index, int worker) {
+    const jury *j = user;
+    size_t episodes = (size_t)j->fits->validation_episodes;
+    banp_trainer trainer = trainer_of(j, index / episodes);
+    banp_validation_run(j->run, &trainer, (int)(index % episodes), j->with_coverage,
+                        banp_arena_over(j->scratch + (size_t)worker * j->scratch_size, j->scratch_size));
+}
+
+/* Scores every fit, and returns the log-likelihood of the held-out tasks. */
+static double judge(jury *j) {
+    double merit = 0;
+    banp_workers_run(j->run->workers, judge_episode, j,
+                     (size_t)j->count * (size_t)j->fits->validation_episodes);
+    for (int member = 0; member < j->count; member++) {
+        banp_trainer trainer = trainer_of(j, (size_t)member);
+        banp_verdict verdict = banp_validation_verdict(&trainer);
+        j->fits[member].score = verdict.score;
+        j->fits[member].coverage = verdict.coverage;
+        merit += verdict.merit / j->count;
+    }
+    return merit * j->evidence;
+}
+
+static void turn(const jury *j, int dial, double by, double *position) {
+    *position += by;
+    for (const banp_fit *fit = j->fits; fit < j->fits + j->count; fit++) {
+        int components = fit->network->architecture.components;
+        for (int k = 0; k < components; k++)
+            fit->weights[fit->network->slots[BANP_FULL_LADDER] + banp_matrix_size(dial, components) + k] +=
+                (float)by;
+    }
+}
+
+/* Moves a dial to the top of the parabola through three of its positions. */
+static void tune(jury *j, int dial, double step, double *position) {
+    double heights[3];
+    for (int i = 0; i < 3; i++) {
+        turn(j, dial, i ? step : -step, position);
+        heights[i] = judge(j) - *position * *position / 2;
+    }
+    double bend = fmax(2 * heights[1] - heights[0] - heights[2], step * step);
+    turn(j, dial, step * (fmax(-3, fmin((heights[2] - heights[0]) / (2 * bend), 3)) - 1), position);
+}
+
+static double count_evidence(const banp_run *run) {
+    double readings = 0;
+    for (size_t t = 0; t < run->tasks.count; t++)
+        if (run->held_out_by[t] >= 0)
+            readings += fmin(READINGS_PER_TASK, (double)(run->tasks.offsets[t + 1] - run->tasks.offsets[t]));
+    return readings;
+}
+
+banp_status banp_ensemble_calibrate(const banp_run *run, banp_fit *fits, int count, banp_error *error) {
+    jury j = {.run = run, .fits = fits, .count = count, .evidence = count_evidence(run)};
+    if (j.evidence == 0)
+        return BANP_OK;
+    j.scratch_size = banp_validation_scratch_size(fits);
+    j.scratch = banp_allocate((size_t)banp_workers_count(run->workers), j.scratch_size);
+    j.verdicts = banp_allocate((size_t)count * (size_t)fits->validation_episodes, sizeof *j.verdicts);
+    banp_status status = j.scratch && j.verdicts ? BANP_OK : BANP_FAIL_MEMORY(error);
+    if (status == BANP_OK) {
+        double positions[BANP_COUNT(dials)] = {0};
+        for (int round = 1; round <= 2; round++)
+            for (size_t i = 0; i < BANP_COUNT(dials); i++)
+                tune(&j, dials[i], 0.5 / round, &positions[i]);
+        for (size_t i = 0; count > 1 && i < BANP_COUNT(dials); i++)
+            turn(&j, dials[i], (ENSEMBLE_SHARE - 1) * positions[i], &positions[i]);
+        j.with_coverage = true;
+        judge(&j);
+    }
+    free(j.scratch);
+    free(j.verdicts);
+    return status;
+}

@@ -1,0 +1,162 @@
+/* Full-covariance aggregation. Output j of a point is
+ *
+ *     y_j = m_j(x) + h_j(x)ᵀ z + ε,   ε ~ N(0, c_k v_j(x)),   z ~ N(μ_k, diag s_k),   k ~ Categorical(π).
+ *
+ * This header has the shape of the model, the functions m, h and v, and the prior. docs/full.md derives it.
+ */
+#ifndef BANP_MODELS_FULL_FULL_H
+#define BANP_MODELS_FULL_FULL_H
+
+#include "kernels/linalg.h"
+#include "models/network.h"
+
+/* The tensors, as a network's slots. */
+enum {
+    BANP_FULL_INPUTS,    /* [input_size, BANP_INPUT_FIELDS] */
+    BANP_FULL_AXES,      /* [axes, BANP_AXIS_KNOTS + knots] */
+    BANP_FULL_ROUNDING,  /* [outputs]: the std of the error that their rounding alone makes */
+    BANP_FULL_TO_HIDDEN, /* [basis, hidden] */
+    BANP_FULL_TO_HEAD,   /* [basis, head] */
+    BANP_FULL_FREQUENCY, /* [axes, blocks · pairs], in turns */
+    BANP_FULL_PITCH,     /* [latent]: how fast each entry's wave is, on a logarithmic scale */
+    BANP_FULL_SPECTRUM,  /* [latent]: the part of log s that the components share */
+    BANP_FULL_DECAY,     /* [2]: its terms in pitch and pitch² */
+    BANP_FULL_LADDER,    /* [BANP_LADDER_ROWS, components] */
+    BANP_FULL_VARIANCE,  /* [components, latent]: the rest of log s */
+    BANP_FULL_MEAN,      /* [components, latent] */
+    BANP_FULL_TENSORS
+};
+
+/* An input becomes (x − center) · scale, cut off at ±limit. Training saw it between low and high, which lie
+ * near −1 and 1. */
+enum {
+    BANP_INPUT_CENTER,
+    BANP_INPUT_SCALE,
+    BANP_INPUT_LIMIT,
+    BANP_INPUT_LOW,
+    BANP_INPUT_HIGH,
+    BANP_INPUT_FIELDS
+};
+
+/* An axis is a numeric input that varies within tasks: its index, its number of knots, the frequencies of its
+ * cycles (0 for none), and the knots in rising order. */
+enum {
+    BANP_AXIS_INPUT,
+    BANP_AXIS_KNOT_COUNT,
+    BANP_AXIS_CYCLES,
+    BANP_CYCLE_COUNT = 4,
+    BANP_AXIS_KNOTS = BANP_AXIS_CYCLES + BANP_CYCLE_COUNT
+};
+
+/* An axis's rows of the basis: its rank, a sine and a cosine for each cycle, and then levels of hat
+ * functions. */
+enum { BANP_ROW_RANK, BANP_ROW_CYCLES, BANP_ROW_HATS = BANP_ROW_CYCLES + 2 * BANP_CYCLE_COUNT };
+
+/* Every training point is within this distance of a knot. */
+#define BANP_KNOT_REACH (1.0F / 16)
+
+/* What sets a component apart: terms of log s for the other entries, for the waves and in the pitch; log c;
+ * and log π up to a constant. */
+enum {
+    BANP_LADDER_FACTORS,
+    BANP_LADDER_WAVES,
+    BANP_LADDER_TILT,
+    BANP_LADDER_NOISE,
+    BANP_LADDER_WEIGHT,
+    BANP_LADDER_ROWS
+};
+
+/* Floors under v, c and s, which keep every matrix well inside double precision. */
+#define BANP_LEAST_NOISE 1e-7
+#define BANP_LEAST_NOISE_FACTOR 1e-2
+#define BANP_LEAST_VARIANCE 1e-10
+
+typedef struct banp_full_shape {
+    int inputs, outputs, axes, knots, hidden, components, banks;
+    /* z is an offset and a drift for each output, the factors, then blocks of `pairs` cosines and as many
+     * sines. Zeros in h fill it to `order`. */
+    int factors, blocks, pairs, first_factor, first_wave, latent, order;
+    /* The basis is the inputs, a constant, then `axis_rows` for each axis. */
+    int axis_rows, basis;
+    /* The head is the network's result. For each output it has a log noise, a log gain, a mean, and a loading
+     * for each factor and block; then come a warped position for each axis and a shift for each factor. */
+    int gain_at, mean_at, loading_at, loadings, warp_at, shift_at, head;
+} banp_full_shape;
+
+banp_full_shape banp_full_shape_of(const banp_network *network);
+void banp_full_lay_out_weights(banp_network *network, banp_layout *layout);
+
+static inline const float *banp_full_tensor(const banp_member *member, int tensor) {
+    return member->weights + member->network->slots[tensor];
+}
+
+/* The intervals in hat level 0, 1, … of an axis with so many knots; the last has them all. 0 past it. */
+int banp_full_level_intervals(int knots, int level);
+
+/* The most terms that a point has. */
+int banp_full_term_limit(const banp_full_shape *shape);
+
+/* Writes a point's non-zero basis functions and returns their count. `distance` is 0 among the training
+ * inputs, and grows by 1 for each half of their range away from them. */
+int banp_full_expand(const banp_member *member, const banp_full_shape *shape, const float *x,
+                     banp_term *terms, float *distance);
+
+/* The network at some points. Matrices are padded. */
+typedef struct banp_full_trace {
+    banp_term *terms; /* [rows, term limit] */
+    int *term_counts;
+    float *drift;  /* [rows]: how far a task may have strayed, this far from the training inputs */
+    float *hidden; /* [rows, hidden] */
+    banp_trace mlp;
+    float *head;   /* [rows, head] */
+    float *scales; /* [rows, 2 outputs]: exp of the head's log noises and log gains */
+    const float *rounding;
+    float *sines, *cosines; /* [rows, blocks · pairs] */
+} banp_full_trace;
+
+size_t banp_full_trace_room(const banp_network *network, int rows);
+banp_full_trace banp_full_forward(const banp_member *member, const banp_full_shape *shape, const float *x,
+                                  int rows, banp_arena *arena);
+
+typedef struct banp_reading {
+    double mean, noise; /* m and v */
+} banp_reading;
+
+/* m, v and h[order] of one output at one row of a trace. */
+banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace *trace, int row, int output,
+                            double *h);
+
+/* One bank of the prior. A lane past the last component has no weight. */
+typedef struct banp_full_prior {
+    banp_bank *mean, *variance; /* [order] */
+    banp_bank noise, weight;
+} banp_full_prior;
+
+size_t banp_full_prior_room(const banp_full_shape *shape);
+
+/* Fills a prior whose two arrays the caller has set, in an arena of banp_full_prior_room. */
+void banp_full_prior_fill(const banp_member *member, const banp_full_shape *shape, int bank,
+                          banp_full_prior *prior, banp_arena arena);
+
+/* A reading falls in one of three bands, by its distance from the prior prediction: ordinary, far, or absurd.
+ */
+enum { BANP_BANDS = 3 };
+
+/* The first two moments of z and the mean of c, over the components: all that the band depends on. */
+typedef struct banp_full_gate {
+    double *mean, *square; /* [order] */
+    double noise;
+} banp_full_gate;
+
+size_t banp_full_gate_room(const banp_full_shape *shape);
+banp_full_gate banp_full_gate_start(const banp_full_shape *shape, banp_arena *arena);
+void banp_full_gate_add(const banp_full_shape *shape, const banp_full_prior *prior, banp_full_gate *gate);
+
+/* The band of a reading with the residual e = y − m. */
+int banp_full_band(const banp_full_shape *shape, const banp_full_gate *gate, const double *h, double residual,
+                   double noise);
+
+/* How many bands count, given the readings of output j in band b at counts[b · stride + j]. */
+int banp_full_bands_followed(const double *counts, size_t stride, int outputs);
+
+#endif

@@ -1,0 +1,197 @@
+/* How a full-covariance model is trained: sizes from the data, members over folds, then calibration. */
+#include "base/error.h"
+#include "models/full/backward.h"
+#include "models/full/calibration.h"
+#include "models/full/shrinkage.h"
+
+#include <stdlib.h>
+
+enum { STREAM_SPLIT, STREAM_ORIGIN, STREAM_START, STREAM_FIT };
+enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300 };
+
+/* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
+#define WORK_PER_ROW 1e7
+#define MOST_WORK 1.5e11
+
+/* The sizes for data with up to so many readings. */
+typedef struct tier {
+    double readings;
+    int waves, factors, width, members, steps, episode_readings;
+} tier;
+
+static const tier tiers[] = {
+    {2500, 16, 5, 32, 6, 2000, 32},
+    {40000, 48, 8, 32, 4, 4000, 48},
+    {200000, 64, 16, 64, 4, 4000, 64},
+    {INFINITY, 112, 8, 64, 1, 8000, 64},
+};
+
+static double row_count(const banp_run *run) {
+    return (double)run->tasks.offsets[run->tasks.count];
+}
+
+/* Thousands of curves along one input are all but an endless supply, however short each is. */
+static const tier *tier_of(const banp_run *run) {
+    bool endless = run->generator || (run->schema->input_count == 1 && run->tasks.count >= 2000);
+    double readings = endless ? INFINITY : row_count(run) * run->schema->output_count;
+    const tier *found = tiers;
+    while (readings > found->readings)
+        found++;
+    return found;
+}
+
+static void choose(int *setting, int otherwise) {
+    if (*setting == 0)
+        *setting = otherwise;
+}
+
+static void choose_architecture(const banp_run *run, const banp_survey *survey,
+                                banp_architecture *architecture) {
+    const tier *size = tier_of(run);
+    int outputs = run->schema->output_count;
+    architecture->axes = survey->axis_count;
+    architecture->knots = survey->most_knots;
+    int factors = BANP_MAX(size->factors, 1 + outputs + survey->axis_count);
+    if (architecture->latent_size)
+        factors = BANP_MAX(1, BANP_MIN(factors, architecture->latent_size / 2 - outputs));
+    choose(&architecture->factors, factors);
+    int waves = outputs == 1 ? size->waves : BANP_MAX(BANP_MIN(size->waves, 64), 16 * BANP_MIN(outputs, 4));
+    choose(&architecture->latent_size,
+           2 * outputs + architecture->factors + (survey->axis_count ? waves : 0));
+    choose(&architecture->components, BANP_BANK);
+    choose(&architecture->members, size->members);
+    if (architecture->encoder.count == 0)
+        architecture->encoder = (banp_widths){2, {size->width, size->width}};
+}
+
+/* Roughly the operations in a step of all the members, in vector multiplications. */
+static double step_work(const banp_run *run, const banp_settings *settings) {
+    const banp_architecture *sizes = &settings->architecture;
+    int outputs = run->schema->output_count;
+    double rows = fmin(settings->context_max + 1, row_count(run) / (double)run->tasks.count),
+           n = rows * outputs;
+    double algebra = n * n * (sizes->latent_size + n / 2) * sizes->components / BANP_BANK;
+    double head = outputs * sizes->factors + sizes->encoder.width[0];
+    double networks = rows * head * (32 * sizes->axes + sizes->encoder.width[0] / 4.0 + 10);
+    return sizes->members * (settings->batch * (algebra + networks) + 12 * head * sizes->axes * sizes->knots);
+}
+
+/* More readings repay more steps, but many inputs or outputs make each step dear. */
+static int choose_steps(const banp_run *run, const banp_settings *settings) {
+    double rows = run->generator ? INFINITY : row_count(run);
+    double useful = fmax(tiers[0].steps, fmin(tier_of(run)->steps, rows * run->schema->output_count / 4));
+    double affordable = fmin(MOST_WORK, WORK_PER_ROW * fmax(rows, 2000)) / step_work(run, settings);
+    return (int)fmax(LEAST_STEPS, fmin(useful, affordable));
+}
+
+/* With several outputs an episode has more readings, lest z explain them all and the noise go unseen. */
+static banp_settings choose_settings(const banp_run *run, const banp_survey *survey) {
+    banp_settings settings = run->options->settings;
+    int outputs = run->schema->output_count;
+    int readings = tier_of(run)->episode_readings * BANP_MIN(BANP_MAX(4, 2 * outputs), 7) / 4;
+    choose_architecture(run, survey, &settings.architecture);
+    if (settings.context_max < 0)
+        settings.context_max = BANP_MAX(settings.context_min, BANP_MAX(readings / outputs - 1, 3));
+    choose(&settings.batch, 8);
+    choose(&settings.steps, choose_steps(run, &settings));
+    if (settings.rate == 0)
+        settings.rate = 0.03;
+    if (settings.validation < 0)
+        settings.validation = settings.architecture.members < 3 ? 0.1 : 1.0 / settings.architecture.members;
+    return settings;
+}
+
+static uint64_t member_seed(const banp_settings *settings, int stream, int member) {
+    return banp_seed_split(banp_seed_split(settings->seed, (uint64_t)stream), (uint64_t)member);
+}
+
+/* Training takes whole sets of rows. Validation splits them as users will, along the forecast if there is
+ * one. */
+static banp_fit plan_fit(const banp_run *run, const banp_model *model, int member) {
+    const banp_settings *settings = &model->record->settings;
+    int members = settings->architecture.members;
+    return (banp_fit){
+        .network = &model->network,
+        .tensors = model->record->tensors,
+        .tensor_count = model->record->tensor_count,
+        .objective = &banp_objective_full,
+        .weights = model->record->weights + (size_t)member * model->network.weight_count,
+        .rule = {.row_max = (int)BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1)},
+        .validation_rule = {.context_min = settings->context_min,
+                            .context_max = settings->context_max,
+                            .row_max = settings->context_max + VALIDATION_TARGETS,
+                            .target_max = VALIDATION_TARGETS,
+                            .favour_small = true,
+                            .leading_share = run->along >= 0},
+        .validation_episodes = (VALIDATION_EPISODES + members - 1) / members,
+        .steps = settings->steps,
+        .batch = settings->batch,
+        .shards = members > 1 ? 1 : BANP_MIN(settings->batch, 2),
+        .rate = settings->rate,
+        .seed = member_seed(settings, STREAM_FIT, member),
+    };
+}
+
+static banp_penalty_shares shares_of(const banp_run *run, const banp_fit *fit) {
+    double tasks = run->generator ? (double)fit->steps * fit->batch : (double)fit->training.count, used = 0;
+    for (size_t t = 0; t < run->tasks.count; t++)
+        used += fmin(fit->rule.row_max, (double)(run->tasks.offsets[t + 1] - run->tasks.offsets[t]));
+    return (banp_penalty_shares){(float)(1 / tasks), (float)(used / row_count(run) / tasks)};
+}
+
+typedef struct ensemble {
+    banp_fit fits[BANP_MAX_MEMBERS];
+    banp_weight_prior priors[BANP_MAX_MEMBERS];
+    size_t *order;
+} ensemble;
+
+static banp_status fit_members(banp_run *run, const banp_survey *survey, banp_model *model, ensemble *all,
+                               banp_error *error) {
+    const banp_settings *settings = &model->record->settings;
+    int members = settings->architecture.members;
+    for (int member = 0; member < members; member++)
+        all->fits[member] = plan_fit(run, model, member);
+    BANP_TRY(banp_folds_assign(run, settings->validation, member_seed(settings, STREAM_SPLIT, 0), all->fits,
+                               members, &all->order, error));
+    if (run->options->from)
+        BANP_TRY(banp_full_inherit(run, survey, model, error));
+    for (int member = 0; member < members; member++) {
+        banp_fit *fit = &all->fits[member];
+        if (!run->options->from)
+            banp_full_origin(run, survey, fit->network, member_seed(settings, STREAM_ORIGIN, member),
+                             fit->weights);
+        BANP_TRY(banp_full_weight_prior(run, survey, fit->network, shares_of(run, fit),
+                                        member_seed(settings, STREAM_START, member), fit->weights,
+                                        &all->priors[member], error));
+        fit->optimizer = banp_variational_start(&all->priors[member], fit->weights, fit->seed);
+    }
+    BANP_TRY(banp_fit_all(run, all->fits, members, error));
+    BANP_TRY(banp_ensemble_calibrate(run, all->fits, members, error));
+    banp_record_fits(model->record, all->fits, members);
+    return BANP_OK;
+}
+
+static banp_status train_model(banp_run *run, const banp_survey *survey, const banp_settings *settings,
+                               banp_model **model, banp_error *error) {
+    BANP_TRY(banp_model_create(run->schema, settings, model, error));
+    ensemble all = {0};
+    banp_status status = fit_members(run, survey, *model, &all, error);
+    for (int member = 0; member < BANP_MAX_MEMBERS; member++)
+        banp_weight_prior_free(&all.priors[member]);
+    free(all.order);
+    return status;
+}
+
+banp_status banp_recipe_full(banp_run *run, banp_model **model, banp_error *error) {
+    if (run->options->settings.recipe == BANP_RECIPE_PAPER)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT,
+                         "the paper's recipe goes with the aggregators ba and ma, not full");
+    banp_survey survey;
+    banp_status status = banp_survey_make(run, &survey, error);
+    if (status == BANP_OK) {
+        banp_settings settings = choose_settings(run, &survey);
+        status = train_model(run, &survey, &settings, model, error);
+    }
+    banp_survey_free(&survey);
+    return status;
+}

@@ -1,0 +1,247 @@
+/* The groups of a full-covariance member's weights, with the prior scale at which each starts. */
+#include "models/full/shrinkage.h"
+#include "base/error.h"
+
+#include <string.h>
+
+/* What a column of the head is for. */
+typedef enum role { NOISE, GAIN, MEAN, FACTOR, BLOCK, WARP, SHIFT, ROLES } role;
+
+#define ROLE(name) (1U << (name))
+#define WITHIN_TASKS (ROLE(SHIFT) - 1)
+#define OF_TASKS (ROLE(NOISE) | ROLE(GAIN) | ROLE(MEAN) | ROLE(SHIFT))
+#define UNBOUNDED (WITHIN_TASKS & ~(ROLE(NOISE) | ROLE(GAIN)))
+#define DETAIL (ROLE(MEAN) | ROLE(FACTOR))
+
+static const float role_variances[ROLES] = {0.1F, 0.1F, 1, 0.1F, 0.03F, 0.01F, 0.1F};
+static const float constant_variances[ROLES] = {9, 4, 4, 0.3F, 1, 0.01F, 4};
+
+/* Hat levels finer than this feed only the mean and the factors. */
+enum { COARSE_INTERVALS = 16 };
+/* The prior's own weights are logarithms, and move faster. */
+#define PRIOR_PACE 3.0F
+/* Independent posteriors overcharge weights that only work together: those of the factors, the hidden layers
+ * and the frequencies. They bear this part of their KL term. Any less than all of it would let the mean fit
+ * noise. */
+#define LENIENCE 0.5F
+
+typedef struct builder {
+    banp_weight_prior *prior;
+    const banp_network *network;
+    banp_full_shape shape;
+    banp_penalty_shares shares;
+    banp_random random;
+    bool inherited;
+    float *weights;
+} builder;
+
+/* A block of a tensor. */
+typedef struct area {
+    size_t offset, stride;
+    int rows, columns;
+} area;
+
+typedef struct treatment {
+    int group;
+    float pace, share;
+    float jitter; /* the std of the random start */
+} treatment;
+
+/* Some rows of the basis, or of the last layer, that share their scales. */
+typedef struct source {
+    float scale;   /* on every variance */
+    bool of_tasks; /* they describe whole tasks, not rows */
+    float hidden_jitter;
+    unsigned roles; /* the columns of the head that they feed */
+} source;
+
+static int add_group(builder *b, float variance, bool learned) {
+    b->prior->groups[b->prior->group_count] = (banp_weight_group){variance, learned};
+    return b->prior->group_count++;
+}
+
+static float share_of(const builder *b, source from, bool lenient) {
+    return from.of_tasks ? b->shares.of_tasks : b->shares.of_rows * (lenient ? LENIENCE : 1);
+}
+
+static void treat(builder *b, area where, treatment how) {
+    for (int i = 0; i < where.rows; i++) {
+        for (int j = 0; j < where.columns; j++) {
+            size_t at = where.offset + (size_t)i * where.stride + (size_t)j;
+            b->prior->group[at] = how.group;
+            b->prior->pace[at] = how.pace;
+            b->prior->share[at] = how.share;
+            if (how.jitter > 0 && !b->inherited)
+                b->weights[at] += how.jitter * (float)banp_random_normal(&b->random);
+        }
+    }
+}
+
+static area rows_of(const builder *b, int tensor, int first, int rows, int width) {
+    return (area){b->network->slots[tensor] + banp_matrix_size(first, width), banp_padded((size_t)width),
+                  rows, width};
+}
+
+static area columns_of(area whole, int first, int count) {
+    return (area){whole.offset + (size_t)first, whole.stride, whole.rows, count};
+}
+
+/* A column's role. `own` tells apart the columns of a role that get groups of their own: each output's mean,
+ * and each factor, so that a factor can be pruned whole. */
+static role role_of(const banp_full_shape *shape, int column, int *own) {
+    int loading = (column - shape->loading_at) % shape->loadings;
+    *own = 0;
+    if (column < shape->mean_at)
+        return column < shape->gain_at ? NOISE : GAIN;
+    if (column < shape->loading_at) {
+        *own = column - shape->mean_at;
+        return MEAN;
+    }
+    if (column >= shape->warp_at)
+        return column < shape->shift_at ? WARP : SHIFT;
+    *own = loading < shape->factors ? loading : 0;
+    return loading < shape->factors ? FACTOR : BLOCK;
+}
+
+static void treat_head(builder *b, area head, source from, float pace, const float *variances) {
+    int first[ROLES];
+    for (int r = 0; r < ROLES; r++) {
+        first[r] = b->prior->group_count;
+        for (int i = 0; i < (r == MEAN ? b->shape.outputs : r == FACTOR ? b->shape.factors : 1); i++)
+            add_group(b, variances[r] * from.scale, variances == role_variances);
+    }
+    for (int column = 0; column < head.columns; column++) {
+        int own;
+        role r = role_of(&b->shape, column, &own);
+        float jitter = r == FACTOR && variances == role_variances ? 0.1F * sqrtf(from.scale) * pace : 0;
+        if (from.roles & ROLE(r))
+            treat(b, columns_of(head, column, 1),
+                  (treatment){first[r] + own, r == WARP ? pace / 10 : pace, share_of(b, from, r == FACTOR),
+                              jitter});
+    }
+}
+
+static void treat_basis_rows(builder *b, int first, int rows, source from) {
+    const banp_full_shape *shape = &b->shape;
+    bool constant = first == shape->inputs;
+    float pace = from.roles == OF_TASKS ? 1 : sqrtf(from.scale);
+    treat(b, rows_of(b, BANP_FULL_TO_HIDDEN, first, rows, shape->hidden),
+          (treatment){add_group(b, from.scale, true), pace, share_of(b, from, true),
+                      from.hidden_jitter / sqrtf((float)BANP_MAX(shape->axes, 1))});
+    treat_head(b, rows_of(b, BANP_FULL_TO_HEAD, first, rows, shape->head), from, pace,
+               constant ? constant_variances : role_variances);
+}
+
+static void treat_inputs(builder *b, const banp_schema *schema) {
+    for (const banp_column *column = schema->inputs; column < schema->inputs + schema->input_count;
+         column++) {
+        bool category = column->kind == BANP_CATEGORY;
+        source within = {1, false, 0.7F, category ? WITHIN_TASKS : UNBOUNDED};
+        source between = {0.1F, true, 0.1F, OF_TASKS};
+        treat_basis_rows(b, column->feature, category ? column->category_count : 1,
+                         column->per_task ? between : within);
+    }
+    treat_basis_rows(b, b->shape.inputs, 1, (source){1, true, 0.7F, WITHIN_TASKS | ROLE(SHIFT)});
+}
+
+static void treat_axis(builder *b, const banp_axis_survey *axis, int first) {
+    source smooth = {1, false, 0.7F, WITHIN_TASKS};
+    treat_basis_rows(b, first + BANP_ROW_RANK, 1, smooth);
+    for (int i = 0; i < BANP_CYCLE_COUNT && axis->cycles[i] != 0; i++) {
+        source cycle = {1 / (float)((i + 1) * (i + 1)), false, 0.3F / (float)(i + 1),
+                        WITHIN_TASKS & ~ROLE(WARP)};
+        treat_basis_rows(b, first + BANP_ROW_CYCLES + 2 * i, 2, cycle);
+    }
+    first += BANP_ROW_HATS;
+    for (int level = 0, intervals; (intervals = banp_full_level_intervals(axis->knot_count, level)) > 0;
+         level++) {
+        float scale = fminf(1, 4 / (float)(intervals + 1));
+        treat_basis_rows(
+            b, first, intervals + 1,
+            (source){scale, false, scale / 2, intervals > COARSE_INTERVALS ? DETAIL : WITHIN_TASKS});
+        first += intervals + 1;
+    }
+}
+
+/* The last layer's bias stays 0, since the basis has a constant. */
+static void treat_mlp(builder *b) {
+    const banp_mlp *mlp = &b->network->mlps[0];
+    for (const banp_layer *layer = mlp->layers; layer < mlp->layers + mlp->layer_count; layer++) {
+        int rows = layer->narrow ? layer->outputs : layer->inputs,
+            columns = layer->narrow ? layer->inputs : layer->outputs;
+        area weight = {layer->weight, banp_padded((size_t)columns), rows, columns};
+        float variance = 1 / (float)layer->inputs;
+        if (layer == mlp->layers + mlp->layer_count - 1) {
+            treat_head(b, weight, (source){variance, false, 0, WITHIN_TASKS}, 0.3F, role_variances);
+            return;
+        }
+        treatment how = {add_group(b, variance, true), 0.5F, LENIENCE * b->shares.of_rows, sqrtf(variance)};
+        treat(b, weight, how);
+        treat(b, (area){layer->bias, 0, 1, layer->outputs}, how);
+    }
+}
+
+static treatment of_prior(builder *b, float variance, bool learned) {
+    return (treatment){add_group(b, variance, learned), PRIOR_PACE, b->shares.of_tasks, 0};
+}
+
+/* The drifts keep their origin, since no training point has one. */
+static void treat_latent(builder *b) {
+    const banp_full_shape *s = &b->shape;
+    area spectrum = rows_of(b, BANP_FULL_SPECTRUM, 0, 1, s->latent),
+         decay = rows_of(b, BANP_FULL_DECAY, 0, 1, 2);
+    area mean = rows_of(b, BANP_FULL_MEAN, 0, s->components, s->latent);
+    area variance = rows_of(b, BANP_FULL_VARIANCE, 0, s->components, s->latent);
+    int waves = s->latent - s->first_wave;
+    treatment each = of_prior(b, 2, false), own = of_prior(b, 0.3F, true);
+    treat(b, columns_of(spectrum, 0, s->outputs), each);
+    treat(b, columns_of(spectrum, s->first_factor, s->factors), each);
+    treat(b, columns_of(spectrum, s->first_wave, waves), of_prior(b, 0.3F, true));
+    treat(b, columns_of(variance, 0, s->outputs), own);
+    treat(b, columns_of(variance, s->first_factor, s->factors + waves), own);
+    treat(b, columns_of(decay, 0, 1), each);
+    treat(b, columns_of(decay, 1, 1), (treatment){add_group(b, 0.05F, false), 1, b->shares.of_tasks, 0});
+    treat(b, columns_of(mean, s->first_factor, s->factors),
+          (treatment){add_group(b, 0.3F, true), PRIOR_PACE, b->shares.of_tasks, 0.1F});
+    treat(b, columns_of(mean, s->first_wave, waves),
+          (treatment){add_group(b, 0.01F, true), 0.3F, b->shares.of_tasks, 0});
+}
+
+static void treat_ladder_and_waves(builder *b) {
+    const banp_full_shape *s = &b->shape;
+    float turn = (float)(1 / (2 * BANP_PI));
+    treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_FACTORS, 2, s->components), of_prior(b, 0.3F, true));
+    treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_TILT, 1, s->components), of_prior(b, 0.3F, true));
+    treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_NOISE, 1, s->components), of_prior(b, 0.3F, true));
+    treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_WEIGHT, 1, s->components),
+          (treatment){add_group(b, 0.5F, false), 1, b->shares.of_tasks, 0});
+    treat(b, rows_of(b, BANP_FULL_FREQUENCY, 0, s->axes, s->blocks * s->pairs),
+          (treatment){add_group(b, 0.1F * turn * turn, true), s->axes > 1 ? 5 * turn : turn,
+                      LENIENCE * b->shares.of_rows, 0});
+}
+
+static size_t most_groups(const banp_run *run, const banp_full_shape *shape) {
+    enum { SOURCES_PER_AXIS = 16, OTHER_GROUPS = 32 };
+    size_t sources = (size_t)run->schema->input_count + (size_t)shape->axes * SOURCES_PER_AXIS + 2;
+    return sources * (size_t)(ROLES + shape->outputs + shape->factors) + OTHER_GROUPS;
+}
+
+banp_status banp_full_weight_prior(const banp_run *run, const banp_survey *survey,
+                                   const banp_network *network, banp_penalty_shares shares, uint64_t seed,
+                                   float *weights, banp_weight_prior *prior, banp_error *error) {
+    builder b = {prior,  network, banp_full_shape_of(network), shares, {seed}, run->options->from != NULL,
+                 weights};
+    BANP_TRY(banp_weight_prior_create(run->kernels, network->weight_count, most_groups(run, &b.shape), prior,
+                                      error));
+    memcpy(prior->origin, weights, network->weight_count * sizeof *weights);
+    treat_inputs(&b, run->schema);
+    for (int a = 0; a < b.shape.axes; a++)
+        treat_axis(&b, &survey->axes[a], b.shape.inputs + 1 + a * b.shape.axis_rows);
+    treat_mlp(&b);
+    treat_latent(&b);
+    treat_ladder_and_waves(&b);
+    /* If a component's own weights moved first, it would take every task and leave the others untrained. */
+    prior->late_first = network->slots[BANP_FULL_VARIANCE];
+    prior->late_end = network->slots[BANP_FULL_MEAN] + banp_matrix_size(b.shape.components, b.shape.latent);
+    return BANP_OK;
+}

@@ -1,0 +1,97 @@
+/* A network is the shape that all members of a model share; its method is what its aggregator does with a
+ * task.
+ *
+ * Everything here is in standardised units: x is [rows, input_size] features and y is [rows, output_size],
+ * NaN where blank, both unpadded. */
+#ifndef BANP_MODELS_NETWORK_H
+#define BANP_MODELS_NETWORK_H
+
+#include "models/mlp.h"
+
+enum { BANP_MAX_MLPS = 6, BANP_MAX_SLOTS = 32 };
+
+typedef struct banp_method banp_method;
+
+typedef struct banp_network {
+    banp_architecture architecture; /* with every choice made */
+    int input_size, output_size;
+    const banp_method *method;
+    /* The method's `lay_out` fills the rest, and names the entries of the two arrays. */
+    banp_mlp mlps[BANP_MAX_MLPS];
+    size_t slots[BANP_MAX_SLOTS]; /* offsets of its other tensors, and sizes of its own */
+    size_t weight_count;          /* floats in a member's weights, padding included */
+    size_t state_size;            /* doubles */
+    size_t belief_size;           /* bytes, a multiple of BANP_ALIGNMENT */
+    size_t tally_size;            /* doubles */
+    size_t draw_size;             /* floats in a drawn function, padded; 0 for PB models, which have no z */
+    int component_count;          /* Gaussians in a member's prediction */
+    int update_rows;              /* so many rows cost less to add to a belief than finishing it anew does */
+} banp_network;
+
+typedef struct banp_member {
+    const banp_network *network;
+    const float *weights;
+    const banp_kernels *kernels;
+} banp_member;
+
+typedef struct banp_points {
+    const float *x, *y;
+    int count;
+} banp_points;
+
+/* The prediction at some points: for each output, a mixture of Gaussians. Component k of output j at point i
+ * is at (i · output_size + j) · stride + k, so that the members of an ensemble can write side by side. */
+typedef struct banp_components {
+    float *weight; /* [component_count], the same at every point; a member's sum to 1 */
+    float *mean;
+    float *variance; /* observation noise included */
+    float *noise;    /* the part of the variance that no data would remove; NULL if not wanted */
+    size_t stride;
+} banp_components;
+
+/* A task's *state* is a block of sums: all zero for the prior, and merged or scaled element by element.
+ * A *belief* is a state made ready to predict from; it holds no pointers. Each call needs an arena of
+ * scratch_size(network, rows) bytes for its `rows` points, and allocates nothing. */
+struct banp_method {
+    void (*lay_out)(banp_network *network, banp_layout *layout);
+    size_t (*scratch_size)(const banp_network *network, int rows);
+    /* state += weight · the points' sums; −1 removes them. `belief` is NULL or the state's; true if it still
+     * is. */
+    bool (*add)(const banp_member *member, banp_points points, double weight, double *state, void *belief,
+                banp_arena arena);
+    /* False if no set of points could have given this state. */
+    bool (*finish)(const banp_member *member, const double *state, void *belief, banp_arena arena);
+    void (*predict)(const banp_member *member, const void *belief, const float *x, int rows,
+                    const banp_components *out, banp_arena arena);
+    /* marginal[i] = log p(y_i | x_i, belief). The points are also summed into `tally`, which starts at 0,
+     * unless it is NULL. */
+    void (*score)(const banp_member *member, const void *belief, banp_points points, double *marginal,
+                  double *tally, banp_arena arena);
+    /* log p(all the tallied points | belief) */
+    double (*joint)(const banp_member *member, const double *state, const void *belief, const double *tally,
+                    banp_arena arena);
+    /* Draws one function from the belief into function[draw_size]. */
+    void (*draw)(const banp_member *member, const void *belief, banp_random *random, float *function,
+                 banp_arena arena);
+    /* A drawn function's value and noise std, both [rows, output_size]. */
+    void (*evaluate)(const banp_member *member, const float *function, const float *x, int rows, float *value,
+                     float *noise_std, banp_arena arena);
+    /* weight[i]: the share, from 0 to 1, that context point i has in the belief that holds it.
+     * information[i], unless NULL: that belief's divergence from the one without the point, or NaN where only
+     * finishing that one tells. */
+    void (*weigh)(const banp_member *member, const double *state, const void *belief, banp_points points,
+                  double *weight, double *information, banp_arena arena);
+    /* KL(q(z | after) ‖ q(z | before)) in nats; NaN for a model with no distribution over z. */
+    double (*divergence)(const banp_member *member, const void *after, const void *before, banp_arena arena);
+};
+
+extern const banp_method banp_method_neural; /* the paper's six models */
+extern const banp_method banp_method_full;
+
+/* Lays out a network. `layout` starts empty, with its `lanes` (BANP_LANES for a network that will run here)
+ * and `tensors` set. */
+void banp_network_build(banp_network *network, const banp_method *method,
+                        const banp_architecture *architecture, int input_size, int output_size,
+                        banp_layout *layout);
+
+#endif

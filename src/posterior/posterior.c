@@ -1,0 +1,229 @@
+/* A posterior's memory, and the calls that change its sums. */
+#include "posterior/posterior.h"
+
+#include "models/points.h"
+
+#include <string.h>
+
+enum { LARGEST_BATCH = 4096 };
+
+/* Counts and sums this much smaller than they have been are rounding. */
+#define COUNT_ROUNDING 1e-6
+#define SUM_ROUNDING 1e-3
+
+static size_t posterior_scratch_size(const banp_model *model, int batch) {
+    const banp_network *network = &model->network;
+    size_t changing = BANP_ROOM(double, banp_sum_count(model));
+    return banp_points_room(model->schema, batch) + BANP_MAX(changing, banp_prediction_room(model, batch)) +
+           network->method->scratch_size(network, batch);
+}
+
+static int usable_batch(int batch) {
+    return BANP_MAX(1, BANP_MIN(batch, LARGEST_BATCH));
+}
+
+size_t banp_posterior_size(const banp_model *model, int batch) {
+    return BANP_ALIGNMENT + BANP_ROOM(banp_posterior, 1) + BANP_ROOM(double, model->network.output_size) +
+           BANP_ROOM(double, banp_sum_count(model)) +
+           (size_t)banp_member_count(model) * model->network.belief_size +
+           posterior_scratch_size(model, usable_batch(batch));
+}
+
+banp_status banp_posterior_init(const banp_model *model, int batch, void *memory, size_t size,
+                                banp_posterior **posterior, banp_error *error) {
+    *posterior = NULL;
+    if (!memory || size < banp_posterior_size(model, batch))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT,
+                           "the memory is smaller than banp_posterior_size asks for");
+    size_t skipped = (BANP_ALIGNMENT - (uintptr_t)memory % BANP_ALIGNMENT) % BANP_ALIGNMENT;
+    banp_arena arena = banp_arena_over((char *)memory + skipped, size - skipped);
+    banp_posterior *made = BANP_TAKE(&arena, banp_posterior, 1);
+    made->model = model;
+    made->batch = usable_batch(batch);
+    made->update_rows = 0;
+    made->states = BANP_TAKE(&arena, double, banp_sum_count(model));
+    made->kept = BANP_TAKE(&arena, double, model->network.output_size);
+    made->beliefs = BANP_TAKE(&arena, char, (size_t)banp_member_count(model) * model->network.belief_size);
+    made->scratch = arena;
+    memset(made->beliefs, 0, (size_t)(arena.end - made->beliefs));
+    banp_posterior_reset(made);
+    *posterior = made;
+    return BANP_OK;
+}
+
+void banp_posterior_reset(banp_posterior *posterior) {
+    memset(posterior->states, 0, banp_sum_count(posterior->model) * sizeof(double));
+    posterior->count = posterior->peak = 0;
+    posterior->finished = false;
+}
+
+double banp_posterior_count(const banp_posterior *posterior) {
+    return posterior->count;
+}
+
+static bool finish_members(banp_posterior *posterior, banp_arena arena) {
+    const banp_model *model = posterior->model;
+    posterior->finished = true;
+    for (int m = 0; m < banp_member_count(model) && posterior->finished; m++) {
+        banp_member member = banp_model_member(model, m);
+        posterior->finished = model->network.method->finish(&member, banp_posterior_state(posterior, m),
+                                                            banp_posterior_belief(posterior, m), arena);
+    }
+    return posterior->finished;
+}
+
+banp_status banp_posterior_finish(banp_posterior *posterior, banp_error *error) {
+    if (!posterior->finished && !finish_members(posterior, posterior->scratch))
+        return BANP_REFUSE(error, BANP_BAD_DATA, "no set of points could have given this posterior's sums");
+    posterior->update_rows = posterior->model->network.update_rows;
+    return BANP_OK;
+}
+
+/* An exponent of all ones, which marks infinity and NaN, carries into the sign. Compilers vectorise this. */
+static bool sums_are_finite(const double *sums, size_t count) {
+    uint64_t carries = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &sums[i], sizeof bits);
+        carries |= (bits & UINT64_C(0x7ff0000000000000)) + UINT64_C(0x0010000000000000);
+    }
+    return carries >> 63 == 0;
+}
+
+static double largest_sum(const double *sums, size_t count) {
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = BANP_MAX(largest, fabs(sums[i]));
+    return largest;
+}
+
+/* Sums a batch of rows into every member. Beliefs in use follow the first few, in case they are used again.
+ */
+static void sum_batch(banp_posterior *posterior, const double *x, const double *y, int rows, double weight,
+                      banp_arena arena) {
+    const banp_model *model = posterior->model;
+    banp_points points = banp_points_encode(model->schema, x, y, rows, &arena);
+    posterior->finished = posterior->finished && rows <= posterior->update_rows;
+    for (int m = 0; m < banp_member_count(model); m++) {
+        banp_member member = banp_model_member(model, m);
+        void *belief = posterior->finished ? banp_posterior_belief(posterior, m) : NULL;
+        posterior->finished = model->network.method->add(&member, points, weight,
+                                                         banp_posterior_state(posterior, m), belief, arena);
+    }
+    posterior->update_rows = posterior->finished ? posterior->update_rows - rows : 0;
+    posterior->count += weight * rows;
+}
+
+/* Sums each run of rows that have a reading, a batch at a time. */
+static void sum_rows(banp_posterior *posterior, const double *x, const double *y, size_t rows, double weight,
+                     banp_arena arena) {
+    size_t inputs = (size_t)posterior->model->schema->input_count;
+    int outputs = posterior->model->schema->output_count;
+    for (size_t first = 0; first < rows;) {
+        size_t end = first, limit = BANP_MIN(rows, first + (size_t)posterior->batch);
+        while (end < limit && banp_blank_count(y + end * (size_t)outputs, outputs) < outputs)
+            end++;
+        if (end > first)
+            sum_batch(posterior, x + first * inputs, y + first * (size_t)outputs, (int)(end - first), weight,
+                      arena);
+        first = BANP_MAX(end, first + 1);
+    }
+}
+
+/* Whether some set of points could give what a removal has left. With no rows left, that is the prior. */
+static bool settle_removal(banp_posterior *posterior, const double *before, banp_arena arena) {
+    size_t sums = banp_sum_count(posterior->model);
+    posterior->peak = fmax(posterior->peak, largest_sum(before, sums));
+    if (posterior->count > COUNT_ROUNDING)
+        return finish_members(posterior, arena);
+    if (posterior->count < -COUNT_ROUNDING ||
+        largest_sum(posterior->states, sums) > SUM_ROUNDING * posterior->peak)
+        return false;
+    banp_posterior_reset(posterior);
+    return true;
+}
+
+static banp_status change_sums(banp_posterior *posterior, const double *x, const double *y, size_t rows,
+                               double weight, banp_error *error) {
+    if (rows > 0 && (!x || !y))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "points need both x and y");
+    banp_status status = banp_points_check(posterior->model->schema, x, y, rows, error);
+    if (status)
+        return status;
+    size_t sums = banp_sum_count(posterior->model);
+    banp_arena arena = posterior->scratch;
+    double *before = BANP_TAKE(&arena, double, sums), count = posterior->count;
+    memcpy(before, posterior->states, sums * sizeof(double));
+    sum_rows(posterior, x, y, rows, weight, arena);
+    if (sums_are_finite(posterior->states, sums) && (weight > 0 || settle_removal(posterior, before, arena)))
+        return BANP_OK;
+    memcpy(posterior->states, before, sums * sizeof(double));
+    posterior->count = count;
+    posterior->finished = false;
+    return BANP_REFUSE(error, BANP_BAD_DATA,
+                       weight > 0 ? "a point is so far from the training data that the model overflows on it"
+                                  : "these points cannot be removed: the posterior does not hold them");
+}
+
+banp_status banp_posterior_add(banp_posterior *posterior, const double *x, const double *y, size_t rows,
+                               banp_error *error) {
+    return change_sums(posterior, x, y, rows, 1, error);
+}
+
+banp_status banp_posterior_remove(banp_posterior *posterior, const double *x, const double *y, size_t rows,
+                                  banp_error *error) {
+    return change_sums(posterior, x, y, rows, -1, error);
+}
+
+void banp_posterior_absorb(banp_posterior *posterior, const void *sums, double count) {
+    size_t size = banp_sum_count(posterior->model);
+    double *states = posterior->states;
+    for (size_t i = 0; i < size; i++) {
+        double sum;
+        memcpy(&sum, (const char *)sums + i * sizeof sum, sizeof sum);
+        states[i] += sum;
+    }
+    posterior->count += count;
+    posterior->finished = false;
+}
+
+static bool share_model(const banp_posterior *a, const banp_posterior *b) {
+    return a->model->identity == b->model->identity && banp_sum_count(a->model) == banp_sum_count(b->model);
+}
+
+banp_status banp_posterior_merge(banp_posterior *posterior, const banp_posterior *other, banp_error *error) {
+    if (!share_model(posterior, other))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the two posteriors belong to different models");
+    banp_posterior_absorb(posterior, other->states, other->count);
+    posterior->peak = fmax(posterior->peak, other->peak);
+    return BANP_OK;
+}
+
+banp_status banp_posterior_copy(banp_posterior *posterior, const banp_posterior *other, banp_error *error) {
+    if (posterior == other)
+        return BANP_OK;
+    if (share_model(posterior, other))
+        banp_posterior_reset(posterior);
+    banp_status status = banp_posterior_merge(posterior, other, error);
+    if (status == BANP_OK && other->finished) {
+        memcpy(posterior->beliefs, other->beliefs,
+               (size_t)banp_member_count(other->model) * other->model->network.belief_size);
+        posterior->finished = true;
+        posterior->update_rows = other->update_rows;
+    }
+    return status;
+}
+
+banp_status banp_posterior_forget(banp_posterior *posterior, double factor, banp_error *error) {
+    if (!(factor >= 0 && factor <= 1))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the factor of forgetting must lie between 0 and 1");
+    if (factor == 1)
+        return BANP_OK;
+    size_t sums = banp_sum_count(posterior->model);
+    for (size_t i = 0; i < sums; i++)
+        posterior->states[i] *= factor;
+    posterior->count *= factor;
+    posterior->peak *= factor;
+    posterior->finished = false;
+    return BANP_OK;
+}

@@ -1,0 +1,279 @@
+/* From a posterior's beliefs to the answers that a caller asks for. */
+#include "kernels/mixture.h"
+#include "likelihood/mixture.h"
+#include "models/points.h"
+#include "models/support.h"
+#include "posterior/posterior.h"
+
+/* Quantiles are solved this many levels at a time. A curved transform's CRPS is a sum over as many. */
+enum { LEVEL_GROUP = 32 };
+
+/* A batch of rows with its mixtures. */
+typedef struct answering {
+    const banp_model *model;
+    const banp_prediction *out;
+    banp_components components;
+    int rows;
+    size_t first;
+    const size_t *places;
+    float *scratch;  /* the mixture kernels' */
+    float *solution; /* [rows, LEVEL_GROUP] */
+} answering;
+
+static size_t cell_floats(const banp_model *model, int rows) {
+    return (size_t)rows * (size_t)model->network.output_size * (size_t)banp_component_count(model);
+}
+
+/* A PB model has no z to tell them by. */
+bool banp_model_splits_noise(const banp_model *model) {
+    return model->network.draw_size > 0;
+}
+
+size_t banp_prediction_room(const banp_model *model, int batch) {
+    int components = banp_component_count(model);
+    size_t members = (size_t)banp_member_count(model);
+    size_t predicting = BANP_ROOM(float, components) + 3 * BANP_ROOM(float, cell_floats(model, batch)) +
+                        BANP_ROOM(float, banp_gaussians_scratch(components)) +
+                        BANP_ROOM(float, batch *LEVEL_GROUP);
+    size_t scoring = BANP_ROOM(double, members * model->network.tally_size) + BANP_ROOM(double, members) +
+                     BANP_ROOM(double, members *(size_t)batch);
+    return BANP_MAX(predicting, scoring);
+}
+
+/* Far from the training data, a network's variance can leave the range of a float. */
+static void keep_in_range(float *variances, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        float above = variances[i] < 1e-30F ? 1e-30F : variances[i];
+        variances[i] = above > 1e30F ? 1e30F : above;
+    }
+}
+
+banp_components banp_posterior_components(const banp_posterior *posterior, const double *x, int rows,
+                                          bool with_noise, banp_arena *arena) {
+    const banp_model *model = posterior->model;
+    int members = banp_member_count(model), count = banp_component_count(model);
+    banp_points points = banp_points_encode(model->schema, x, NULL, rows, arena);
+    banp_components all = {NULL, NULL, NULL, NULL, (size_t)count};
+    all.weight = BANP_TAKE(arena, float, count);
+    all.mean = BANP_TAKE(arena, float, cell_floats(model, rows));
+    all.variance = BANP_TAKE(arena, float, cell_floats(model, rows));
+    all.noise = with_noise ? BANP_TAKE(arena, float, cell_floats(model, rows)) : NULL;
+    for (int m = 0; m < members; m++) {
+        int at = m * model->network.component_count;
+        banp_member member = banp_model_member(model, m);
+        banp_components own = {all.weight + at, all.mean + at, all.variance + at,
+                               with_noise ? all.noise + at : NULL, all.stride};
+        model->network.method->predict(&member, banp_posterior_belief(posterior, m), points.x, rows, &own,
+                                       *arena);
+    }
+    for (int k = 0; members > 1 && k < count; k++)
+        all.weight[k] /= (float)members;
+    size_t cells = cell_floats(model, rows);
+    keep_in_range(all.variance, cells);
+    keep_in_range(all.noise, with_noise ? cells : 0);
+    return all;
+}
+
+static size_t place_of(const answering *batch, int row) {
+    return batch->places ? batch->places[row] : batch->first + (size_t)row;
+}
+
+static size_t cell_of(const answering *batch, int row, int output) {
+    return place_of(batch, row) * (size_t)batch->model->network.output_size + (size_t)output;
+}
+
+static banp_gaussians gaussians_of(const answering *batch, int output) {
+    const banp_components *all = &batch->components;
+    size_t at = (size_t)output * all->stride, step = (size_t)batch->model->network.output_size * all->stride;
+    banp_gaussians gaussians = {all->weight,      all->mean + at, all->variance + at, step,
+                                (int)all->stride, batch->rows,    batch->scratch};
+    return gaussians;
+}
+
+static void answer_moments(const banp_prediction *out, size_t cell, const banp_mixture *mixture,
+                           const banp_column *column) {
+    if (out->mean || out->std) {
+        banp_moments moments = banp_mixture_moments(mixture, column, true);
+        if (out->mean)
+            out->mean[cell] = moments.mean;
+        if (out->std)
+            out->std[cell] = moments.std;
+    }
+    if (out->std_without_noise)
+        out->std_without_noise[cell] =
+            mixture->noise ? banp_mixture_moments(mixture, column, false).std : NAN;
+}
+
+static void answer_reading(const banp_prediction *out, size_t cell, const banp_mixture *mixture,
+                           const banp_column *column) {
+    double y = out->y[cell], z = banp_column_standardise(column, y);
+    if (out->log_density)
+        out->log_density[cell] = banp_mixture_log_density(mixture, z) + banp_column_log_jacobian(column, y);
+    if (out->cdf)
+        out->cdf[cell] = banp_mixture_cdf(mixture, z);
+    if (out->surprise)
+        out->surprise[cell] = banp_surprise(banp_mixture_nearer_tail(mixture, z));
+}
+
+/* No reading is below the floor, though some lie on it. */
+static double chance_below(const banp_mixture *mixture, const banp_column *column, double limit) {
+    if (column->transform != BANP_UNBOUNDED && limit <= column->floor)
+        return 0;
+    return banp_mixture_cdf(mixture, banp_column_standardise(column, limit));
+}
+
+static void answer_cells(const answering *batch, int output) {
+    const banp_prediction *out = batch->out;
+    const banp_column *column = &batch->model->schema->outputs[output];
+    size_t outputs = (size_t)batch->model->network.output_size;
+    for (int i = 0; i < batch->rows; i++) {
+        size_t cell = cell_of(batch, i, output);
+        banp_mixture mixture = banp_mixture_at(&batch->components, (int)batch->components.stride,
+                                               (size_t)i * outputs + (size_t)output);
+        answer_moments(out, cell, &mixture, column);
+        if (out->below)
+            out->below[cell] = chance_below(&mixture, column, out->limits[output]);
+        if (out->y)
+            answer_reading(out, cell, &mixture, column);
+    }
+}
+
+/* Solves the levels first .. first + count − 1. Rounding must not put close levels out of order. */
+static void answer_quantiles(const answering *batch, int first, int count) {
+    const banp_prediction *out = batch->out;
+    banp_level levels[LEVEL_GROUP];
+    for (int l = 0; l < count; l++) {
+        double level = out->levels[first + l];
+        levels[l].z = (float)banp_normal_quantile(level);
+        levels[l].tail = (float)BANP_MIN(level, 1 - level);
+    }
+    for (int j = 0; j < batch->model->network.output_size; j++) {
+        banp_gaussians gaussians = gaussians_of(batch, j);
+        batch->model->kernels->mixture->quantiles(&gaussians, levels, count, batch->solution);
+        for (int i = 0; i < batch->rows; i++) {
+            double *quantiles = out->quantiles + cell_of(batch, i, j) * (size_t)out->level_count;
+            for (int l = first; l < first + count; l++) {
+                quantiles[l] = banp_column_restore(&batch->model->schema->outputs[j],
+                                                   batch->solution[i * count + l - first]);
+                if (l > 0 && out->levels[l] >= out->levels[l - 1] && quantiles[l] < quantiles[l - 1])
+                    quantiles[l] = quantiles[l - 1];
+            }
+        }
+    }
+}
+
+static void answer_linear_crps(const answering *batch, int output) {
+    const banp_column *column = &batch->model->schema->outputs[output];
+    banp_gaussians gaussians = gaussians_of(batch, output);
+    for (int i = 0; i < batch->rows; i++)
+        batch->solution[i] = (float)banp_column_standardise(column, batch->out->y[cell_of(batch, i, output)]);
+    batch->model->kernels->mixture->crps(&gaussians, batch->solution);
+    for (int i = 0; i < batch->rows; i++)
+        batch->out->crps[cell_of(batch, i, output)] = column->scale * batch->solution[i];
+}
+
+/* CRPS = 2 ∫ (1[y < q_p] − p)(q_p − y) dp, by the midpoint rule in z = Φ⁻¹(p) over ±3.6. */
+static void answer_transformed_crps(const answering *batch, int output) {
+    const banp_column *column = &batch->model->schema->outputs[output];
+    const double step = 7.2 / LEVEL_GROUP;
+    banp_level levels[LEVEL_GROUP];
+    float weights[LEVEL_GROUP];
+    for (int l = 0; l < LEVEL_GROUP; l++) {
+        double z = step * (l - 0.5 * (LEVEL_GROUP - 1));
+        levels[l].z = (float)z;
+        levels[l].tail = (float)banp_normal_cdf(-fabs(z));
+        weights[l] = (float)(2 * step * exp(-0.5 * z * z - BANP_HALF_LOG_2PI));
+    }
+    banp_gaussians gaussians = gaussians_of(batch, output);
+    batch->model->kernels->mixture->quantiles(&gaussians, levels, LEVEL_GROUP, batch->solution);
+    for (int i = 0; i < batch->rows; i++) {
+        size_t cell = cell_of(batch, i, output);
+        double sum = 0;
+        for (int l = 0; l < LEVEL_GROUP; l++) {
+            double gap =
+                banp_column_restore(column, batch->solution[i * LEVEL_GROUP + l]) - batch->out->y[cell];
+            double level = levels[l].z > 0 ? 1.0 - levels[l].tail : levels[l].tail;
+            sum += weights[l] * ((gap > 0) - level) * gap;
+        }
+        batch->out->crps[cell] = sum;
+    }
+}
+
+banp_components banp_posterior_answer(const banp_posterior *posterior, const double *x, int rows,
+                                      size_t first, const size_t *places, const banp_prediction *prediction) {
+    const banp_model *model = posterior->model;
+    banp_arena arena = posterior->scratch;
+    bool with_noise = prediction->std_without_noise && banp_model_splits_noise(model);
+    banp_components components = banp_posterior_components(posterior, x, rows, with_noise, &arena);
+    answering batch = {model, prediction, components, rows, first, places, NULL, NULL};
+    batch.scratch = BANP_TAKE(&arena, float, banp_gaussians_scratch((int)components.stride));
+    batch.solution = BANP_TAKE(&arena, float, rows *LEVEL_GROUP);
+    for (int j = 0; j < model->network.output_size; j++) {
+        answer_cells(&batch, j);
+        if (prediction->crps && model->schema->outputs[j].transform == BANP_UNBOUNDED)
+            answer_linear_crps(&batch, j);
+        else if (prediction->crps)
+            answer_transformed_crps(&batch, j);
+    }
+    for (int l = 0; prediction->quantiles && l < prediction->level_count; l += LEVEL_GROUP)
+        answer_quantiles(&batch, l, BANP_MIN(LEVEL_GROUP, prediction->level_count - l));
+    if (prediction->far) {
+        const banp_attachment *reach = banp_model_find_attachment(model, BANP_REACH);
+        for (int i = 0; i < rows; i++)
+            prediction->far[place_of(&batch, i)] =
+                reach && banp_reach_misses(reach, x + (size_t)i * (size_t)model->schema->input_count,
+                                           model->schema->input_count);
+    }
+    return components;
+}
+
+size_t banp_model_count_far(const banp_model *model, const double *x, size_t rows) {
+    const banp_attachment *reach = banp_model_find_attachment(model, BANP_REACH);
+    size_t count = 0;
+    for (size_t row = 0; reach && row < rows; row++, x += model->schema->input_count)
+        count += banp_reach_misses(reach, x, model->schema->input_count);
+    return count;
+}
+
+void banp_prediction_blank(const banp_prediction *prediction, size_t row, int outputs) {
+    double *arrays[] = {prediction->mean,  prediction->std,         prediction->std_without_noise,
+                        prediction->below, prediction->log_density, prediction->cdf,
+                        prediction->crps,  prediction->surprise,    prediction->quantiles};
+    for (size_t a = 0; a < BANP_COUNT(arrays); a++) {
+        size_t width = (size_t)outputs * (size_t)(a + 1 == BANP_COUNT(arrays) ? prediction->level_count : 1);
+        for (size_t i = 0; arrays[a] && i < width; i++)
+            arrays[a][row * width + i] = NAN;
+    }
+    if (prediction->far)
+        prediction->far[row] = false;
+}
+
+banp_status banp_prediction_check(const banp_model *model, const banp_prediction *prediction, size_t rows,
+                                  banp_error *error) {
+    if (prediction->quantiles &&
+        (prediction->level_count < 0 || (prediction->level_count && !prediction->levels)))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "quantiles need their levels");
+    for (int l = 0; prediction->quantiles && l < prediction->level_count; l++)
+        if (!(prediction->levels[l] > 0 && prediction->levels[l] < 1))
+            return BANP_REFUSE(error, BANP_BAD_ARGUMENT,
+                               "a quantile's level must lie strictly between 0 and 1");
+    if (prediction->below && !prediction->limits)
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the chance of being below a limit needs the limits");
+    if (!prediction->y &&
+        (prediction->log_density || prediction->cdf || prediction->crps || prediction->surprise))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT,
+                           "a density, CDF, CRPS or surprise needs readings to score");
+    return banp_points_check(model->schema, NULL, prediction->y, rows, error);
+}
+
+banp_status banp_posterior_predict(banp_posterior *posterior, const double *x, size_t rows,
+                                   const banp_prediction *prediction, banp_error *error) {
+    const banp_schema *schema = posterior->model->schema;
+    banp_status status = banp_prediction_check(posterior->model, prediction, rows, error);
+    status = status ? status : banp_points_check(schema, x, NULL, rows, error);
+    status = status ? status : banp_posterior_finish(posterior, error);
+    for (size_t first = 0; !status && first < rows; first += (size_t)posterior->batch)
+        banp_posterior_answer(posterior, x + first * (size_t)schema->input_count,
+                              (int)BANP_MIN(rows - first, (size_t)posterior->batch), first, NULL, prediction);
+    return status;
+}

@@ -1,0 +1,108 @@
+/* Answering a block of queries. Rows are brought together by task and cut into fixed segments, which the
+ * threads take, so the answers do not depend on how many there are. */
+#include "base/error.h"
+#include "models/points.h"
+#include "query/predictor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SEGMENT_ROWS = 8 * BANP_BATCH };
+
+typedef struct bulk_call {
+    const banp_predictor *predictor;
+    const size_t *tasks;
+    const size_t *order; /* the rows by task; NULL where they come that way */
+    const double *x;
+    size_t rows;
+    const banp_prediction *prediction;
+} bulk_call;
+
+/* A thread's scratch: rows of one task on their way to its posterior. */
+typedef struct gathered {
+    bool conditioned;
+    size_t task;
+    int count;
+    size_t places[BANP_BATCH];
+    double x[]; /* [BANP_BATCH, inputs] */
+} gathered;
+
+static size_t task_of_row(const bulk_call *call, size_t row) {
+    return call->tasks ? call->tasks[row] : call->predictor->contexts.task_count ? 0 : BANP_NO_TASK;
+}
+
+static banp_status answer_gathered(const bulk_call *call, banp_hand *hand, banp_error *error) {
+    gathered *batch = hand->scratch;
+    int count = batch->count;
+    if (count == 0)
+        return BANP_OK;
+    batch->count = 0;
+    BANP_TRY(banp_points_check(call->predictor->model->schema, batch->x, NULL, (size_t)count, error));
+    if (!batch->conditioned) {
+        BANP_TRY(banp_predictor_condition(call->predictor, batch->task, hand->posterior, error));
+        BANP_TRY(banp_posterior_finish(hand->posterior, error));
+        batch->conditioned = true;
+    }
+    banp_posterior_answer(hand->posterior, batch->x, count, 0, batch->places, call->prediction);
+    return BANP_OK;
+}
+
+static banp_status answer_segment(const void *user, size_t segment, banp_hand *hand, banp_error *error) {
+    const bulk_call *call = user;
+    const banp_schema *schema = call->predictor->model->schema;
+    size_t inputs = (size_t)schema->input_count, end = BANP_MIN(call->rows, (segment + 1) * SEGMENT_ROWS);
+    gathered *batch = hand->scratch;
+    for (size_t i = segment * SEGMENT_ROWS; i < end; i++) {
+        size_t row = call->order ? call->order[i] : i, task = task_of_row(call, row);
+        if (task != batch->task || batch->count == BANP_BATCH) {
+            BANP_TRY(answer_gathered(call, hand, error));
+            batch->conditioned = batch->conditioned && task == batch->task;
+            batch->task = task;
+        }
+        double *x = batch->x + (size_t)batch->count * inputs;
+        memcpy(x, call->x + row * inputs, inputs * sizeof *x);
+        if (banp_blank_count(x, schema->input_count) &&
+            banp_contexts_fill(&call->predictor->contexts, schema, task, x, 1))
+            banp_prediction_blank(call->prediction, row, schema->output_count);
+        else
+            batch->places[batch->count++] = row;
+    }
+    return answer_gathered(call, hand, error);
+}
+
+/* A counting sort, with the rows that have no task last. NULL when memory runs out. */
+static size_t *order_by_task(const size_t *tasks, size_t rows, size_t task_count) {
+    size_t *order = calloc(rows + task_count + 2, sizeof *order);
+    if (!order)
+        return NULL;
+    size_t *starts = order + rows;
+    for (size_t row = 0; row < rows; row++)
+        starts[BANP_MIN(tasks[row], task_count) + 1]++;
+    for (size_t task = 0; task < task_count; task++)
+        starts[task + 1] += starts[task];
+    for (size_t row = 0; row < rows; row++)
+        order[starts[BANP_MIN(tasks[row], task_count)]++] = row;
+    return order;
+}
+
+banp_status banp_predictor_run(banp_predictor *predictor, const size_t *tasks, const double *x, size_t rows,
+                               const banp_prediction *prediction, banp_error *error) {
+    BANP_TRY(banp_prediction_check(predictor->model, prediction, rows, error));
+    bool scattered = false;
+    for (size_t row = 0; tasks && row < rows; row++) {
+        if (row > 0 && tasks[row] == tasks[row - 1])
+            continue;
+        BANP_TRY(banp_predictor_check_task(predictor, tasks[row], error));
+        scattered = scattered || (row > 0 && tasks[row] < tasks[row - 1]);
+    }
+    size_t *order = scattered ? order_by_task(tasks, rows, predictor->contexts.task_count) : NULL;
+    if (scattered && !order)
+        return BANP_FAIL_MEMORY(error);
+    bulk_call call = {predictor, tasks, order, x, rows, prediction};
+    size_t scratch =
+        sizeof(gathered) + BANP_BATCH * sizeof *x * (size_t)predictor->model->schema->input_count;
+    banp_errands errands = {predictor->model, predictor->threads, scratch, answer_segment, &call, NULL};
+    banp_status status = banp_errands_run(&errands, (rows + SEGMENT_ROWS - 1) / SEGMENT_ROWS, error);
+    free(order);
+    return status;
+}

@@ -1,0 +1,29 @@
+/* The inside of a predictor. */
+#ifndef BANP_QUERY_PREDICTOR_H
+#define BANP_QUERY_PREDICTOR_H
+
+#include "banp/predict.h"
+#include "query/errands.h"
+
+/* Some rows of a long context, summed once. */
+typedef struct banp_piece {
+    size_t task, first, rows;
+    double count;
+} banp_piece;
+
+struct banp_predictor {
+    const banp_model *model;
+    banp_contexts contexts;
+    int threads;
+    size_t piece_count;
+    banp_piece *pieces; /* in order of task */
+    double *sums;       /* [piece_count, banp_sum_count] */
+};
+
+/* Refuses a task that is neither one of the contexts nor BANP_NO_TASK. */
+banp_status banp_predictor_check_task(const banp_predictor *predictor, size_t task, banp_error *error);
+
+/* Fills the blanks of one row from another, in the inputs that are constant within a task. */
+void banp_row_fill(const banp_schema *schema, const double *known, double *x);
+
+#endif

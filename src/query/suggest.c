@@ -1,0 +1,192 @@
+#include "banp/suggest.h"
+
+#include "base/error.h"
+#include "models/points.h"
+#include "query/acquisition.h"
+#include "query/errands.h"
+
+#include <stdlib.h>
+
+enum { CANDIDATES_PER_JOB = 8 * BANP_BATCH };
+
+/* A batch keeps its points this many standard deviations apart in some input, while it can. */
+#define LEAST_SPACING 0.1
+
+typedef enum standing { FREE, CROWDED, TAKEN } standing;
+
+typedef struct search {
+    const banp_suggest_options *options;
+    banp_posterior *supposed; /* with the suggestions so far */
+    const double *candidates;
+    size_t rows;
+    double side, best; /* NaN before any reading */
+    double *scores;
+    unsigned char *standings;
+} search;
+
+banp_suggest_options banp_suggest_defaults(void) {
+    return (banp_suggest_options){.goal = BANP_GOAL_LEARN, .count = 1};
+}
+
+/* With no reading to improve on, the best expected reading comes first. */
+static double score_row(const search *state, const banp_components *components, int row) {
+    const banp_schema *schema = state->supposed->model->schema;
+    size_t first = (size_t)row * (size_t)schema->output_count;
+    if (state->options->goal == BANP_GOAL_LEARN) {
+        double sum = 0;
+        for (size_t j = 0; j < (size_t)schema->output_count; j++) {
+            banp_mixture mixture = banp_mixture_at(components, (int)components->stride, first + j);
+            sum += banp_mixture_information(&mixture);
+        }
+        return sum;
+    }
+    const banp_column *column = &schema->outputs[state->options->output];
+    banp_mixture mixture =
+        banp_mixture_at(components, (int)components->stride, first + (size_t)state->options->output);
+    return isnan(state->best) ? state->side * banp_mixture_moments(&mixture, column, true).mean
+                              : banp_mixture_improvement(&mixture, column, state->best, state->side);
+}
+
+static banp_status score_candidates(const void *user, size_t job, banp_hand *hand, banp_error *error) {
+    const search *state = user;
+    const banp_model *model = state->supposed->model;
+    bool with_noise = state->options->goal == BANP_GOAL_LEARN && banp_model_splits_noise(model);
+    size_t end = BANP_MIN(state->rows, (job + 1) * CANDIDATES_PER_JOB);
+    BANP_TRY(banp_posterior_copy(hand->posterior, state->supposed, error));
+    for (size_t first = job * CANDIDATES_PER_JOB; first < end; first += BANP_BATCH) {
+        int rows = (int)BANP_MIN(end - first, BANP_BATCH);
+        banp_arena arena = hand->posterior->scratch;
+        banp_components components = banp_posterior_components(
+            hand->posterior, state->candidates + first * (size_t)model->schema->input_count, rows, with_noise,
+            &arena);
+        for (int i = 0; i < rows; i++)
+            state->scores[first + (size_t)i] = score_row(state, &components, i);
+    }
+    return BANP_OK;
+}
+
+static bool is_within(const banp_schema *schema, const double *a, const double *b, double spacing) {
+    for (int i = 0; i < schema->input_count; i++)
+        if (fabs(a[i] - b[i]) >
+            (schema->inputs[i].kind == BANP_CATEGORY ? 0 : spacing * schema->inputs[i].scale))
+            return false;
+    return true;
+}
+
+static bool was_measured(const search *state, const double *x) {
+    const banp_schema *schema = state->supposed->model->schema;
+    const banp_suggest_options *options = state->options;
+    for (size_t row = 0; row < options->measured_count; row++) {
+        const double *y = options->measured_y + row * (size_t)schema->output_count;
+        bool read = options->goal == BANP_GOAL_LEARN ? banp_blank_count(y, schema->output_count) == 0
+                                                     : !isnan(y[options->output]);
+        if (read && is_within(schema, x, options->measured_x + row * (size_t)schema->input_count, 1e-9))
+            return true;
+    }
+    return false;
+}
+
+/* The best candidate of the best standing, or `rows` if all are taken. */
+static size_t best_candidate(const search *state) {
+    size_t best = state->rows, inputs = (size_t)state->supposed->model->schema->input_count;
+    for (size_t row = 0; row < state->rows; row++) {
+        unsigned char own = state->standings[row],
+                      rival = best < state->rows ? state->standings[best] : TAKEN;
+        if (own == TAKEN || own > rival || (own == rival && !(state->scores[row] > state->scores[best])))
+            continue;
+        if (was_measured(state, state->candidates + row * inputs))
+            state->standings[row] = TAKEN;
+        else
+            best = row;
+    }
+    return best;
+}
+
+/* Supposes that a candidate read its median or, in the output to improve, a deviation worse. A disappointment
+ * sends the rest of the batch elsewhere. */
+static banp_status suppose_measured(search *state, size_t chosen, banp_error *error) {
+    const banp_schema *schema = state->supposed->model->schema;
+    const double *x = state->candidates + chosen * (size_t)schema->input_count;
+    double y[BANP_MAX_OUTPUTS], worse[BANP_MAX_OUTPUTS], median = 0.5, level = banp_normal_cdf(-state->side);
+    BANP_TRY(banp_posterior_predict(state->supposed, x, 1,
+                                    &(banp_prediction){.levels = &median, .level_count = 1, .quantiles = y},
+                                    error));
+    if (state->options->goal != BANP_GOAL_LEARN) {
+        int output = state->options->output;
+        BANP_TRY(banp_posterior_predict(
+            state->supposed, x, 1, &(banp_prediction){.levels = &level, .level_count = 1, .quantiles = worse},
+            error));
+        y[output] = worse[output];
+        state->best = state->side * fmax(state->side * state->best, state->side * y[output]);
+    }
+    for (size_t row = 0; row < state->rows; row++) {
+        const double *other = state->candidates + row * (size_t)schema->input_count;
+        if (state->standings[row] != TAKEN && is_within(schema, x, other, LEAST_SPACING))
+            state->standings[row] = is_within(schema, x, other, 0) ? TAKEN : CROWDED;
+    }
+    return banp_posterior_add(state->supposed, x, y, 1, error);
+}
+
+static banp_status pick_batch(search *state, banp_suggestion *suggestions, int *found, banp_error *error) {
+    const banp_suggest_options *options = state->options;
+    size_t outputs = (size_t)state->supposed->model->schema->output_count;
+    for (size_t row = 0; row < options->measured_count; row++)
+        state->best =
+            state->side * fmax(state->side * state->best,
+                               state->side * options->measured_y[row * outputs + (size_t)options->output]);
+    banp_errands errands = {state->supposed->model, options->threads, 0, score_candidates, state, NULL};
+    while (*found < options->count) {
+        BANP_TRY(banp_posterior_finish(state->supposed, error));
+        BANP_TRY(
+            banp_errands_run(&errands, (state->rows + CANDIDATES_PER_JOB - 1) / CANDIDATES_PER_JOB, error));
+        size_t chosen = best_candidate(state);
+        if (chosen == state->rows)
+            break;
+        double score = state->scores[chosen];
+        if (options->goal != BANP_GOAL_LEARN)
+            score = isnan(state->best) ? NAN : fmax(score, 0);
+        suggestions[(*found)++] = (banp_suggestion){chosen, score};
+        if (*found < options->count)
+            BANP_TRY(suppose_measured(state, chosen, error));
+    }
+    return BANP_OK;
+}
+
+static banp_status check_request(const banp_schema *schema, const banp_suggest_options *options,
+                                 banp_error *error) {
+    if ((unsigned)options->goal > BANP_GOAL_MAXIMIZE)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "there is no goal number %d", (int)options->goal);
+    if (options->count < 1)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "a batch of %d suggestions was asked for; the least is 1",
+                         options->count);
+    if (options->output < 0 || options->output >= schema->output_count)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the model has no output number %d", options->output);
+    if (options->measured_count > 0 && !(options->measured_x && options->measured_y))
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the measured rows need both x and y");
+    return banp_points_check(schema, options->measured_x, options->measured_y, options->measured_count,
+                             error);
+}
+
+banp_status banp_suggest(banp_posterior *posterior, const double *candidates, size_t rows,
+                         const banp_suggest_options *options, banp_suggestion *suggestions, int *found,
+                         banp_error *error) {
+    *found = 0;
+    BANP_TRY(check_request(posterior->model->schema, options, error));
+    BANP_TRY(banp_points_check(posterior->model->schema, candidates, NULL, rows, error));
+    search state = {options,
+                    NULL,
+                    candidates,
+                    rows,
+                    options->goal == BANP_GOAL_MINIMIZE ? -1 : 1,
+                    NAN,
+                    calloc(rows + 1, sizeof(double)),
+                    calloc(rows + 1, 1)};
+    banp_status status = state.scores && state.standings ? BANP_OK : BANP_FAIL_MEMORY(error);
+    status = status ? status : banp_posterior_create(posterior->model, &state.supposed, error);
+    status = status ? status : banp_posterior_copy(state.supposed, posterior, error);
+    status = status ? status : pick_batch(&state, suggestions, found, error);
+    banp_posterior_free(state.supposed);
+    free(state.scores);
+    free(state.standings);
+    return status;
+}

@@ -1,0 +1,173 @@
+#include "table/schema.h"
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "table/notation.h"
+#include "table/table.h"
+
+#include <stdlib.h>
+
+banp_status banp_schema_check_counts(int input_count, int output_count, banp_error *error) {
+    if (input_count < 1 || input_count > BANP_MAX_INPUTS || output_count < 1 ||
+        output_count > BANP_MAX_OUTPUTS)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT,
+                         "a model has 1 to %d inputs and 1 to %d outputs, not %d and %d", BANP_MAX_INPUTS,
+                         BANP_MAX_OUTPUTS, input_count, output_count);
+    return BANP_OK;
+}
+
+static banp_status measure_name(const char *name, size_t *bytes, banp_error *error) {
+    size_t length = strlen(name);
+    if (length > BANP_MAX_NAME)
+        return BANP_FAIL(error, BANP_BAD_DATA, "the name '%.64s...' is longer than the limit of %d bytes",
+                         name, BANP_MAX_NAME);
+    *bytes += length + 1;
+    return BANP_OK;
+}
+
+static int features_of(const banp_column *input) {
+    return input->kind == BANP_CATEGORY ? input->category_count : 1;
+}
+
+static banp_status measure(const banp_schema *schema, size_t *categories, size_t *bytes, banp_error *error) {
+    BANP_TRY(banp_schema_check_counts(schema->input_count, schema->output_count, error));
+    BANP_TRY(measure_name(schema->task, bytes, error));
+    size_t features = 0;
+    for (int i = 0; i < schema->input_count + schema->output_count; i++) {
+        const banp_column *column = banp_schema_column(schema, i);
+        BANP_TRY(measure_name(column->name, bytes, error));
+        for (int k = 0; k < column->category_count; k++)
+            BANP_TRY(measure_name(column->categories[k], bytes, error));
+        *categories += (size_t)column->category_count;
+        features += i < schema->input_count ? (size_t)features_of(column) : 0;
+    }
+    if (features > BANP_MAX_FEATURES)
+        return BANP_FAIL(error, BANP_BAD_DATA,
+                         "the inputs have %zu numbers and categories in all; the limit is %d", features,
+                         BANP_MAX_FEATURES);
+    return BANP_OK;
+}
+
+static const char *put_name(char **next, const char *name) {
+    const char *copy = *next;
+    *next = stpcpy(*next, name) + 1;
+    return copy;
+}
+
+banp_status banp_schema_copy(const banp_schema *schema, banp_schema **copy, banp_error *error) {
+    size_t category_count = 0, bytes = 0;
+    BANP_TRY(measure(schema, &category_count, &bytes, error));
+    int count = schema->input_count + schema->output_count;
+    banp_schema *made =
+        malloc(sizeof *made + (size_t)count * sizeof(banp_column) + category_count * sizeof(char *) + bytes);
+    if (!made)
+        return BANP_FAIL_MEMORY(error);
+    banp_column *columns = banp_schema_columns(made);
+    const char **categories = (const char **)(columns + count);
+    char *text = (char *)(categories + category_count);
+    *made =
+        (banp_schema){put_name(&text, schema->task), schema->input_count, schema->output_count, 0, columns,
+                      columns + schema->input_count};
+    for (int i = 0; i < count; i++) {
+        const banp_column *source = banp_schema_column(schema, i);
+        columns[i] = *source;
+        columns[i].name = put_name(&text, source->name);
+        columns[i].categories = source->category_count ? categories : NULL;
+        for (int k = 0; k < source->category_count; k++)
+            *categories++ = put_name(&text, source->categories[k]);
+        columns[i].feature = i < schema->input_count ? made->feature_count : 0;
+        made->feature_count += i < schema->input_count ? features_of(source) : 0;
+    }
+    *copy = made;
+    return BANP_OK;
+}
+
+uint64_t banp_schema_hash(const banp_schema *schema) {
+    uint64_t hash = (uint64_t)schema->input_count;
+    for (int i = 0; i < schema->input_count + schema->output_count; i++) {
+        const banp_column *column = banp_schema_column(schema, i);
+        double numbers[] = {column->kind,  column->center,  column->scale, column->transform,
+                            column->floor, column->ceiling, column->margin};
+        hash = banp_hash(banp_hash(hash, numbers, sizeof numbers), column->name, strlen(column->name));
+        for (int k = 0; k < column->category_count; k++)
+            hash = banp_hash(hash, column->categories[k], strlen(column->categories[k]));
+    }
+    return hash;
+}
+
+static int find_column(const banp_column *columns, int count, const char *name) {
+    int found = -1;
+    for (int i = count - 1; i >= 0; i--) {
+        if (strcmp(columns[i].name, name) == 0)
+            return i;
+        if (banp_names_match(columns[i].name, name))
+            found = i;
+    }
+    return found;
+}
+
+int banp_schema_find_input(const banp_schema *schema, const char *name) {
+    return find_column(schema->inputs, schema->input_count, name);
+}
+
+int banp_schema_find_output(const banp_schema *schema, const char *name) {
+    return find_column(schema->outputs, schema->output_count, name);
+}
+
+const char *banp_category_name(const char *text, char buffer[BANP_TEXT_SIZE]) {
+    if (banp_text_is_blank(text, false))
+        return BANP_BLANK_CATEGORY;
+    size_t sign = *text == '-', whole = sign;
+    while (banp_is_digit(text[whole]))
+        whole++;
+    if (whole == sign || whole >= BANP_TEXT_SIZE || strcmp(text + whole, ".0") != 0)
+        return text;
+    memmove(buffer, text, whole);
+    buffer[whole] = 0;
+    return buffer;
+}
+
+int banp_column_find_category(const banp_column *column, const char *name) {
+    for (int k = 0; k < column->category_count; k++)
+        if (strcmp(column->categories[k], name) == 0)
+            return k;
+    return -1;
+}
+
+void banp_column_refuse_category(const banp_column *column, const char *name, banp_error *error) {
+    banp_listing listing = {0};
+    for (int k = 0; k < column->category_count; k++)
+        banp_listing_add(&listing, column->categories[k]);
+    banp_error_format(error, "training never saw the category '%.255s' of '%s'; it saw: %s", name,
+                      column->name, listing.text);
+}
+
+banp_status banp_column_parse(const banp_column *column, const char *text, double *value, banp_error *error) {
+    char buffer[BANP_TEXT_SIZE];
+    if (column->kind == BANP_CATEGORY) {
+        int index = banp_column_find_category(column, banp_category_name(text, buffer));
+        if (index < 0) {
+            banp_column_refuse_category(column, text, error);
+            return BANP_BAD_DATA;
+        }
+        *value = index;
+        return BANP_OK;
+    }
+    bool date = column->kind == BANP_DATE;
+    if (date ? banp_date_read(text, BANP_DATES_AUTO, value) : banp_number_parse(text, value))
+        return BANP_OK;
+    return BANP_FAIL(error, BANP_BAD_DATA, "'%s' takes %s, not '%.64s'", column->name,
+                     date ? "a date such as 2021-03-14" : "a finite number", text);
+}
+
+const char *banp_column_format(const banp_column *column, double value, char *buffer) {
+    if (isnan(value))
+        return "";
+    if (column->kind == BANP_CATEGORY)
+        return banp_column_admits_input(column, value) ? column->categories[(int)value] : "";
+    if (column->kind == BANP_DATE)
+        banp_date_format(value, buffer);
+    else
+        banp_number_format(value, 0, buffer);
+    return buffer;
+}

@@ -1,0 +1,42 @@
+/* Schemas on the heap, and fitting their scaling to data. */
+#ifndef BANP_TABLE_SCHEMA_H
+#define BANP_TABLE_SCHEMA_H
+
+#include "base/numbers.h"
+#include "likelihood/transform.h"
+
+/* Column `index` of the inputs followed by the outputs. */
+static inline const banp_column *banp_schema_column(const banp_schema *schema, int index) {
+    return index < schema->input_count ? &schema->inputs[index]
+                                       : &schema->outputs[index - schema->input_count];
+}
+
+/* Refuses counts of inputs and outputs that are past the limits. */
+banp_status banp_schema_check_counts(int input_count, int output_count, banp_error *error);
+
+/* A copy in one block, which free() releases, with its features laid out. Refuses what is past the limits. */
+banp_status banp_schema_copy(const banp_schema *schema, banp_schema **copy, banp_error *error);
+
+/* A copy's columns, inputs first, which its owner may change. */
+static inline banp_column *banp_schema_columns(banp_schema *copy) {
+    return (banp_column *)(copy + 1);
+}
+
+uint64_t banp_schema_hash(const banp_schema *schema);
+
+typedef enum banp_scaling {
+    BANP_SCALING_PLAIN,  /* mean and standard deviation */
+    BANP_SCALING_ROBUST, /* the same without lone spikes */
+    BANP_SCALING_KEPT    /* as it is; ranges only widen */
+} banp_scaling;
+
+/* Fits the scaling, ranges, transforms' constants and per_task marks of the data's schema. */
+banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error);
+
+/* The index of the category called `name`, or −1. */
+int banp_column_find_category(const banp_column *column, const char *name);
+
+/* Says that `name` is not among the column's categories, and lists those. */
+void banp_column_refuse_category(const banp_column *column, const char *name, banp_error *error);
+
+#endif

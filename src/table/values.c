@@ -1,0 +1,249 @@
+/* Reading a table's cells as numbers and dates. */
+#include "base/error.h"
+#include "table/notation.h"
+#include "table/schema.h"
+#include "table/share.h"
+#include "table/table.h"
+
+#include <string.h>
+
+enum { KIND_SAMPLE = 4096, ENOUGH_CLUES = 100 };
+enum { BLOCK = 256 }; /* rows whose values stay in cache while each column adds its own */
+
+/* Squares and sums of anything smaller stay finite. */
+static const double largest_value = 1e150;
+
+/* A notation has two forms: 1 is a decimal point or the day first, 2 the other; 0 is not known. */
+static bool read_as(const char *text, banp_column_kind kind, int form, double *value) {
+    return kind == BANP_DATE ? banp_date_read(text, (banp_date_order)form, value)
+                             : banp_number_read(text, (banp_decimal)form, value);
+}
+
+static bool is_either(const char *text, banp_column_kind kind) {
+    double value;
+    return read_as(text, kind, 1, &value) || read_as(text, kind, 2, &value);
+}
+
+/* Such as 12%, (3.5) or <0.1: better refused as a number than taken for a category. */
+static bool resembles_number(const char *text) {
+    bool digits = false;
+    for (const char *next = text; *next; next++) {
+        if (banp_is_letter(*next))
+            return is_either(text, BANP_NUMBER) || banp_names_match(text + (*text == '-'), "inf");
+        digits |= banp_is_digit(*next);
+    }
+    return digits;
+}
+
+banp_column_kind banp_table_guess_kind(const banp_table *table, int column) {
+    const banp_table_column *cells = &table->columns[column];
+    if (cells->numbers || cells->packs)
+        return cells->dates ? BANP_DATE : BANP_NUMBER;
+    size_t dates = 0, numbers = 0, words = 0;
+    for (size_t row = 0; row < table->row_count; row++) {
+        const char *text = banp_table_column_text(cells, row);
+        if (banp_text_is_blank(text, true))
+            continue;
+        ++*(is_either(text, BANP_DATE) ? &dates : resembles_number(text) ? &numbers : &words);
+        row += table->row_count / KIND_SAMPLE;
+    }
+    return words > 2 * (dates + numbers) ? BANP_CATEGORY : dates > numbers ? BANP_DATE : BANP_NUMBER;
+}
+
+/* What cells say of a notation. */
+typedef struct clues {
+    size_t only[2]; /* cells that fit just one form */
+    size_t doubts;  /* cells that fit both, with different values */
+    bool dangerous; /* one of those has no usual reading: 1,234 or 03/04/2021, but not 1.234 */
+    size_t row;
+    int column;
+} clues;
+
+static void gather_clues(const banp_table *table, int column, banp_column_kind kind, clues *found) {
+    const banp_table_column *cells = &table->columns[column];
+    if (!cells->text_size || (kind == BANP_NUMBER && !memchr(cells->text, '.', cells->text_size) &&
+                              !memchr(cells->text, ',', cells->text_size)))
+        return;
+    for (size_t row = 0; row < table->row_count && found->only[0] + found->only[1] < ENOUGH_CLUES; row++) {
+        const char *text = banp_table_column_text(cells, row);
+        double first, second;
+        if (kind == BANP_DATE && read_as(text, kind, 0, &first))
+            continue;
+        bool fits_first = read_as(text, kind, 1, &first), fits_second = read_as(text, kind, 2, &second);
+        if (fits_first != fits_second) {
+            found->only[fits_second]++;
+        } else if (fits_first && first != second) {
+            found->doubts++;
+            if (!found->dangerous &&
+                (kind == BANP_DATE || table->notation.doubts_points || strchr(text, ',')))
+                *found = (clues){{found->only[0], found->only[1]}, found->doubts, true, row, column};
+        }
+    }
+}
+
+/* A file is written in one notation, so all of its columns of a kind settle it together. */
+static banp_status settle_form(const banp_table *table, const banp_schema *schema, const banp_places *places,
+                               banp_column_kind kind, int *form, banp_error *error) {
+    clues found = {0};
+    for (int i = 0; !*form && i < schema->input_count + schema->output_count; i++)
+        if (places->column[i] >= 0 && banp_schema_column(schema, i)->kind == kind)
+            gather_clues(table, places->column[i], kind, &found);
+    if (found.only[0] + found.only[1] == 0 && found.dangerous)
+        return BANP_FAIL_CELL(
+            table, found.row, found.column, error, "in '%.64s' %s",
+            banp_table_column_text(&table->columns[found.column], found.row),
+            kind == BANP_DATE
+                ? "the day or the month may come first; say which with --dates dmy or --dates mdy"
+                : "the mark may be for decimals or thousands; say which with --decimal comma or --decimal "
+                  "point");
+    if (found.only[0] + found.only[1] + found.doubts)
+        *form = found.only[1] > found.only[0] ? 2 : 1;
+    return BANP_OK;
+}
+
+void banp_table_expect_numbers(banp_table *table, const int *columns, int count) {
+    clues found = {0};
+    for (int i = 0; i < count && table->lines; i++) {
+        banp_table_column *cells = &table->columns[columns[i]];
+        size_t numbers = 0, row = 0;
+        for (; row < table->row_count && !cells->packs; row++) {
+            const char *text = banp_table_column_text(cells, row);
+            if (is_either(text, BANP_NUMBER))
+                numbers++;
+            else if (!banp_text_is_blank(text, true))
+                break;
+        }
+        if (row < table->row_count || !numbers)
+            continue;
+        cells->packs = true;
+        cells->packed_from = table->row_count;
+        gather_clues(table, columns[i], BANP_NUMBER, &found);
+    }
+    if (table->notation.decimal == BANP_DECIMAL_AUTO && found.only[0] + found.only[1])
+        table->notation.decimal = found.only[1] > found.only[0] ? BANP_DECIMAL_COMMA : BANP_DECIMAL_POINT;
+}
+
+static bool is_censored(const char *text) {
+    static const char *const words[] = {"bql", "blq", "bloq", "lloq", "loq", "lod", "bdl", "nd", "n.d."};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (banp_names_match(text, words[i]))
+            return true;
+    return *text == '<' || *text == '>' || !strncmp(text, "≤", 3) || !strncmp(text, "≥", 3);
+}
+
+static const char *why_unreadable(const char *text, banp_column_kind kind, int form, bool may_be_category) {
+    if (kind == BANP_DATE && is_either(text, kind))
+        return form == BANP_DAY_FIRST
+                   ? "has the month first, but this table's dates have the day first (see --dates)"
+                   : "has the day first, but this table's dates have the month first (see --dates)";
+    if (kind == BANP_DATE)
+        return "is not a date such as 2021-03-14";
+    if (is_either(text, kind))
+        return form == BANP_DECIMAL_COMMA
+                   ? "has a decimal point, but this table's numbers have a comma (see --decimal)"
+                   : "has a decimal comma, but this table's numbers have a point (see --decimal)";
+    if (is_censored(text))
+        return "is a censored reading: it gives a limit, and banp models exact values only. Putting the "
+               "limit in "
+               "its place, or leaving it blank, biases the result, so that choice is yours";
+    if (strspn(text, "0123456789/") >= 6 && strchr(text, '/') != strrchr(text, '/'))
+        return "is not a number, nor a date with a year of four digits";
+    return may_be_category
+               ? "is not a finite number; if this column holds categories, name it in --categorical"
+               : "is not a finite number";
+}
+
+static banp_status refuse_value(const banp_table *table, size_t row, int place, const banp_column *column,
+                                double value, banp_error *error) {
+    char buffer[BANP_TEXT_SIZE], bound[BANP_TEXT_SIZE];
+    const char *text = banp_table_text(table, row, place, buffer);
+    if (fabs(value) > largest_value)
+        return BANP_FAIL_CELL(table, row, place, error, "'%.64s' is not a finite number within ±1e150", text);
+    banp_number_format(value < column->floor ? column->floor : column->ceiling, 0, bound);
+    return BANP_FAIL_CELL(table, row, place, error, "'%.64s' is %s this output's bound of %s", text,
+                          value < column->floor ? "below" : "above", bound);
+}
+
+/* Some rows of one column, on their way to values[row · stride]. */
+typedef struct strip {
+    const banp_column *column;
+    int place, form;
+    bool may_be_category;
+    size_t begin, end, stride;
+    double *values;
+} strip;
+
+static banp_status parse_cell(const banp_table *table, const strip *part, size_t row, double *value,
+                              banp_error *error) {
+    const char *text = banp_table_column_text(&table->columns[part->place], row);
+    banp_column_kind kind = part->column->kind;
+    if (*text && read_as(text, kind, part->form, value))
+        return BANP_OK;
+    *value = NAN;
+    if (banp_text_is_blank(text, true))
+        return BANP_OK;
+    return BANP_FAIL_CELL(table, row, part->place, error, "'%.64s' %s", text,
+                          why_unreadable(text, kind, part->form, part->may_be_category));
+}
+
+static banp_status read_strip(const banp_table *table, strip part, banp_error *error) {
+    const banp_column *column = part.column;
+    if (part.place < 0 || column->kind == BANP_CATEGORY) {
+        for (size_t row = part.begin; row < part.end; row++)
+            part.values[row * part.stride] = part.place < 0 ? NAN : 0;
+        return BANP_OK;
+    }
+    const banp_table_column cells = table->columns[part.place];
+    if (cells.dates && column->kind != BANP_DATE)
+        return BANP_FAIL_CELL(table, part.begin, part.place, error, "a date where a number belongs");
+    for (size_t row = part.begin; row < part.end; row++) {
+        double value = banp_table_column_number(&cells, row);
+        if (isnan(value))
+            BANP_TRY(parse_cell(table, &part, row, &value, error));
+        if (fabs(value) > largest_value ||
+            (column->transform != BANP_UNBOUNDED && !banp_column_admits_output(column, value)))
+            return refuse_value(table, row, part.place, column, value, error);
+        part.values[row * part.stride] = value + 0.0; /* which makes −0 into 0 */
+    }
+    return BANP_OK;
+}
+
+typedef struct conversion {
+    const banp_table *table;
+    const banp_schema *schema;
+    const banp_places *places;
+    double *x, *y;
+} conversion;
+
+static banp_status read_block(const void *user, size_t block, banp_error *error) {
+    const conversion *work = user;
+    const banp_table *table = work->table;
+    int inputs = work->schema->input_count, outputs = work->schema->output_count;
+    for (int i = 0; i < inputs + (work->y ? outputs : 0); i++) {
+        const banp_column *column = banp_schema_column(work->schema, i);
+        strip part = {.column = column,
+                      .place = work->places->column[i],
+                      .form = column->kind == BANP_DATE ? (int)table->notation.dates
+                                                        : (int)table->notation.decimal,
+                      .may_be_category = i < inputs && column->scale == 0, /* not yet fitted */
+                      .begin = block * BLOCK,
+                      .end = BANP_MIN((block + 1) * BLOCK, table->row_count),
+                      .stride = (size_t)(i < inputs ? inputs : outputs),
+                      .values = i < inputs ? work->x + i : work->y + (i - inputs)};
+        BANP_TRY(read_strip(table, part, error));
+    }
+    return BANP_OK;
+}
+
+banp_status banp_table_read_numbers(banp_table *table, const banp_schema *schema, const banp_places *places,
+                                    double *x, double *y, banp_error *error) {
+    int decimal = (int)table->notation.decimal, dates = (int)table->notation.dates;
+    BANP_TRY(settle_form(table, schema, places, BANP_NUMBER, &decimal, error));
+    BANP_TRY(settle_form(table, schema, places, BANP_DATE, &dates, error));
+    table->notation.decimal = (banp_decimal)decimal;
+    table->notation.dates = (banp_date_order)dates;
+    conversion work = {table, schema, places, x, y};
+    size_t cells = table->row_count * (size_t)(schema->input_count + schema->output_count);
+    return banp_share(table->threads, cells, read_block, &work, (table->row_count + BLOCK - 1) / BLOCK,
+                      error);
+}
