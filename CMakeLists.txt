@@ -5,7 +5,7 @@ project(banp VERSION ${version} DESCRIPTION "Few-shot probabilistic regression" 
 
 option(BANP_COMMAND "Build the banp command, which needs libcsv" ON)
 option(BANP_MPI "Let the command train across machines, if MPI is found" ON)
-option(BANP_PYTHON "Build the Python package, which needs pycparser" OFF)
+option(BANP_PYTHON "Build the Python package, which needs cffi" OFF)
 option(BANP_TESTS "Build the tests, which need cmocka" OFF)
 option(BANP_WERROR "Treat warnings as errors" OFF)
 set(BANP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")

@@ -1,9 +1,8 @@
-/* What ctypes cannot do well: the calls whose latency counts, and callbacks that lose no exception. */
+/* The calls on a few points. cffi gives up the GIL in every call, and beside a busy thread it takes
+ * milliseconds to get it back. */
 #include <Python.h>
 
-#include "banp/evaluate.h"
 #include "banp/posterior.h"
-#include "banp/reproduce.h"
 
 /* For fewer numbers, handing the GIL over and getting it back would take longer than the call. */
 enum { NUMBERS_THAT_RELEASE_THE_GIL = 32 };
@@ -77,60 +76,6 @@ static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *args) {
     return outcome(banp_posterior_copy((void *)(uintptr_t)to, (void *)(uintptr_t)from, &error), &error);
 }
 
-static void keep_exception(PyObject *relay) {
-    PyObject *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
-    PyErr_NormalizeException(&type, &value, &traceback);
-    if (traceback)
-        PyException_SetTraceback(value, traceback);
-    if (PyObject_SetAttrString(relay, "error", value) != 0)
-        PyErr_Clear();
-    Py_XDECREF(type);
-    Py_XDECREF(value);
-    Py_XDECREF(traceback);
-}
-
-/* Calls relay.call with some integers. An exception, such as Ctrl-C's, goes to relay.error and stops the
- * library. */
-static bool call_back(const void *user, const char *format, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
-    PyObject *relay = (PyObject *)user;
-    PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *result = PyObject_CallMethod(relay, "call", format, a, b, c, d);
-    bool going_on = result != NULL;
-    if (!going_on)
-        keep_exception(relay);
-    Py_XDECREF(result);
-    PyGILState_Release(state);
-    return going_on;
-}
-
-static bool relay_training(void *user, const banp_progress *progress) {
-    return call_back(user, "K", (uintptr_t)progress, 0, 0, 0);
-}
-
-static bool relay_scoring(void *user, size_t done, size_t tasks) {
-    return call_back(user, "KK", done, tasks, 0, 0);
-}
-
-static bool relay_run(void *user, const banp_run_progress *progress) {
-    return call_back(user, "K", (uintptr_t)progress, 0, 0, 0);
-}
-
-static bool relay_draw(const void *user, uint64_t seed, int points, double *x, double *y) {
-    return call_back(user, "KKKK", seed, (uint64_t)points, (uintptr_t)x, (uintptr_t)y);
-}
-
-/* Each relay passes through the field that it is for, so the compiler checks its type. */
-static int add_relays(PyObject *module) {
-    return PyModule_AddIntConstant(module, "RELAY_TRAINING",
-                                   (long)(banp_train_options){.progress = relay_training}.progress) ||
-           PyModule_AddIntConstant(module, "RELAY_SCORING",
-                                   (long)(banp_evaluate_options){.progress = relay_scoring}.progress) ||
-           PyModule_AddIntConstant(module, "RELAY_RUN",
-                                   (long)(banp_reproduce_options){.progress = relay_run}.progress) ||
-           PyModule_AddIntConstant(module, "RELAY_DRAW", (long)(banp_generator){.draw = relay_draw}.draw);
-}
-
 static PyMethodDef methods[] = {
     {"add", (PyCFunction)(void (*)(void))add, METH_FASTCALL, NULL},
     {"predict", (PyCFunction)(void (*)(void))predict, METH_FASTCALL, NULL},
@@ -138,11 +83,12 @@ static PyMethodDef methods[] = {
     {0},
 };
 
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "banp._native", .m_methods = methods};
+/* The module that cffi wrote, with `ffi` and `lib`. */
+PyObject *banp_python_declared(void);
 
 PyMODINIT_FUNC PyInit__native(void) {
-    PyObject *module = PyModule_Create(&definition);
-    if (module && add_relays(module) != 0)
+    PyObject *module = banp_python_declared();
+    if (module && PyModule_AddFunctions(module, methods) != 0)
         Py_CLEAR(module);
     return module;
 }

@@ -7,6 +7,7 @@ from ._errors import DataWarning
 from ._evaluation import Evaluation, cross_validate
 from ._families import families, generate
 from ._library import c as _c
+from ._library import text as _text
 from ._model import Footprint, Model, load
 from ._paper import reproduce
 from ._posterior import Posterior, Score
@@ -17,7 +18,7 @@ from ._stream import Stream
 from ._training import train
 from ._tuning import Tuning, tune
 
-__version__: str = _c.banp_version().decode()
+__version__: str = _text(_c.banp_version())
 
 __all__ = [
     "DataWarning",

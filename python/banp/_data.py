@@ -6,7 +6,8 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ._library import OUT, c, fill
+from ._library import OUT, c, keep, new
+from ._native import ffi
 from ._schema import Schema, own_data
 from ._tables import as_array, column_names, is_column, listed, make_table, pick_columns, split_columns
 from ._types import Names, Table
@@ -75,20 +76,20 @@ def tabulate(roles: Roles, known: Schema | None) -> tuple[Table, Roles]:
 
 
 def name_list(names: Any) -> Any:
-    return fill(c.banp_names(), names=listed(names), count=len(listed(names)))
+    return new("banp_names", names=listed(names), count=len(listed(names)))
 
 
 def fill_roles(roles: Roles, known: Schema | None) -> Any:
     ranges = dict.fromkeys(listed(roles["positive"]), (0.0, math.inf)) | dict(roles["bounded"] or {})
-    bounds = [fill(c.banp_bounds(), output=name, low=low, high=high) for name, (low, high) in ranges.items()]
-    return fill(
-        c.banp_roles(),
+    bounds = [new("banp_bounds", output=name, low=low, high=high) for name, (low, high) in ranges.items()]
+    return new(
+        "banp_roles",
         task=next(iter(listed(roles["task"])), None),
         group=next(iter(listed(roles["group"])), None),
         inputs=name_list(roles["x"]),
         outputs=name_list(roles["y"]),
         categorical=name_list(roles["categorical"]),
-        bounds=(c.banp_bounds * len(bounds))(*bounds),
+        bounds=keep(ffi.new("banp_bounds[]", bounds), bounds),
         bound_count=len(bounds),
         from_=known and known.pointer,
     )

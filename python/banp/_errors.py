@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from . import _api
+from ._native import lib
 
 FILE_ERRORS = (errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENOSPC)
 
@@ -21,9 +21,9 @@ class DataWarning(UserWarning):
 
 def failure(status: int, message: bytes) -> Exception:
     text = message.decode(errors="replace").replace("--categorical", "categorical=")
-    if status == _api.BANP_NO_MEMORY:
+    if status == lib.BANP_NO_MEMORY:
         return MemoryError(text)
-    if status == _api.BANP_IO_ERROR:
+    if status == lib.BANP_IO_ERROR:
         codes = [code for code in FILE_ERRORS if text.endswith(os.strerror(code))]
         return OSError(codes[0], text) if codes else OSError(text)
     if "--dates" in text or "--decimal" in text:

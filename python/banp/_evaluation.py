@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
 from ._data import Roles, training_data
 from ._errors import warn
 from ._library import OUT, c, fill, own, take_bytes
@@ -44,14 +43,12 @@ def score(
 ) -> Evaluation:
     """Calls banp_evaluate or one of its siblings."""
     with reporting(progress) as report, scoring_relay(report) as user:
-        return take_evaluation(
-            function(*subjects, fill(options, progress=_native.RELAY_SCORING, user=user), OUT)
-        )
+        return take_evaluation(function(*subjects, fill(options, progress=c.relay_scoring, user=user), OUT))
 
 
 def score_folds(data: Any, folds: int, training: Any, options: Any, progress: ProgressOption) -> Evaluation:
     with reporting(progress) as report, training_relay(report) as user:
-        fill(training, progress=_native.RELAY_TRAINING, user=user)
+        fill(training, progress=c.relay_training, user=user)
         return score(c.banp_cross_validate, (data, folds, training), options, progress=False)
 
 

@@ -1,6 +1,5 @@
 """Sources of fresh tasks: the built-in families, and the user's own simulator."""
 
-import ctypes
 from collections.abc import Callable
 from itertools import count, takewhile
 from typing import Any, TypeAlias
@@ -8,8 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
-from ._library import OUT, Relay, c, fill, own, view
+from ._library import OUT, Relay, c, new, own, text, view
 from ._schema import Schema
 from ._tables import as_matrix
 from ._types import Columns, Floats
@@ -19,13 +17,13 @@ Generator: TypeAlias = Callable[[np.random.Generator, int], tuple[ArrayLike, Arr
 
 def families() -> dict[str, str]:
     """The built-in families of tasks, each with a line that describes it."""
-    found = (pointer.contents for pointer in takewhile(bool, map(c.banp_family_at, count())))
-    return {family.generator.name.decode(): family.summary.decode() for family in found}
+    found = takewhile(bool, map(c.banp_family_at, count()))
+    return {text(family.generator.name): text(family.summary) for family in found}
 
 
 def generate(family: str, tasks: int = 256, points: int | None = None, seed: int = 0) -> Columns:
     """Tasks of a built-in family, with the columns task, x (x1…) and y (y1…)."""
-    generator = c.banp_family_find(family, OUT).contents.generator
+    generator = c.banp_family_find(family, OUT).generator
     points = generator.point_count if points is None else points
     data = own(c.banp_data_generate(generator, tasks, points, seed, OUT), c.banp_data_free)
     schema, drawn = Schema(c.banp_data_schema(data), data), c.banp_contexts_of(data)
@@ -51,11 +49,11 @@ def wrap_generator(generator: Generator, points: int) -> tuple[Any, Relay]:
         raise ValueError(f"a task needs at least one point, not {points}")
     inputs, outputs = (part.shape[1] for part in draw_task(generator, 0, points))
 
-    def draw(seed: int, rows: int, x_address: int, y_address: int) -> None:
+    def draw(seed: int, rows: int, x_memory: Any, y_memory: Any) -> None:
         x, y = draw_task(generator, seed, rows)
-        ctypes.memmove(x_address, as_matrix(x, inputs, "the generator's x").tobytes(), x.nbytes)
-        ctypes.memmove(y_address, as_matrix(y, outputs, "the generator's y").tobytes(), y.nbytes)
+        view(x_memory, rows, inputs)[:] = as_matrix(x, inputs, "the generator's x")
+        view(y_memory, rows, outputs)[:] = as_matrix(y, outputs, "the generator's y")
 
     relay = Relay(draw)
     sizes = {"input_count": inputs, "output_count": outputs, "point_count": points}
-    return fill(c.banp_generator(), name="python", draw=_native.RELAY_DRAW, user=id(relay), **sizes), relay
+    return new("banp_generator", name="python", draw=c.relay_draw, user=relay.user, **sizes), relay

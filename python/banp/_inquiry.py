@@ -1,6 +1,5 @@
 """Questions about many tasks at once. The library pairs each with its context."""
 
-import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._errors import warn
-from ._library import OUT, c, fill, own, view
+from ._library import OUT, c, new, own, text, view
 from ._prediction import Prediction, requests
 from ._tables import as_array, is_column, listed, make_table, runs_of
 from ._types import Columns, Floats, Names, Points, Tasks
@@ -28,7 +27,7 @@ def warn_of_counts(unknown_tasks: int, blank_rows: int, far_rows: int) -> None:
 
 def task_names(data: Any) -> list[str]:
     count = c.banp_data_count(data).task_count if data else 0
-    return [c.banp_data_task(data, t).name.decode() for t in range(count)]
+    return [text(c.banp_data_task(data, t).name) for t in range(count)]
 
 
 class Bulk:
@@ -51,7 +50,7 @@ class Bulk:
 
 
 def restore_bulk(model: "Model", offsets: Any, x: Floats, y: Floats, tasks: Any) -> Bulk:
-    contexts = fill(c.banp_contexts(), task_count=len(offsets) - 1, offsets=offsets, x=x, y=y)
+    contexts = new("banp_contexts", task_count=len(offsets) - 1, offsets=offsets, x=x, y=y)
     predictor = c.banp_predictor_create(model._pointer, contexts, 0, OUT)
     return Bulk(model, contexts, own(predictor, c.banp_predictor_free, model._pointer, contexts), tasks)
 
@@ -64,8 +63,7 @@ class Inquiry:
         pointer = c.banp_inquiry_create(model._pointer, self.data, threads, OUT)
         self.pointer = own(pointer, c.banp_inquiry_free, model._pointer, self.data)
         self.named: bool = c.banp_inquiry_has_names(pointer)
-        self.predictor = c.banp_inquiry_predictor(pointer)
-        self.predictor.owner = pointer
+        self.predictor = own(c.banp_inquiry_predictor(pointer), lambda _: None, pointer)
 
     def read_query(self, query: Points) -> tuple[Floats, Floats | None, Any]:
         """The points, and their readings and their task column if the query has them."""
@@ -117,8 +115,8 @@ class Inquiry:
 
     def walk(self) -> Iterator[tuple[Any, Floats]]:
         """Each task's banp_task_points with its x, which last until the next."""
-        points = c.banp_task_points()
-        while c.banp_inquiry_next(self.pointer, points, OUT).value:
+        points = new("banp_task_points")
+        while c.banp_inquiry_next(self.pointer, points, OUT):
             yield points, view(points.x, points.count, len(self.schema.inputs))
         counts = c.banp_inquiry_count(self.pointer)
         warn_of_counts(counts.unknown_tasks, counts.blank_rows, counts.far_rows)
@@ -127,7 +125,7 @@ class Inquiry:
         self, answer: Callable[[Any, Floats], Sequence[NDArray[Any]]]
     ) -> tuple[Columns, list[NDArray[Any]]]:
         """The task column if there is one, and every task's arrays, of equal length, end to end."""
-        answers = [(points.name.decode(), answer(points, x)) for points, x in self.walk()]
+        answers = [(text(points.name), answer(points, x)) for points, x in self.walk()]
         if not answers:
             raise ValueError("there is no point to ask about that has all its inputs")
         names = np.repeat([name for name, _ in answers], [len(arrays[0]) for _, arrays in answers])
@@ -138,8 +136,8 @@ class Inquiry:
 def make_grid(model: "Model", axes: Names, context: Tasks | None) -> Columns:
     schema = model._schema
     pointer, rows = c.banp_grid_make(schema.pointer, listed(axes), len(listed(axes)), OUT, OUT)
-    x = view(pointer, rows.value, len(schema.inputs)).copy()
-    c.banp_free(ctypes.cast(pointer, ctypes.c_void_p))
+    x = view(pointer, rows, len(schema.inputs)).copy()
+    c.banp_free(pointer)
     blank = np.isnan(x[0])
     grid = {name: column for i, (name, column) in enumerate(schema.spell_points(x).items()) if not blank[i]}
     names = task_names(schema.data(context))

@@ -1,121 +1,172 @@
 """Calling the C library.
 
-`c` has every name of the public headers. A function takes str for text, lists of str, numpy arrays and OUT
-for a result; it releases the GIL, and raises where the C function would return a failure.
+`c` has every name of the headers in api.h. A function takes str for text, lists of str, numpy arrays, None
+for NULL and OUT for a result; it releases the GIL, and raises where the C function would return a failure.
 """
 
-import ctypes
 import functools
 import math
 import operator
 import os
 import weakref
 from collections.abc import Callable
-from types import SimpleNamespace
+from types import BuiltinFunctionType, TracebackType
 from typing import Any
 
 import numpy as np
 
-from . import _api, _native
 from ._errors import failure
+from ._native import ffi, lib
 from ._types import Floats
 
 OUT = object()
-INTEGERS = (ctypes.c_int, ctypes.c_size_t, ctypes.c_uint64)
-TEXTS = ctypes.POINTER(ctypes.c_char_p)
-
-shared_object = ctypes.CDLL(_native.__file__)
+TEXT, TEXTS, ERROR, STATUS = map(ffi.typeof, ("char *", "char **", "banp_error *", "banp_status"))
 
 
 @functools.cache
 def dtype_of(kind: Any) -> np.dtype[Any]:
-    dtype: np.dtype[Any] = np.dtype(kind)
-    return dtype
+    """Of a C number."""
+    if kind.cname in ("_Bool", "double"):
+        return np.dtype(bool if kind.cname == "_Bool" else float)
+    return np.dtype(f"{'i' if int(ffi.cast(kind, -1)) < 0 else 'u'}{ffi.sizeof(kind)}")
 
 
-def encode(text: str | bytes | os.PathLike[str]) -> bytes:
-    encoded = text.encode(errors="surrogateescape") if isinstance(text, str) else os.fsencode(text)
+@functools.cache
+def fields_of(kind: Any) -> dict[str, Any]:
+    """The C type of each field of a struct, or of the struct that a pointer is for."""
+    return {name: field.type for name, field in (kind.item if kind.kind == "pointer" else kind).fields}
+
+
+def encode(words: str | bytes | os.PathLike[str]) -> bytes:
+    encoded = words.encode(errors="surrogateescape") if isinstance(words, str) else os.fsencode(words)
     if b"\0" in encoded:
-        raise ValueError(f"{text!r} has a NUL character")
+        raise ValueError(f"{words!r} has a NUL character")
     return encoded
 
 
-def convert(value: Any, kind: Any) -> Any:
-    """`value` as the C type `kind`. An integer that does not fit is refused, where ctypes would wrap it."""
-    if kind in INTEGERS:
-        if kind(operator.index(value)).value != value:
-            raise ValueError(f"{value} is out of range")
-        return int(value)
+def text(pointer: Any) -> str:
+    decoded: str = ffi.string(pointer).decode(errors="surrogateescape")
+    return decoded
+
+
+def keep(owner: Any, *needs: object) -> Any:
+    """Keeps `needs`, which C memory points to, alive as long as `owner`."""
+    weakref.finalize(owner, lambda _: None, needs).atexit = False
+    return owner
+
+
+def text_array(texts: list[str]) -> Any:
+    """The texts lie end to end in one block, so that a million cost no more than their bytes."""
+    block = "\0".join([*texts, ""]).encode(errors="surrogateescape")
+    if block.count(0) > len(texts):
+        for words in texts:
+            encode(words)
+    starts = (np.frombuffer(b"\0" + block[:-1], np.uint8) == 0).nonzero()[0]
+    starts += address(memory := ffi.from_buffer(block))
+    return keep(ffi.from_buffer("char *[]", starts), memory)
+
+
+def address(pointer: Any) -> int:
+    return int(ffi.cast("uintptr_t", pointer))
+
+
+def to_pointer(value: Any, kind: Any) -> Any:
     if value is None:
-        return None
-    if kind is ctypes.c_char_p and not isinstance(value, ctypes.Array):
-        return encode(value)
-    if kind is TEXTS and isinstance(value, list):
-        return (ctypes.c_char_p * len(value))(*(None if text is None else encode(text) for text in value))
+        return ffi.NULL
+    if isinstance(value, ffi.CData):
+        return ffi.addressof(value) if ffi.typeof(value) is kind.item else value
     if isinstance(value, np.ndarray):
-        if value.dtype != dtype_of(kind._type_) or not value.flags.c_contiguous:
-            raise TypeError(f"the library needs a contiguous array of {kind._type_.__name__}")
-        return kind(kind._type_.from_address(value.ctypes.data))
-    return value
+        if value.dtype != dtype_of(kind.item):
+            raise TypeError(f"the library needs an array of {kind.item.cname}")
+        return ffi.from_buffer(kind, value)
+    if kind is TEXT:
+        return ffi.new("char[]", encode(value))
+    return text_array(value) if kind is TEXTS else value
 
 
-def bind(name: str, result: Any, kinds: list[Any]) -> Callable[..., Any]:
-    function = getattr(shared_object, name)
-    function.restype, function.argtypes = result, kinds
-    can_fail = kinds[-1:] == [ctypes.POINTER(_api.banp_error)] and result is _api.banp_status
-    given = kinds[:-1] if can_fail else kinds
+def convert(value: Any, kind: Any) -> Any:
+    """`value` as the C type `kind`."""
+    if kind.kind == "pointer":
+        return to_pointer(value, kind)
+    if kind.kind != "primitive" or kind.cname == "double":
+        return value
+    if kind.cname == "_Bool":
+        return bool(value)
+    if int(ffi.cast(kind, whole := operator.index(value))) != whole:
+        raise ValueError(f"{value} is out of range")
+    return whole
+
+
+def bind(function: Any) -> Callable[..., Any]:
+    signature = ffi.typeof(function)
+    can_fail = signature.args[-1:] == (ERROR,) and signature.result is STATUS
+    kinds = signature.args[:-1] if can_fail else signature.args
 
     def call(*values: Any) -> Any:
-        pairs = zip(values, given, strict=True)
-        arguments = [kind._type_() if value is OUT else convert(value, kind) for value, kind in pairs]
-        results = [argument for argument, value in zip(arguments, values, strict=True) if value is OUT]
+        pairs = zip(values, kinds, strict=True)
+        arguments = [ffi.new(kind) if value is OUT else convert(value, kind) for value, kind in pairs]
+        results = []
         if not can_fail:
-            results.insert(0, function(*arguments))
-        elif status := function(*arguments, error := _api.banp_error()):
-            raise failure(status, error.message)
+            results.append(function(*arguments))
+        elif status := function(*arguments, error := ffi.new(ERROR)):
+            raise failure(status, ffi.string(error.message))
+        results += [argument[0] for argument, value in zip(arguments, values, strict=True) if value is OUT]
         return results[0] if len(results) == 1 else results
 
     return call
 
 
-c: Any = SimpleNamespace(**vars(_api))
-vars(c).update((name, bind(name, *prototype)) for name, prototype in _api.PROTOTYPES.items())
+class Library:
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(lib, name)
+        setattr(self, name, bound := bind(found) if isinstance(found, BuiltinFunctionType) else found)
+        return bound
+
+
+c = Library()
 
 
 def fill(struct: Any, **fields: Any) -> Any:
-    """Sets those fields that are not None. The struct keeps what it points to alive."""
-    kinds = dict(struct._fields_)
-    for name, value in fields.items():
-        kind = kinds[name]
+    """Sets those fields that are not None, `from` as from_. The struct keeps what it points to alive."""
+    kinds, needs = fields_of(ffi.typeof(struct)), []
+    for keyword, value in fields.items():
         if value is not None:
+            name = keyword.rstrip("_")
             try:
-                setattr(struct, name, converted := convert(value, kind))
+                setattr(struct, name, converted := convert(value, kinds[name]))
             except (TypeError, ValueError) as error:
                 raise type(error)(f"{name}: {error}") from None
-            vars(struct)[f"kept_{name}"] = (value, converted)
-    return struct
+            needs += [value, converted]
+    return keep(struct, *needs)
+
+
+def new(kind: str, /, **fields: Any) -> Any:
+    """A struct, with 0 in its other fields."""
+    return fill(ffi.new(f"{kind} *")[0], **fields)
 
 
 def own(pointer: Any, free: Callable[[Any], None], *needs: object) -> Any:
-    """Frees what `pointer` points to once it is dropped, and keeps `needs` alive until then."""
-    twin = type(pointer).from_buffer_copy(pointer)
+    """Frees what `pointer` points to once it is dropped, and keeps `needs` alive until then.
+
+    ffi.gc would not do: in a cycle of garbage it may free the needs first.
+    """
+    twin = ffi.cast(ffi.typeof(pointer), pointer)
     weakref.finalize(pointer, lambda _: free(twin), needs).atexit = False
     return pointer
 
 
-def take_bytes(pointer: Any, size: int = -1) -> bytes:
+def take_bytes(pointer: Any, size: int | None = None) -> bytes:
     """Copies and frees memory that the library handed over; without a size, up to its NUL."""
     try:
-        return ctypes.string_at(pointer, size)
+        return bytes(ffi.string(pointer) if size is None else ffi.buffer(pointer, size))
     finally:
-        c.banp_free(pointer)
+        lib.banp_free(pointer)
 
 
 def view(pointer: Any, *shape: int) -> Any:
     """The library's memory as an array, which must not outlive it."""
-    size = ctypes.sizeof(pointer._type_) * math.prod(shape)
-    memory: Any = (ctypes.c_char * size).from_address(ctypes.addressof(pointer.contents)) if size else b""
-    return np.frombuffer(memory, dtype_of(pointer._type_)).reshape(shape)
+    dtype = dtype_of(ffi.typeof(pointer).item)
+    return np.frombuffer(ffi.buffer(pointer, dtype.itemsize * math.prod(shape)), dtype).reshape(shape)
 
 
 def doubles(values: Any) -> Floats:
@@ -128,10 +179,26 @@ class Relay:
     def __init__(self, call: Callable[..., object]) -> None:
         self.call = call
         self.error: BaseException | None = None
+        self.user = ffi.new_handle(self)
 
-    def __enter__(self) -> int:
-        return id(self)
+    def __enter__(self) -> Any:
+        return self.user
 
     def __exit__(self, *_: object) -> None:
         if self.error is not None:
             raise self.error from self.error.__cause__
+
+
+def relay(user: Any, *arguments: Any) -> bool:
+    ffi.from_handle(user).call(*arguments)
+    return True
+
+
+def keep_error(_: object, error: BaseException, traceback: TracebackType) -> None:
+    """A `try` in `relay` would miss Ctrl-C's error, which is raised as the function is entered."""
+    ffi.from_handle(traceback.tb_frame.f_locals["user"]).error = error.with_traceback(traceback)
+
+
+for callback in dir(lib):
+    if callback.startswith("relay_"):
+        ffi.def_extern(callback, error=False, onerror=keep_error)(relay)

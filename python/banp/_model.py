@@ -70,7 +70,7 @@ class Model:
     def training_curve(self) -> Columns:
         """step, loss, and the held-out log-likelihood `validation`."""
         values, rows, columns = c.banp_model_attachment(self._pointer, "curve", OUT, OUT)
-        table = view(values, rows.value, columns.value).T.copy() if values else np.empty((3, 0))
+        table = view(values, rows, columns).T.copy() if values else np.empty((3, 0))
         return dict(zip(("step", "loss", "validation"), table, strict=True))
 
     def save(self, path: FilePath) -> None:
@@ -80,7 +80,7 @@ class Model:
     def to_bytes(self) -> bytes:
         """The content of that file."""
         pointer, size = c.banp_model_to_bytes(self._pointer, OUT, OUT)
-        return take_bytes(pointer, size.value)
+        return take_bytes(pointer, size)
 
     def posterior(self, x: Points | None = None, y: Points | None = None) -> Posterior:
         """The prior, or with points, what is known of their task."""

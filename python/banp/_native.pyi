@@ -1,9 +1,9 @@
+from typing import Any
+
 from ._types import Floats
 
-RELAY_TRAINING: int
-RELAY_SCORING: int
-RELAY_RUN: int
-RELAY_DRAW: int
+ffi: Any
+lib: Any
 
 def add(posterior: int, x: Floats, y: Floats, /) -> tuple[int, bytes] | None: ...
 def predict(posterior: int, x: Floats, moments: Floats, /) -> tuple[int, bytes] | None: ...

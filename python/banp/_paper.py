@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from . import _native
-from ._library import OUT, Relay, c, fill
+from ._library import OUT, Relay, c, fill, text
+from ._native import ffi
 from ._progress import Progress, ProgressOption, Report, reporting
 from ._tables import listed
 from ._types import Columns, FilePath, Names
@@ -14,22 +14,21 @@ RECIPES = {"both": c.BANP_BOTH_RECIPES, "paper": c.BANP_PAPER_RECIPE_ONLY, "banp
 
 
 def run_relay(report: Report) -> Relay:
-    def call(address: int) -> None:
-        run = c.banp_run_progress.from_address(address)
+    def call(run: Any) -> None:
         stage = "scoring" if run.scoring else "training"
-        report(Progress(run.share, f"{run.cell.decode()}, seed {run.seed}: {stage}"))
+        report(Progress(run.share, f"{text(run.cell)}, seed {run.seed}: {stage}"))
 
     return Relay(call)
 
 
 def read_results(options: Any) -> Columns:
-    room = (c.banp_cell_result * c.BANP_MAX_CELL_RESULTS)()
-    results = room[: c.banp_reproduce_results(options, room, OUT).value]
+    room = ffi.new("banp_cell_result[]", c.BANP_MAX_CELL_RESULTS)
+    results = room[0 : c.banp_reproduce_results(options, room, OUT)]
     measured = ("runs", "score", "error", "marginal", "ceiling")
     return {
-        "cell": np.array([row.cell.contents.name.decode() for row in results]),
+        "cell": np.array([text(row.cell.name) for row in results]),
         "recipe": np.array(["paper" if row.recipe == c.BANP_RECIPE_PAPER else "banp" for row in results]),
-        "published": np.array([row.cell.contents.published_score for row in results]),
+        "published": np.array([row.cell.published_score for row in results]),
         **{name: np.array([getattr(row, name) for row in results]) for name in measured},
     }
 
@@ -56,5 +55,5 @@ def reproduce(
     fill(options, cells=listed(cells) or None, cell_count=len(listed(cells)), recipes=RECIPES[recipe])
     fill(options, results=results, seeds=seeds, steps=steps, tasks=tasks, models=models, threads=threads)
     with reporting(progress) as report, run_relay(report) as user:
-        c.banp_reproduce(fill(options, progress=_native.RELAY_RUN, user=user))
+        c.banp_reproduce(fill(options, progress=c.relay_run, user=user))
     return read_results(options)

@@ -1,6 +1,5 @@
 """What is known of one task."""
 
-import ctypes
 import threading
 import weakref
 from collections.abc import Callable, Iterator
@@ -12,7 +11,8 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._errors import failure
-from ._library import OUT, c, fill, own
+from ._library import OUT, address, c, fill, own
+from ._native import ffi
 from ._prediction import BLOCK_ROWS, Prediction, blocks, requests
 from ._schema import Schema
 from ._types import FilePath, Floats, Points
@@ -64,7 +64,7 @@ class Posterior:
         self._pointer = own(
             c.banp_posterior_create(model._pointer, OUT), c.banp_posterior_free, model._pointer
         )
-        self._address = ctypes.addressof(self._pointer.contents)
+        self._address = address(self._pointer)
         self._lock = threading.Lock()
         self._loan: Callable[[], Loan | None] = no_loan
         self._spare: Posterior | None = None  # the last copy that a loan got, to use again once it ends
@@ -143,7 +143,7 @@ class Posterior:
         marginal = np.empty(len(points))
         with self._lock:
             joint = c.banp_posterior_score(self._pointer, points, readings, len(points), marginal, OUT)
-        return Score(marginal, joint.value)
+        return Score(marginal, joint)
 
     def sample(
         self, x: Points, draws: int | None = None, *, noise: bool = False, seed: int = 0, threads: int = 0
@@ -155,10 +155,10 @@ class Posterior:
             return draw_functions(self._pointer, points, len(self._schema.outputs), options)
 
     def to_bytes(self) -> bytes:
-        saved = ctypes.create_string_buffer(c.banp_posterior_saved_size(self.model._pointer))
+        saved = ffi.new("char[]", c.banp_posterior_saved_size(self.model._pointer))
         with self._lock:
             c.banp_posterior_save(self._pointer, saved, len(saved))
-        return saved.raw
+        return bytes(ffi.buffer(saved))
 
     def save(self, path: FilePath) -> None:
         """`Model.load_posterior` reads the file back."""

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import c, doubles, fill
+from ._library import doubles, new
 from ._schema import Schema
 from ._types import Columns, Floats, Limits, Points
 
@@ -24,7 +24,7 @@ class Source(Protocol):
 
 
 def request(rows: dict[str, NDArray[Any]], **shared: Any) -> Any:
-    return fill(c.banp_prediction(), **rows, **shared)
+    return new("banp_prediction", **rows, **shared)
 
 
 def blocks(count: int) -> list[slice]:

@@ -5,9 +5,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, TextIO, TypeAlias
+from typing import Any, NamedTuple, TextIO, TypeAlias
 
-from ._library import Relay, c
+from ._library import Relay
 
 
 class Progress(NamedTuple):
@@ -63,8 +63,7 @@ def reporting(option: ProgressOption) -> Iterator[Report]:
 
 
 def training_relay(report: Report) -> Relay:
-    def call(address: int) -> None:
-        now = c.banp_progress.from_address(address)
+    def call(now: Any) -> None:
         text = f"{now.step}/{now.steps}  loss {now.loss:.3f}"
         if math.isfinite(now.validation):
             text += f"  validation {now.validation:.3f}"

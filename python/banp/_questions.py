@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from ._errors import warn
 from ._inquiry import Inquiry
-from ._library import OUT, c, dtype_of, fill, view
+from ._library import OUT, c, fill, view
+from ._native import ffi
 from ._posterior import draw_functions
 from ._prediction import level_name, request
 from ._schema import Schema, own_data
@@ -45,7 +46,7 @@ def summarise_curves(inquiry: Inquiry, options: Any) -> Columns:
     schema, outputs = inquiry.schema, len(inquiry.schema.outputs)
 
     def answer(points: Any, x: Floats) -> list[NDArray[Any]]:
-        axis = c.banp_curve_axis(schema.pointer, x, len(x), options.along, OUT).value
+        axis = c.banp_curve_axis(schema.pointer, x, len(x), options.along, OUT)
         quantiles, never = (
             np.empty((1, outputs, c.BANP_CURVE_FEATURES, options.level_count)),
             np.empty((1, outputs)),
@@ -67,7 +68,7 @@ def curve_columns(
     for feature, index in FEATURES.items():
         if feature == "crossing" and np.isnan(never).all():
             continue
-        for level, values in zip(options.levels[: options.level_count], quantiles[:, index].T, strict=True):
+        for level, values in zip(options.levels[0 : options.level_count], quantiles[:, index].T, strict=True):
             place = feature in ("crossing", "peak")
             columns[f"{output}_{feature}_{level_name(level)}"] = (
                 schema.spell(axis, values) if place else values
@@ -96,8 +97,11 @@ def suggest_points(inquiry: Inquiry, options: Any) -> Columns:
             options,
             **{name: getattr(points, name) for name in ("measured_x", "measured_y", "measured_count")},
         )
-        picks = np.empty(max(options.count, 0), dtype_of(c.banp_suggestion))
-        picks = picks[: c.banp_suggest(points.posterior, x, len(x), options, picks, OUT).value]
+        room = ffi.new("banp_suggestion[]", max(options.count, 0))
+        found = room[0 : c.banp_suggest(points.posterior, x, len(x), options, room, OUT)]
+        picks = np.array(
+            [(pick.candidate, pick.score) for pick in found], [("candidate", "u8"), ("score", "f8")]
+        )
         if len(picks) < options.count:
             warn(f"candidates that are left to measure: {len(picks)}")
         chosen = x[picks["candidate"]]

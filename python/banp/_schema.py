@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import warn
-from ._library import OUT, c, own
+from ._library import OUT, c, own, text
 from ._tables import (
     as_array,
     as_matrix,
@@ -45,15 +45,15 @@ def as_numbers(values: Any, width: int, label: str) -> Floats | None:
 class Schema:
     def __init__(self, pointer: Any, owner: object) -> None:
         self.pointer, self.owner = pointer, owner
-        schema = pointer.contents
-        inputs = schema.inputs[: schema.input_count]
-        self.task: str = schema.task.decode()
-        self.inputs: list[str] = [column.name.decode() for column in inputs]
-        self.outputs: list[str] = [column.name.decode() for column in schema.outputs[: schema.output_count]]
-        self.per_task = [column.name.decode() for column in inputs if column.per_task]
+        schema = pointer
+        inputs = schema.inputs[0 : schema.input_count]
+        self.task: str = text(schema.task)
+        self.inputs: list[str] = [text(column.name) for column in inputs]
+        self.outputs: list[str] = [text(column.name) for column in schema.outputs[0 : schema.output_count]]
+        self.per_task = [text(column.name) for column in inputs if column.per_task]
         self.dates = {i for i, column in enumerate(inputs) if column.kind == c.BANP_DATE}
         self.categories = {
-            i: {name.decode(): float(k) for k, name in enumerate(column.categories[: column.category_count])}
+            i: {text(name): float(k) for k, name in enumerate(column.categories[0 : column.category_count])}
             for i, column in enumerate(inputs)
             if column.kind == c.BANP_CATEGORY
         }

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from itertools import count, takewhile
 from typing import Any
 
-from ._library import c, fill
+from ._library import c, fill, text
 from ._tables import listed
 from ._types import Setting
 
 
 def settings() -> dict[str, str]:
     """The settings that `train` takes as keywords, each with its values and what it does."""
-    found = (pointer.contents for pointer in takewhile(bool, map(c.banp_setting_at, count())))
-    return {setting.name.decode(): f"{setting.value.decode()}: {setting.help.decode()}" for setting in found}
+    found = takewhile(bool, map(c.banp_setting_at, count()))
+    return {text(setting.name): f"{text(setting.value)}: {text(setting.help)}" for setting in found}
 
 
 def train_options(chosen: Mapping[str, Setting], threads: int) -> Any:

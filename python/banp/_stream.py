@@ -1,6 +1,5 @@
 """Readings of many tasks, answered as they arrive."""
 
-import ctypes
 import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._errors import failure
-from ._library import OUT, c, doubles, fill, own, shared_object
+from ._library import OUT, c, doubles, fill, own
+from ._native import ffi, lib
 from ._prediction import level_name, request
 from ._tables import as_text, factorize, make_table
 from ._types import Columns, Floats, Table
@@ -56,20 +56,17 @@ class Stream:
         records, record = (np.zeros(count, np.dtype(layout, align=True)) for count in (len(x), 1))
         records["x"], records["y"] = x, y
         fields = {name: record[name] for name in ("y", *FIELDS, "quantiles", "far")}
-        wanted, error = request(fields, levels=self._levels, level_count=len(self._levels)), c.banp_error()
-        point, novelty = (record[name].ctypes.data_as(type(wanted.y)) for name in ("x", "novelty"))
-        arguments = (
-            point,
-            wanted.y,
-            ctypes.byref(wanted),
-            novelty if self._alarms else None,
-            ctypes.byref(error),
+        wanted, error = (
+            request(fields, levels=self._levels, level_count=len(self._levels)),
+            ffi.new("banp_error *"),
         )
+        point, novelty = (ffi.from_buffer("double *", record[name]) for name in ("x", "novelty"))
+        arguments = (point, wanted.y, ffi.addressof(wanted), novelty if self._alarms else ffi.NULL, error)
         one, every, size = record.view(np.uint8).data, records.view(np.uint8).data, record.itemsize
         for start, task in zip(range(0, len(every), size), tasks, strict=True):
             one[:] = every[start : start + size]
-            if status := shared_object.banp_stream_step(self._pointer, task, *arguments):
-                raise failure(status, error.message)
+            if status := lib.banp_stream_step(self._pointer, task, *arguments):
+                raise failure(status, ffi.string(error.message))
             every[start : start + size] = one
         return records
 

@@ -88,7 +88,9 @@ def add_column(table: Any, name: str, column: Any) -> None:
         c.banp_table_add_numbers(table, name, np.ascontiguousarray(values, np.float64), rows)
     else:
         codes, levels = factorize(values)
-        c.banp_table_add_codes(table, name, [as_text(level) for level in levels], len(levels), codes, rows)
+        c.banp_table_add_codes(
+            table, name, [as_text(level) or "" for level in levels], len(levels), codes, rows
+        )
 
 
 def create_table(label: str) -> Any:
@@ -105,7 +107,7 @@ def select(names: list[Any], label: str, required: list[str], optional: list[str
     for text in texts:
         c.banp_table_add_numbers(header, text, None, 0)
     present = [name for name in optional if c.banp_table_find(header, name) >= 0]
-    places = {c.banp_table_require(header, name, OUT).value for name in required + present}
+    places = {c.banp_table_require(header, name, OUT) for name in required + present}
     return [names[place] for place in sorted(places)] or names[:1]
 
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from . import _native
 from ._data import Roles, training_data
 from ._errors import warn
 from ._families import Generator, wrap_generator
-from ._library import OUT, c, fill
+from ._library import OUT, c, fill, text
 from ._model import Model
 from ._progress import ProgressOption, reporting, training_relay
 from ._settings import train_options
@@ -65,13 +64,13 @@ def train(
         task=task, x=x, y=y, group=group, categorical=categorical, positive=positive, bounded=bounded
     )
     has_rows = any(part is not None for part in (data, task, x, y, group))
-    if family is None and not has_rows and options.settings.preset:
-        family = c.banp_paper_cell_find(options.settings.preset, OUT).contents.family.decode()
+    if family is None and not has_rows and text(options.settings.preset):
+        family = text(c.banp_paper_cell_find(text(options.settings.preset), OUT).family)
     if family is not None and (has_rows or categorical or positive or bounded):
         raise TypeError("train on a table or on a family, not on both")
     tasks = training_data(data, roles, start_from._schema if start_from else None) if family is None else None
     with reporting(progress) as report, training_relay(report) as user:
-        fill(options, progress=_native.RELAY_TRAINING, user=user)
+        fill(options, progress=c.relay_training, user=user)
         model = Model(
             c.banp_train(tasks, options, OUT) if family is None else fit_family(family, points, options)
         )
@@ -84,7 +83,7 @@ def train(
 
 def fit_family(family: str | Generator, points: int, options: Any) -> Any:
     if isinstance(family, str):
-        return c.banp_train_generated(c.banp_family_find(family, OUT).contents.generator, options, OUT)
+        return c.banp_train_generated(c.banp_family_find(family, OUT).generator, options, OUT)
     generator, relay = wrap_generator(family, points)
     with relay:
         return c.banp_train_generated(generator, options, OUT)

@@ -8,7 +8,7 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 
 from ._evaluation import Evaluation
-from ._library import OUT, c, fill, own, view
+from ._library import OUT, c, fill, new, own, text, view
 from ._model import Model
 from ._tables import as_text
 from ._types import Floats, Tasks
@@ -36,20 +36,22 @@ def pick_tasks(sets: list[Any], name: object) -> list[Any]:
     """The banp_task of each data set: the one named, or else the only one."""
     sizes = [c.banp_data_count(data).task_count if data else 0 for data in sets]
     names = {
-        c.banp_data_task(data, 0).name.decode() for data, size in zip(sets, sizes, strict=True) if size == 1
+        text(c.banp_data_task(data, 0).name) for data, size in zip(sets, sizes, strict=True) if size == 1
     }
     named = names - {""}
     if name is None and not named and max(sizes) > 1:
         raise ValueError("there are several tasks; choose one with task=")
     if name is None and sizes[0] > 1:
         raise ValueError("the context has several tasks; choose one with task=")
-    wanted = as_text(name) if name is not None else c.banp_data_task(sets[0], 0).name if sizes[0] else b""
+    wanted = (
+        as_text(name) if name is not None else text(c.banp_data_task(sets[0], 0).name) if sizes[0] else ""
+    )
     tasks = []
     for data, size in zip(sets, sizes, strict=True):
         index = c.banp_data_find_task(data, wanted) if data else -1
-        if index < 0 and size == 1 and not (wanted and c.banp_data_task(data, 0).name):
+        if index < 0 and size == 1 and not (wanted and text(c.banp_data_task(data, 0).name)):
             index = 0
-        tasks.append(c.banp_data_task(data, index) if index >= 0 else c.banp_task())
+        tasks.append(c.banp_data_task(data, index) if index >= 0 else new("banp_task"))
     if name is not None and not any(task.count for task in tasks):
         raise ValueError(f"neither the context nor the truth has a task '{name}'")
     return tasks
@@ -61,9 +63,7 @@ def slice_options(
     schema = model._schema
 
     def parse(index: int, value: Any) -> float:
-        return float(
-            c.banp_column_parse(schema.pointer.contents.inputs[index], as_text(value) or "", OUT).value
-        )
+        return float(c.banp_column_parse(schema.pointer.inputs[index], as_text(value) or "", OUT))
 
     held = np.full(len(schema.inputs), np.nan)
     for name, value in at.items():
@@ -71,7 +71,7 @@ def slice_options(
         held[index] = parse(index, value)
     options = fill(c.banp_slice_defaults(), along=along, at=held)
     if span:
-        index = c.banp_slice_input(model._pointer, along, OUT).value
+        index = c.banp_slice_input(model._pointer, along, OUT)
         fill(options, from_=parse(index, span[0]), to=parse(index, span[1]))
     return options
 
@@ -100,7 +100,7 @@ def predictions(
     known, unseen = pick_tasks(sets, task)
     options = slice_options(model, along, span, at or {})
     owner = own(c.banp_slice_create(model._pointer, known, unseen, options, OUT), c.banp_slice_free)
-    cut, inputs, outputs = owner.contents, len(schema.inputs), len(schema.outputs)
+    cut, inputs, outputs = owner, len(schema.inputs), len(schema.outputs)
 
     def coordinates(rows: Any, y: Any) -> tuple[Any, Floats]:
         x = view(rows.x, rows.count, inputs)[:, cut.along].copy()

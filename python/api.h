@@ -1,0 +1,7 @@
+/* All that Python may call. The build hands these declarations to cffi. */
+#ifndef BANP_PYTHON_API_H
+#define BANP_PYTHON_API_H
+
+#include "banp/banp.h"
+
+#endif
