@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/workers.h"
+#include "base/parallel.h"
 #include "table/data.h"
 
 #include <stdlib.h>
@@ -12,7 +12,6 @@ typedef struct ceiling_job {
     const banp_family *family;
     const banp_data *data;
     size_t points, targets, least, most; /* the last two bound the context size */
-    double *scratch;                     /* [workers, points + 3, points] */
     double (*scores)[2];                 /* of each task: marginal, joint */
 } ceiling_job;
 
@@ -59,10 +58,11 @@ static double observe(const process *gp, size_t k) {
 
 /* log p(T | C) = log p(T, C) − log p(C): the first term takes the targets first, so that one pass serves
  * every context size. */
-static void score_task(void *user, size_t index, int worker) {
+static banp_status score_task(const void *user, size_t index, banp_worker *worker, banp_error *error) {
+    (void)error;
     const ceiling_job *job = user;
     banp_task task = banp_data_task(job->data, index);
-    double *memory = job->scratch + (size_t)worker * (job->points + 3) * job->points;
+    double *memory = BANP_TAKE(&worker->arena, double, (job->points + 3) * job->points);
     double marginal = 0, joint = 0, evidence = 0;
     process gp = prior(job, task, 0, memory);
     for (size_t size = 0; size <= job->most; size++) {
@@ -80,34 +80,28 @@ static void score_task(void *user, size_t index, int worker) {
     double count = (double)((job->most - job->least + 1) * job->targets);
     job->scores[index][0] = marginal / count;
     job->scores[index][1] = joint / count;
+    return BANP_OK;
 }
 
 banp_status banp_gp_ceiling(const banp_family *family, const banp_data *data, int threads,
                             banp_evaluation *evaluation, banp_error *error) {
     const banp_protocol *protocol = &family->protocol;
-    banp_workers *workers = banp_workers_start(threads);
-    if (!workers)
-        return BANP_FAIL_MEMORY(error);
     ceiling_job job = {.family = family,
                        .data = data,
                        .points = (size_t)protocol->points,
                        .targets = (size_t)protocol->targets,
                        .least = (size_t)protocol->context_min,
                        .most = (size_t)protocol->context_max};
-    job.scratch =
-        banp_allocate((size_t)banp_workers_count(workers), (job.points + 3) * job.points * sizeof(double));
     job.scores = banp_allocate(data->task_count, sizeof *job.scores);
-    bool allocated = job.scratch && job.scores;
-    if (allocated) {
-        banp_workers_run(workers, score_task, &job, data->task_count);
+    banp_status status = job.scores ? banp_parallel_for(threads, score_task, &job, data->task_count, error)
+                                    : BANP_FAIL_MEMORY(error);
+    if (status == BANP_OK) {
         evaluation->ceiling = evaluation->joint_ceiling = 0;
         for (size_t t = 0; t < data->task_count; t++) {
             evaluation->ceiling += job.scores[t][0] / (double)data->task_count;
             evaluation->joint_ceiling += job.scores[t][1] / (double)data->task_count;
         }
     }
-    free(job.scratch);
     free(job.scores);
-    banp_workers_stop(workers);
-    return allocated ? BANP_OK : BANP_FAIL_MEMORY(error);
+    return status;
 }

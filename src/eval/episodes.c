@@ -1,62 +1,45 @@
 #include "eval/episodes.h"
 
 #include "base/error.h"
-#include "base/memory.h"
 #include "base/order.h"
 #include "base/random.h"
 #include "eval/likelihoods.h"
+#include "posterior/heap.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct banp_scorer {
+typedef struct banp_scorer {
     const banp_plan *plan;
     banp_posterior *posterior;
     double *terms; /* banp_likelihood_terms */
     size_t inputs, outputs;
     banp_sort_key *order;
     size_t rows;             /* in the episode's order, the context first */
-    double *x;               /* [rows, inputs]; owns all that follow */
+    double *x;               /* [rows, inputs] */
     double *y, *prior_mean;  /* [rows, outputs] */
     banp_prediction targets; /* their mean, log_density, cdf and crps */
     banp_measure *measures;
-};
+} banp_scorer;
 
 /* The context is rows 0 .. size − 1, and the targets are `count` rows from `first`. */
 typedef struct episode {
     size_t size_index, size, first, count;
 } episode;
 
-banp_status banp_scorer_create(const banp_plan *plan, const banp_model *model, banp_scorer **scorer,
-                               banp_error *error) {
-    banp_scorer *made = *scorer = banp_allocate(1, sizeof *made);
-    if (!made)
-        return BANP_FAIL_MEMORY(error);
-    made->plan = plan;
-    made->inputs = (size_t)model->schema->input_count;
-    made->outputs = (size_t)model->schema->output_count;
-    double **arrays[] = {
-        &made->y,           &made->prior_mean,  &made->targets.mean, &made->targets.log_density,
-        &made->targets.cdf, &made->targets.crps};
-    made->order = banp_allocate(plan->longest + 1, sizeof *made->order);
-    made->x = banp_allocate(plan->longest + 1,
-                            (made->inputs + BANP_COUNT(arrays) * made->outputs) * sizeof(double));
-    made->terms = banp_allocate(banp_likelihood_terms(model, plan->longest), sizeof(double));
-    if (!made->order || !made->x || !made->terms)
-        return BANP_FAIL_MEMORY(error);
+static banp_scorer start_scorer(const banp_plan *plan, const banp_model *model, banp_worker *worker) {
+    banp_scorer made = {.plan = plan,
+                        .posterior = banp_worker_posterior(worker, model, 0, NULL),
+                        .inputs = (size_t)model->schema->input_count,
+                        .outputs = (size_t)model->schema->output_count};
+    double **arrays[] = {&made.y,           &made.prior_mean,  &made.targets.mean, &made.targets.log_density,
+                         &made.targets.cdf, &made.targets.crps};
+    made.order = BANP_TAKE(&worker->arena, banp_sort_key, plan->longest + 1);
+    made.terms = BANP_TAKE(&worker->arena, double, banp_likelihood_terms(model, plan->longest));
+    made.x = BANP_TAKE(&worker->arena, double, plan->longest *made.inputs);
     for (size_t i = 0; i < BANP_COUNT(arrays); i++)
-        *arrays[i] = made->x + plan->longest * (made->inputs + i * made->outputs);
-    return banp_posterior_create(model, &made->posterior, error);
-}
-
-void banp_scorer_free(banp_scorer *scorer) {
-    if (!scorer)
-        return;
-    banp_posterior_free(scorer->posterior);
-    free(scorer->order);
-    free(scorer->x);
-    free(scorer->terms);
-    free(scorer);
+        *arrays[i] = BANP_TAKE(&worker->arena, double, plan->longest *made.outputs);
+    return made;
 }
 
 static size_t count_known(const double *values, size_t count) {
@@ -235,8 +218,9 @@ static banp_status run_sizes(banp_scorer *scorer, banp_random *random, banp_erro
     return BANP_OK;
 }
 
-banp_status banp_scorer_run(banp_scorer *scorer, size_t task, banp_measure *measures, banp_error *error) {
-    const banp_plan *plan = scorer->plan;
+banp_status banp_task_score(const banp_plan *plan, const banp_model *model, size_t task, banp_worker *worker,
+                            banp_measure *measures, banp_error *error) {
+    banp_scorer own = start_scorer(plan, model, worker), *scorer = &own;
     banp_random random = banp_random_stream(plan->options.seed, task);
     scorer->measures = memset(measures, 0, banp_measure_count(plan) * sizeof *measures);
     if (plan->fixed)

@@ -32,8 +32,8 @@ static void score_components(const banp_schema *schema, const banp_components *c
 }
 
 /* The paper's models predict an equal mixture, and given a component all readings are independent. */
-static void predict_and_tally(const banp_posterior *posterior, const double *x, size_t rows,
-                              const banp_prediction *prediction, double *terms, banp_likelihoods *sums) {
+static void predict_and_sum(const banp_posterior *posterior, const double *x, size_t rows,
+                            const banp_prediction *prediction, double *terms, banp_likelihoods *sums) {
     const banp_schema *schema = posterior->model->schema;
     int count = banp_component_count(posterior->model);
     double *tallies = memset(terms + count, 0, (size_t)count * sizeof *terms), log_count = log(count);
@@ -61,7 +61,7 @@ banp_status banp_predict_and_score(banp_posterior *posterior, const double *x, s
         return banp_score_rows(posterior, x, prediction->y, rows, terms, sums, error);
     }
     BANP_TRY(banp_points_check(posterior->model->schema, x, prediction->y, rows, error));
-    BANP_TRY(banp_posterior_finish(posterior, error));
-    predict_and_tally(posterior, x, rows, prediction, terms, sums);
+    BANP_TRY(banp_posterior_factorise(posterior, error));
+    predict_and_sum(posterior, x, rows, prediction, terms, sums);
     return BANP_OK;
 }

@@ -53,7 +53,7 @@ static banp_status find_forecast(banp_plan *plan, const char *name, banp_error *
 
 /* Sets wanted[size], for sizes below plan->longest. */
 static void mark_sizes(const banp_plan *plan, bool *wanted) {
-    static const int ladder[] = {0, 1, 2, 3, 5, 10, 20, 50, 100};
+    static const int scales[] = {0, 1, 2, 3, 5, 10, 20, 50, 100};
     const int *sizes = plan->options.context_sizes;
     size_t count = (size_t)plan->options.context_size_count;
     if (plan->fixed) {
@@ -63,8 +63,8 @@ static void mark_sizes(const banp_plan *plan, bool *wanted) {
         for (int size = plan->protocol->context_min; size <= plan->protocol->context_max; size++)
             wanted[size] = true;
     } else if (count == 0) {
-        sizes = ladder + (plan->forecast >= 0); /* a forecast starts from a reading */
-        count = BANP_COUNT(ladder) - (plan->forecast >= 0);
+        sizes = scales + (plan->forecast >= 0); /* a forecast starts from a reading */
+        count = BANP_COUNT(scales) - (plan->forecast >= 0);
     }
     for (size_t i = 0; i < count; i++)
         if ((size_t)sizes[i] < plan->longest)

@@ -4,6 +4,7 @@
 #include "banp/file.h"
 #include "banp/watch.h"
 #include "base/error.h"
+#include "posterior/measure.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -79,7 +80,7 @@ static banp_footprint footprint_of(const banp_model *model) {
     return (banp_footprint){constants, full ? FULL_CODE_BYTES : NEURAL_CODE_BYTES, posterior, STACK_BYTES};
 }
 
-static void lay_out_for_device(banp_exporter *exporter, int members) {
+static banp_status lay_out_for_device(banp_exporter *exporter, int members, banp_error *error) {
     const banp_network *network = &exporter->source->network;
     banp_architecture architecture = network->architecture;
     banp_layout layout = {.lanes = 1};
@@ -90,11 +91,12 @@ static void lay_out_for_device(banp_exporter *exporter, int members) {
         architecture.members = members;
         exporter->model.identity = banp_seed_split(exporter->model.identity, (uint64_t)members);
     }
-    exporter->method = *network->method;
-    exporter->method.joint = NULL; /* a device does not score, and needs no room for it */
-    banp_network_build(&exporter->model.network, &exporter->method, &architecture, network->input_size,
+    exporter->model.network.architecture = architecture;
+    BANP_TRY(banp_posterior_measure(&exporter->model, 1, false, &exporter->model.scratch_sizes[0], error));
+    banp_network_build(&exporter->model.network, network->method, &architecture, network->input_size,
                        network->output_size, &layout);
     exporter->footprint = footprint_of(&exporter->model);
+    return BANP_OK;
 }
 
 static bool starts_with(const char *text, const char *start) {
@@ -213,7 +215,7 @@ banp_status banp_export(const banp_model *model, const char *folder, const banp_
     if (!folder || !*folder)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "an export needs a folder");
     banp_exporter exporter = {.name = options->name, .source = model};
-    lay_out_for_device(&exporter, options->members);
+    BANP_TRY(lay_out_for_device(&exporter, options->members, error));
     banp_status status = write_files(&exporter, folder, banp_export_templates, error);
     banp_dictionary_release(&exporter.identifiers);
     if (status == BANP_OK && footprint)

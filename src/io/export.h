@@ -20,7 +20,6 @@ typedef struct banp_exporter {
     const char *name;
     const banp_model *source;
     banp_model model; /* as it will be on the device: unpadded, and perhaps with fewer members; no weights */
-    banp_method method;
     banp_footprint footprint;
     banp_dictionary identifiers; /* those made from the data's names so far */
     bool out_of_memory;

@@ -10,7 +10,7 @@ enum { NUMBERS_IN_A_LINE = 6 };
 bool banp_export_keeps(const banp_attachment *attachment) {
     const char *name = attachment->name;
     bool wanted = strcmp(name, BANP_NOVELTY_SCALES) == 0 || strcmp(name, BANP_NOVELTY_MARKS) == 0 ||
-                  strcmp(name, BANP_REACH) == 0;
+                  strcmp(name, BANP_SUPPORT) == 0;
     return wanted && attachment->rows * attachment->columns > 0;
 }
 
@@ -150,12 +150,12 @@ static void put_network(const banp_exporter *exporter) {
         out,
         "    .network = {\n"
         "        .method = &%s_banp_method_%s, .input_size = %d, .output_size = %d, .component_count = %d,\n"
-        "        .weight_count = %zu, .state_size = %zu, .belief_size = %zu, .tally_size = %zu, "
+        "        .weight_count = %zu, .stats_size = %zu, .factored_size = %zu, .target_stats_size = %zu, "
         ".draw_size = %zu,\n"
         "        .update_rows = %d,\n",
-        exporter->name, n->architecture.aggregator == BANP_AGGREGATOR_FULL ? "full" : "neural", n->input_size,
-        n->output_size, n->component_count, n->weight_count, n->state_size, n->belief_size, n->tally_size,
-        n->draw_size, n->update_rows);
+        exporter->name, n->architecture.aggregator == BANP_AGGREGATOR_FULL ? "full" : "np", n->input_size,
+        n->output_size, n->component_count, n->weight_count, n->stats_size, n->factored_size,
+        n->target_stats_size, n->draw_size, n->update_rows);
     put_architecture(out, &n->architecture);
     fputs("        .mlps = {\n", out);
     for (int i = 0; i < BANP_MAX_MLPS; i++)
@@ -174,6 +174,7 @@ void banp_export_constants(banp_exporter *exporter) {
             "    .schema = &schema, .weights = weights, .kernels = &%s_banp_kernels_plain, .identity = "
             "0x%llxu,\n",
             exporter->name, exporter->name, (unsigned long long)exporter->model.identity);
+    fprintf(exporter->out, "    .scratch_sizes = {%zu},\n", exporter->model.scratch_sizes[0]);
     put_network(exporter);
     put_attachments(exporter);
     fputs("};\n", exporter->out);

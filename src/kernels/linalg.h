@@ -1,7 +1,7 @@
 /* Linear algebra in double for full-covariance aggregation.
  *
  * Its matrices are too small to vectorise well one at a time, but every component of a mixture needs the same
- * work. So a *bank* of eight components is worked on together, one in each lane of every number.
+ * work. So eight components are worked on together: a *vec* holds one number of each.
  *
  * Orders are multiples of BANP_TILE. A symmetric or lower-triangular matrix is packed: row i holds its first
  * banp_round_up(i + 1, BANP_TILE) entries. A Cholesky factor keeps the reciprocals of its diagonal. */
@@ -12,11 +12,11 @@
 
 #include <stdbool.h>
 
-enum { BANP_BANK = 8, BANP_TILE = 4 };
+enum { BANP_VEC = 8, BANP_TILE = 4 };
 
-typedef struct banp_bank {
-    double lane[BANP_BANK];
-} banp_bank;
+typedef struct banp_vec {
+    double lane[BANP_VEC];
+} banp_vec;
 
 static inline int banp_tiled(int order) {
     return (order + BANP_TILE - 1) / BANP_TILE * BANP_TILE;
@@ -28,22 +28,22 @@ static inline size_t banp_packed_row(int i) {
     return (first + BANP_TILE) * (first / 2 + within);
 }
 
-/* The density of n readings e ~ N(H mean, H diag(variance) Hᵀ + noise · diag(v)) under a bank of priors. */
+/* The density of n readings e ~ N(H mean, H diag(variance) Hᵀ + noise · diag(v)) under a vec of priors. */
 typedef struct banp_evidence {
     int count;           /* n; h has rows of zeros up to banp_tiled(n) */
     int width;           /* of h */
     const double *h;     /* [n, width] */
     const double *e, *v; /* [n] */
-    const banp_bank *mean, *variance, *noise;
+    const banp_vec *mean, *variance, *noise;
     /* Results: the covariance's packed factor L, and L⁻¹(e − H mean) in [banp_tiled(n)] */
-    banp_bank *factor, *whitened;
-    banp_bank log_density;
+    banp_vec *factor, *whitened;
+    banp_vec log_density;
 } banp_evidence;
 
 /* Gradients, shaped as banp_evidence's arrays are. */
 typedef struct banp_evidence_deltas {
     double *h, *e, *v;
-    banp_bank *mean, *variance, *noise;
+    banp_vec *mean, *variance, *noise;
 } banp_evidence_deltas;
 
 /* One step for weights that are Gaussians, as train/full_optimizer.c describes it. Each array has one entry
@@ -51,9 +51,9 @@ typedef struct banp_evidence_deltas {
 typedef struct banp_variational_step {
     float gradient_scale, rate, spread_rate;
     float beta1, beta2, unbias1, unbias2;
-    float penalty; /* a factor on the KL term */
-    float jitter;  /* 1 to draw the next weights, 0 for their means */
-    const float *gradient, *origin, *pace, *share, *precision;
+    float kl_weight; /* a factor on the KL term */
+    float jitter;    /* 1 to draw the next weights, 0 for their means */
+    const float *gradient, *prior_mean, *rate_scale, *share, *precision;
     const float *noise, *next_noise; /* the standard normals of this step's draw, and of the next one's */
     float *offset, *offset_mean, *offset_square;
     float *spread, *spread_mean, *spread_square;
@@ -75,28 +75,28 @@ typedef struct banp_linalg {
     void (*add_outer)(double *gram, const double *h, int order, double weight);
     /* Factors scale · gram + diag(diagonal) as L Lᵀ and gives log det L. False unless all are positive
      * definite. */
-    bool (*condition)(const double *gram, const banp_bank *scale, const banp_bank *diagonal, int order,
-                      banp_bank *factor, banp_bank *log_root);
+    bool (*condition)(const double *gram, const banp_vec *scale, const banp_vec *diagonal, int order,
+                      banp_vec *factor, banp_vec *log_root);
     /* The same for sign · W Wᵀ + diag(diagonal), with W[order, width]. */
-    bool (*factor_gram)(const banp_bank *rows, int width, double sign, const banp_bank *diagonal, int order,
-                        banp_bank *factor, banp_bank *log_root);
+    bool (*factor_gram)(const banp_vec *rows, int width, double sign, const banp_vec *diagonal, int order,
+                        banp_vec *factor, banp_vec *log_root);
     /* Each of rows[count, order] becomes L⁻¹ row. They are 0 before column `first`, a multiple of the tile.
      */
-    void (*solve)(const banp_bank *factor, int order, banp_bank *rows, int count, int first);
+    void (*solve)(const banp_vec *factor, int order, banp_vec *rows, int count, int first);
     /* For each of h[count, order]: rows[i] = L⁻¹ h_i, dots[i] = rows[i] · u and squares[i] = |rows[i]|². */
-    void (*project)(const banp_bank *factor, const banp_bank *u, int order, const double *h, int count,
-                    banp_bank *rows, banp_bank *dots, banp_bank *squares);
+    void (*project)(const banp_vec *factor, const banp_vec *u, int order, const double *h, int count,
+                    banp_vec *rows, banp_vec *dots, banp_vec *squares);
     /* Takes one more reading into L and u, in O(order²): L Lᵀ gains h hᵀ / v, and L u gains h e / v. `error`
      * comes as e and `variance` as v; they leave as the error and the variance of the prediction before the
-     * change. `work` has room for 3 · order banks. */
-    void (*update)(banp_bank *factor, banp_bank *u, int order, const double *h, banp_bank *error,
-                   banp_bank *variance, banp_bank *work);
-    /* Training only. `work` has room for BANP_TILE · width banks. */
-    bool (*evidence)(banp_evidence *evidence, banp_bank *work);
-    /* Adds the gradient of −Σ_lanes weight · log_density. `work` has room for m (2 m + 1) banks, where
+     * change. `work` has room for 3 · order vecs. */
+    void (*update)(banp_vec *factor, banp_vec *u, int order, const double *h, banp_vec *error,
+                   banp_vec *variance, banp_vec *work);
+    /* Training only. `work` has room for BANP_TILE · width vecs. */
+    bool (*evidence)(banp_evidence *evidence, banp_vec *work);
+    /* Adds the gradient of −Σ_lanes weight · log_density. `work` has room for m (2 m + 1) vecs, where
      * m = banp_tiled(n). */
-    void (*evidence_backward)(const banp_evidence *evidence, const banp_bank *weight,
-                              const banp_evidence_deltas *deltas, banp_bank *work);
+    void (*evidence_backward)(const banp_evidence *evidence, const banp_vec *weight,
+                              const banp_evidence_deltas *deltas, banp_vec *work);
     void (*variational)(const banp_variational_step *step, size_t count);
 } banp_linalg;
 

@@ -6,7 +6,7 @@ const banp_method *banp_method_of(banp_aggregator aggregator) {
     switch (aggregator) {
     case BANP_AGGREGATOR_BA:
     case BANP_AGGREGATOR_MA:
-        return &banp_method_neural;
+        return &banp_method_np;
     case BANP_AGGREGATOR_FULL:
         return &banp_method_full;
     default:

@@ -43,13 +43,6 @@ banp_mlp banp_mlp_lay_out(const banp_mlp_shape *shape, banp_layout *layout) {
     return mlp;
 }
 
-size_t banp_mlp_room(const banp_mlp *mlp, int rows) {
-    size_t room = 0;
-    for (int index = 0; index < mlp->layer_count; index++)
-        room += BANP_ROOM(float, banp_matrix_size(rows, mlp->layers[index].outputs));
-    return room;
-}
-
 void banp_layer_forward(const banp_member *member, const banp_layer *layer, banp_rows input,
                         const float *bias, float *out) {
     size_t out_stride = banp_padded((size_t)layer->outputs);

@@ -60,7 +60,6 @@ struct banp_member;
 banp_mlp banp_mlp_lay_out(const banp_mlp_shape *shape, banp_layout *layout);
 
 /* The arena that banp_mlp_forward takes for `rows` rows. */
-size_t banp_mlp_room(const banp_mlp *mlp, int rows);
 
 /* out[input.count, padded outputs] = input W + bias */
 void banp_layer_forward(const struct banp_member *member, const banp_layer *layer, banp_rows input,

@@ -7,10 +7,6 @@ static int widest_layer(const banp_mlp *mlp) {
     return widest;
 }
 
-size_t banp_mlp_backward_room(const banp_mlp *mlp, int rows) {
-    return 2 * BANP_ROOM(float, banp_matrix_size(rows, widest_layer(mlp)));
-}
-
 void banp_add_column_sums(const banp_kernels *kernels, banp_rows rows, int width, float *sums) {
     const float one = 1;
     banp_product product = {.m = 1,

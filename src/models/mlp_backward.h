@@ -19,7 +19,6 @@ typedef struct banp_pass {
 void banp_add_column_sums(const banp_kernels *kernels, banp_rows rows, int width, float *sums);
 
 /* The arena that banp_mlp_backward takes for `rows` rows. */
-size_t banp_mlp_backward_room(const banp_mlp *mlp, int rows);
 
 /* Takes deltas[rows, padded outputs], the loss's gradient at trace->result, whose padding must be 0.
  * A network with a code adds the gradient of its `bias` row to `bias_delta`; others pass NULL.

@@ -14,12 +14,20 @@ typedef struct banp_attachment {
     const double *values;
 } banp_attachment;
 
+/* The numbers of rows that a posterior may work on at a time: 1, 16 and BANP_BATCH. */
+enum { BANP_BATCH_SIZES = 3 };
+
+static inline int banp_batch_size(int index) {
+    return index == 0 ? 1 : 4 << 2 * index;
+}
+
 struct banp_model {
     const banp_schema *schema;
     banp_network network;
     const float *weights; /* [network.architecture.members, network.weight_count] */
     const banp_kernels *kernels;
     uint64_t identity; /* a hash of the weights and the schema, by which a posterior knows its model */
+    size_t scratch_sizes[BANP_BATCH_SIZES]; /* of a posterior, as banp_posterior_measure found them */
     const banp_attachment *attachments;
     int attachment_count;
     struct banp_record *record; /* its tensor table and how it was trained; NULL in an export */

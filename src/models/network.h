@@ -20,12 +20,12 @@ typedef struct banp_network {
     banp_mlp mlps[BANP_MAX_MLPS];
     size_t slots[BANP_MAX_SLOTS]; /* offsets of its other tensors, and sizes of its own */
     size_t weight_count;          /* floats in a member's weights, padding included */
-    size_t state_size;            /* doubles */
-    size_t belief_size;           /* bytes, a multiple of BANP_ALIGNMENT */
-    size_t tally_size;            /* doubles */
+    size_t stats_size;            /* doubles */
+    size_t factored_size;         /* bytes, a multiple of BANP_ALIGNMENT */
+    size_t target_stats_size;     /* doubles */
     size_t draw_size;             /* floats in a drawn function, padded; 0 for PB models, which have no z */
     int component_count;          /* Gaussians in a member's prediction */
-    int update_rows;              /* so many rows cost less to add to a belief than finishing it anew does */
+    int update_rows; /* so many rows cost less to add to a factored posterior than factorising it anew does */
 } banp_network;
 
 typedef struct banp_member {
@@ -49,43 +49,43 @@ typedef struct banp_components {
     size_t stride;
 } banp_components;
 
-/* A task's *state* is a block of sums: all zero for the prior, and merged or scaled element by element.
- * A *belief* is a state made ready to predict from; it holds no pointers. Each call needs an arena of
- * scratch_size(network, rows) bytes for its `rows` points, and allocates nothing. */
+/* A task's sufficient statistics, `stats`, are a block of sums: all zero for the prior, and merged or scaled
+ * element by element. A *factored posterior* is statistics made ready to predict from; it holds no pointers.
+ * No call allocates, and what one takes from its arena may depend on the number of points but not on their
+ * values. */
 struct banp_method {
     void (*lay_out)(banp_network *network, banp_layout *layout);
-    size_t (*scratch_size)(const banp_network *network, int rows);
-    /* state += weight · the points' sums; −1 removes them. `belief` is NULL or the state's; true if it still
-     * is. */
-    bool (*add)(const banp_member *member, banp_points points, double weight, double *state, void *belief,
+    /* state += weight · the points' sums; −1 removes them. `factored posterior` is NULL or the statistics's;
+     * true if it still is. */
+    bool (*add)(const banp_member *member, banp_points points, double weight, double *stats, void *factored,
                 banp_arena arena);
-    /* False if no set of points could have given this state. */
-    bool (*finish)(const banp_member *member, const double *state, void *belief, banp_arena arena);
-    void (*predict)(const banp_member *member, const void *belief, const float *x, int rows,
+    /* False if no set of points could have given these statistics. */
+    bool (*factorise)(const banp_member *member, const double *stats, void *factored, banp_arena arena);
+    void (*predict)(const banp_member *member, const void *factored, const float *x, int rows,
                     const banp_components *out, banp_arena arena);
-    /* marginal[i] = log p(y_i | x_i, belief). The points are also summed into `tally`, which starts at 0,
-     * unless it is NULL. */
-    void (*score)(const banp_member *member, const void *belief, banp_points points, double *marginal,
-                  double *tally, banp_arena arena);
-    /* log p(all the tallied points | belief) */
-    double (*joint)(const banp_member *member, const double *state, const void *belief, const double *tally,
-                    banp_arena arena);
-    /* Draws one function from the belief into function[draw_size]. */
-    void (*draw)(const banp_member *member, const void *belief, banp_random *random, float *function,
+    /* marginal[i] = log p(y_i | x_i, factored posterior). The points are also summed into `target_stats`,
+     * which starts at 0, unless it is NULL. */
+    void (*score)(const banp_member *member, const void *factored, banp_points points, double *marginal,
+                  double *target_stats, banp_arena arena);
+    /* log p(all the scored points | factored posterior) */
+    double (*joint)(const banp_member *member, const double *stats, const void *factored,
+                    const double *target_stats, banp_arena arena);
+    /* Draws one function from the factored posterior into function[draw_size]. */
+    void (*draw)(const banp_member *member, const void *factored, banp_random *random, float *function,
                  banp_arena arena);
     /* A drawn function's value and noise std, both [rows, output_size]. */
     void (*evaluate)(const banp_member *member, const float *function, const float *x, int rows, float *value,
                      float *noise_std, banp_arena arena);
-    /* weight[i]: the share, from 0 to 1, that context point i has in the belief that holds it.
-     * information[i], unless NULL: that belief's divergence from the one without the point, or NaN where only
-     * finishing that one tells. */
-    void (*weigh)(const banp_member *member, const double *state, const void *belief, banp_points points,
-                  double *weight, double *information, banp_arena arena);
+    /* weight[i]: the share, from 0 to 1, that context point i has in the factored posterior that holds it.
+     * information[i], unless NULL: that factored posterior's divergence from the one without the point, or
+     * NaN where only factorising that one tells. */
+    void (*influence)(const banp_member *member, const double *stats, const void *factored,
+                      banp_points points, double *weight, double *information, banp_arena arena);
     /* KL(q(z | after) ‖ q(z | before)) in nats; NaN for a model with no distribution over z. */
     double (*divergence)(const banp_member *member, const void *after, const void *before, banp_arena arena);
 };
 
-extern const banp_method banp_method_neural; /* the paper's six models */
+extern const banp_method banp_method_np; /* the paper's six models */
 extern const banp_method banp_method_full;
 
 /* Lays out a network. `layout` starts empty, with its `lanes` (BANP_LANES for a network that will run here)

@@ -37,11 +37,6 @@ banp_status banp_points_check(const banp_schema *schema, const double *x, const 
     return BANP_OK;
 }
 
-size_t banp_points_room(const banp_schema *schema, int rows) {
-    return BANP_ROOM(float, (size_t)rows *(size_t)schema->feature_count) +
-           BANP_ROOM(float, (size_t)rows *(size_t)schema->output_count);
-}
-
 banp_points banp_points_encode(const banp_schema *schema, const double *x, const double *y, int rows,
                                banp_arena *arena) {
     float *features = BANP_TAKE(arena, float, (size_t)rows *(size_t)schema->feature_count);

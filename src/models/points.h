@@ -14,7 +14,6 @@ banp_status banp_points_check(const banp_schema *schema, const double *x, const 
                               banp_error *error);
 
 /* Standardises rows into the arena; `y` may be NULL. */
-size_t banp_points_room(const banp_schema *schema, int rows);
 banp_points banp_points_encode(const banp_schema *schema, const double *x, const double *y, int rows,
                                banp_arena *arena);
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "posterior/measure.h"
 #include "table/schema.h"
 
 #include <stdlib.h>
@@ -27,7 +28,11 @@ static banp_status furnish(banp_model *model, const banp_schema *schema, const b
     model->weights = record->weights;
     model->kernels = banp_kernels_best();
     model->attachments = record->attachments;
-    return record->weights ? BANP_OK : BANP_FAIL_MEMORY(error);
+    if (!record->weights)
+        return BANP_FAIL_MEMORY(error);
+    for (int i = 0; i < BANP_BATCH_SIZES; i++)
+        BANP_TRY(banp_posterior_measure(model, banp_batch_size(i), true, &model->scratch_sizes[i], error));
+    return BANP_OK;
 }
 
 banp_status banp_model_create(const banp_schema *schema, const banp_settings *settings, banp_model **model,

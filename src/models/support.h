@@ -6,18 +6,18 @@
 #include "models/model.h"
 
 /* The attachment. A row is a stretch; those of one input are together. */
-#define BANP_REACH "reach"
-enum { BANP_REACH_INPUT, BANP_REACH_LOW, BANP_REACH_HIGH, BANP_REACH_COLUMNS };
+#define BANP_SUPPORT "reach"
+enum { BANP_SUPPORT_INPUT, BANP_SUPPORT_LOW, BANP_SUPPORT_HIGH, BANP_SUPPORT_COLUMNS };
 
-static inline bool banp_reach_misses(const banp_attachment *reach, const double *x, int input_count) {
+static inline bool banp_support_misses(const banp_attachment *support, const double *x, int input_count) {
     bool covered = false;
-    for (size_t row = 0; reach->columns == BANP_REACH_COLUMNS && row < reach->rows; row++) {
-        const double *stretch = reach->values + row * BANP_REACH_COLUMNS;
-        double input = stretch[BANP_REACH_INPUT];
+    for (size_t row = 0; support->columns == BANP_SUPPORT_COLUMNS && row < support->rows; row++) {
+        const double *stretch = support->values + row * BANP_SUPPORT_COLUMNS;
+        double input = stretch[BANP_SUPPORT_INPUT];
         if (!(input >= 0 && input < input_count))
             continue;
-        covered |= x[(int)input] >= stretch[BANP_REACH_LOW] && x[(int)input] <= stretch[BANP_REACH_HIGH];
-        if (row + 1 < reach->rows && stretch[BANP_REACH_COLUMNS + BANP_REACH_INPUT] == input)
+        covered |= x[(int)input] >= stretch[BANP_SUPPORT_LOW] && x[(int)input] <= stretch[BANP_SUPPORT_HIGH];
+        if (row + 1 < support->rows && stretch[BANP_SUPPORT_COLUMNS + BANP_SUPPORT_INPUT] == input)
             continue;
         if (!covered)
             return true;

@@ -24,7 +24,7 @@ banp_status banp_posterior_save(const banp_posterior *posterior, void *bytes, si
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the buffer is smaller than banp_posterior_saved_size");
     saved_header header = {SAVED_MARK, posterior->model->identity, posterior->count};
     memcpy(bytes, &header, sizeof header);
-    memcpy((char *)bytes + sizeof header, posterior->states, body - sizeof header);
+    memcpy((char *)bytes + sizeof header, posterior->stats, body - sizeof header);
     uint64_t checksum = banp_hash(0, bytes, body);
     memcpy((char *)bytes + body, &checksum, sizeof checksum);
     return BANP_OK;

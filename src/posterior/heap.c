@@ -2,7 +2,6 @@
 #include "posterior/heap.h"
 
 #include "base/error.h"
-#include "base/memory.h"
 
 #include <stdlib.h>
 
@@ -10,7 +9,7 @@
 banp_status banp_posterior_allocate(const banp_model *model, int batch, banp_posterior **posterior,
                                     banp_error *error) {
     size_t size = banp_posterior_size(model, batch);
-    void *memory = banp_allocate(size, 1);
+    void *memory = aligned_alloc(BANP_ALIGNMENT, banp_aligned(size));
     *posterior = NULL;
     return memory ? banp_posterior_init(model, batch, memory, size, posterior, error)
                   : BANP_FAIL_MEMORY(error);
@@ -22,4 +21,16 @@ banp_status banp_posterior_create(const banp_model *model, banp_posterior **post
 
 void banp_posterior_free(banp_posterior *posterior) {
     free(posterior);
+}
+
+banp_posterior *banp_worker_posterior(banp_worker *worker, const banp_model *model, size_t size,
+                                      void **kept) {
+    size_t first = banp_aligned(size), bytes = banp_posterior_size(model, BANP_BATCH);
+    char *memory = banp_worker_keep(worker, first + bytes);
+    banp_posterior *posterior = (banp_posterior *)(memory + first);
+    if (!posterior->model)
+        (void)banp_posterior_init(model, BANP_BATCH, posterior, bytes, &posterior, NULL);
+    if (kept)
+        *kept = memory;
+    return posterior;
 }

@@ -5,28 +5,29 @@
 
 #include <string.h>
 
-enum { LARGEST_BATCH = 4096 };
-
 /* Counts and sums this much smaller than they have been are rounding. */
 #define COUNT_ROUNDING 1e-6
 #define SUM_ROUNDING 1e-3
 
-static size_t posterior_scratch_size(const banp_model *model, int batch) {
-    const banp_network *network = &model->network;
-    size_t changing = BANP_ROOM(double, banp_sum_count(model));
-    return banp_points_room(model->schema, batch) + BANP_MAX(changing, banp_prediction_room(model, batch)) +
-           network->method->scratch_size(network, batch);
+/* The largest batch that was measured and is no larger than `batch`. */
+static int batch_index(int batch) {
+    int index = BANP_BATCH_SIZES - 1;
+    while (index > 0 && banp_batch_size(index) > batch)
+        index--;
+    return index;
 }
 
-static int usable_batch(int batch) {
-    return BANP_MAX(1, BANP_MIN(batch, LARGEST_BATCH));
+static size_t factored_size_of(const banp_model *model) {
+    return (size_t)banp_member_count(model) * model->network.factored_size;
+}
+
+static size_t size_without_scratch(const banp_model *model) {
+    return banp_aligned(sizeof(banp_posterior)) + banp_aligned(banp_sum_count(model) * sizeof(double)) +
+           factored_size_of(model);
 }
 
 size_t banp_posterior_size(const banp_model *model, int batch) {
-    return BANP_ALIGNMENT + BANP_ROOM(banp_posterior, 1) + BANP_ROOM(double, model->network.output_size) +
-           BANP_ROOM(double, banp_sum_count(model)) +
-           (size_t)banp_member_count(model) * model->network.belief_size +
-           posterior_scratch_size(model, usable_batch(batch));
+    return BANP_ALIGNMENT + size_without_scratch(model) + model->scratch_sizes[batch_index(batch)];
 }
 
 banp_status banp_posterior_init(const banp_model *model, int batch, void *memory, size_t size,
@@ -35,45 +36,43 @@ banp_status banp_posterior_init(const banp_model *model, int batch, void *memory
     if (!memory || size < banp_posterior_size(model, batch))
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT,
                            "the memory is smaller than banp_posterior_size asks for");
-    size_t skipped = (BANP_ALIGNMENT - (uintptr_t)memory % BANP_ALIGNMENT) % BANP_ALIGNMENT;
-    banp_arena arena = banp_arena_over((char *)memory + skipped, size - skipped);
-    banp_posterior *made = BANP_TAKE(&arena, banp_posterior, 1);
+    char *start = (char *)memory + (BANP_ALIGNMENT - (uintptr_t)memory % BANP_ALIGNMENT) % BANP_ALIGNMENT;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    banp_posterior *made = memset(start, 0, banp_posterior_size(model, batch) - BANP_ALIGNMENT);
     made->model = model;
-    made->batch = usable_batch(batch);
-    made->update_rows = 0;
-    made->states = BANP_TAKE(&arena, double, banp_sum_count(model));
-    made->kept = BANP_TAKE(&arena, double, model->network.output_size);
-    made->beliefs = BANP_TAKE(&arena, char, (size_t)banp_member_count(model) * model->network.belief_size);
-    made->scratch = arena;
-    memset(made->beliefs, 0, (size_t)(arena.end - made->beliefs));
-    banp_posterior_reset(made);
+    made->batch = banp_batch_size(batch_index(batch));
+    made->stats = (double *)(start + banp_aligned(sizeof *made));
+    made->block.memory = start + size_without_scratch(model);
+    made->block.size = model->scratch_sizes[batch_index(batch)];
+    made->factored = made->block.memory - factored_size_of(model);
+    made->scratch = banp_arena_of(&made->block);
     *posterior = made;
     return BANP_OK;
 }
 
 void banp_posterior_reset(banp_posterior *posterior) {
-    memset(posterior->states, 0, banp_sum_count(posterior->model) * sizeof(double));
+    memset(posterior->stats, 0, banp_sum_count(posterior->model) * sizeof(double));
     posterior->count = posterior->peak = 0;
-    posterior->finished = false;
+    posterior->factorised = false;
 }
 
 double banp_posterior_count(const banp_posterior *posterior) {
     return posterior->count;
 }
 
-static bool finish_members(banp_posterior *posterior, banp_arena arena) {
+static bool factorise_members(banp_posterior *posterior, banp_arena arena) {
     const banp_model *model = posterior->model;
-    posterior->finished = true;
-    for (int m = 0; m < banp_member_count(model) && posterior->finished; m++) {
+    posterior->factorised = true;
+    for (int m = 0; m < banp_member_count(model) && posterior->factorised; m++) {
         banp_member member = banp_model_member(model, m);
-        posterior->finished = model->network.method->finish(&member, banp_posterior_state(posterior, m),
-                                                            banp_posterior_belief(posterior, m), arena);
+        posterior->factorised = model->network.method->factorise(
+            &member, banp_posterior_stats(posterior, m), banp_posterior_factored(posterior, m), arena);
     }
-    return posterior->finished;
+    return posterior->factorised;
 }
 
-banp_status banp_posterior_finish(banp_posterior *posterior, banp_error *error) {
-    if (!posterior->finished && !finish_members(posterior, posterior->scratch))
+banp_status banp_posterior_factorise(banp_posterior *posterior, banp_error *error) {
+    if (!posterior->factorised && !factorise_members(posterior, posterior->scratch))
         return BANP_REFUSE(error, BANP_BAD_DATA, "no set of points could have given this posterior's sums");
     posterior->update_rows = posterior->model->network.update_rows;
     return BANP_OK;
@@ -97,20 +96,21 @@ static double largest_sum(const double *sums, size_t count) {
     return largest;
 }
 
-/* Sums a batch of rows into every member. Beliefs in use follow the first few, in case they are used again.
+/* Sums a batch of rows into every member. Factored posteriors in use follow the first few, in case they are
+ * used again.
  */
 static void sum_batch(banp_posterior *posterior, const double *x, const double *y, int rows, double weight,
                       banp_arena arena) {
     const banp_model *model = posterior->model;
     banp_points points = banp_points_encode(model->schema, x, y, rows, &arena);
-    posterior->finished = posterior->finished && rows <= posterior->update_rows;
+    posterior->factorised = posterior->factorised && rows <= posterior->update_rows;
     for (int m = 0; m < banp_member_count(model); m++) {
         banp_member member = banp_model_member(model, m);
-        void *belief = posterior->finished ? banp_posterior_belief(posterior, m) : NULL;
-        posterior->finished = model->network.method->add(&member, points, weight,
-                                                         banp_posterior_state(posterior, m), belief, arena);
+        void *factored = posterior->factorised ? banp_posterior_factored(posterior, m) : NULL;
+        posterior->factorised = model->network.method->add(
+            &member, points, weight, banp_posterior_stats(posterior, m), factored, arena);
     }
-    posterior->update_rows = posterior->finished ? posterior->update_rows - rows : 0;
+    posterior->update_rows = posterior->factorised ? posterior->update_rows - rows : 0;
     posterior->count += weight * rows;
 }
 
@@ -135,9 +135,9 @@ static bool settle_removal(banp_posterior *posterior, const double *before, banp
     size_t sums = banp_sum_count(posterior->model);
     posterior->peak = fmax(posterior->peak, largest_sum(before, sums));
     if (posterior->count > COUNT_ROUNDING)
-        return finish_members(posterior, arena);
+        return factorise_members(posterior, arena);
     if (posterior->count < -COUNT_ROUNDING ||
-        largest_sum(posterior->states, sums) > SUM_ROUNDING * posterior->peak)
+        largest_sum(posterior->stats, sums) > SUM_ROUNDING * posterior->peak)
         return false;
     banp_posterior_reset(posterior);
     return true;
@@ -153,13 +153,13 @@ static banp_status change_sums(banp_posterior *posterior, const double *x, const
     size_t sums = banp_sum_count(posterior->model);
     banp_arena arena = posterior->scratch;
     double *before = BANP_TAKE(&arena, double, sums), count = posterior->count;
-    memcpy(before, posterior->states, sums * sizeof(double));
+    memcpy(before, posterior->stats, sums * sizeof(double));
     sum_rows(posterior, x, y, rows, weight, arena);
-    if (sums_are_finite(posterior->states, sums) && (weight > 0 || settle_removal(posterior, before, arena)))
+    if (sums_are_finite(posterior->stats, sums) && (weight > 0 || settle_removal(posterior, before, arena)))
         return BANP_OK;
-    memcpy(posterior->states, before, sums * sizeof(double));
+    memcpy(posterior->stats, before, sums * sizeof(double));
     posterior->count = count;
-    posterior->finished = false;
+    posterior->factorised = false;
     return BANP_REFUSE(error, BANP_BAD_DATA,
                        weight > 0 ? "a point is so far from the training data that the model overflows on it"
                                   : "these points cannot be removed: the posterior does not hold them");
@@ -177,14 +177,14 @@ banp_status banp_posterior_remove(banp_posterior *posterior, const double *x, co
 
 void banp_posterior_absorb(banp_posterior *posterior, const void *sums, double count) {
     size_t size = banp_sum_count(posterior->model);
-    double *states = posterior->states;
+    double *stats = posterior->stats;
     for (size_t i = 0; i < size; i++) {
         double sum;
         memcpy(&sum, (const char *)sums + i * sizeof sum, sizeof sum);
-        states[i] += sum;
+        stats[i] += sum;
     }
     posterior->count += count;
-    posterior->finished = false;
+    posterior->factorised = false;
 }
 
 static bool share_model(const banp_posterior *a, const banp_posterior *b) {
@@ -194,7 +194,7 @@ static bool share_model(const banp_posterior *a, const banp_posterior *b) {
 banp_status banp_posterior_merge(banp_posterior *posterior, const banp_posterior *other, banp_error *error) {
     if (!share_model(posterior, other))
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the two posteriors belong to different models");
-    banp_posterior_absorb(posterior, other->states, other->count);
+    banp_posterior_absorb(posterior, other->stats, other->count);
     posterior->peak = fmax(posterior->peak, other->peak);
     return BANP_OK;
 }
@@ -205,10 +205,9 @@ banp_status banp_posterior_copy(banp_posterior *posterior, const banp_posterior 
     if (share_model(posterior, other))
         banp_posterior_reset(posterior);
     banp_status status = banp_posterior_merge(posterior, other, error);
-    if (status == BANP_OK && other->finished) {
-        memcpy(posterior->beliefs, other->beliefs,
-               (size_t)banp_member_count(other->model) * other->model->network.belief_size);
-        posterior->finished = true;
+    if (status == BANP_OK && other->factorised) {
+        memcpy(posterior->factored, other->factored, factored_size_of(other->model));
+        posterior->factorised = true;
         posterior->update_rows = other->update_rows;
     }
     return status;
@@ -221,9 +220,9 @@ banp_status banp_posterior_forget(banp_posterior *posterior, double factor, banp
         return BANP_OK;
     size_t sums = banp_sum_count(posterior->model);
     for (size_t i = 0; i < sums; i++)
-        posterior->states[i] *= factor;
+        posterior->stats[i] *= factor;
     posterior->count *= factor;
     posterior->peak *= factor;
-    posterior->finished = false;
+    posterior->factorised = false;
     return BANP_OK;
 }

@@ -1,4 +1,4 @@
-/* From a posterior's beliefs to the answers that a caller asks for. */
+/* From a posterior's factored posteriors to the answers that a caller asks for. */
 #include "kernels/mixture.h"
 #include "likelihood/mixture.h"
 #include "models/points.h"
@@ -29,17 +29,6 @@ bool banp_model_splits_noise(const banp_model *model) {
     return model->network.draw_size > 0;
 }
 
-size_t banp_prediction_room(const banp_model *model, int batch) {
-    int components = banp_component_count(model);
-    size_t members = (size_t)banp_member_count(model);
-    size_t predicting = BANP_ROOM(float, components) + 3 * BANP_ROOM(float, cell_floats(model, batch)) +
-                        BANP_ROOM(float, banp_gaussians_scratch(components)) +
-                        BANP_ROOM(float, batch *LEVEL_GROUP);
-    size_t scoring = BANP_ROOM(double, members * model->network.tally_size) + BANP_ROOM(double, members) +
-                     BANP_ROOM(double, members *(size_t)batch);
-    return BANP_MAX(predicting, scoring);
-}
-
 /* Far from the training data, a network's variance can leave the range of a float. */
 static void keep_in_range(float *variances, size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -63,7 +52,7 @@ banp_components banp_posterior_components(const banp_posterior *posterior, const
         banp_member member = banp_model_member(model, m);
         banp_components own = {all.weight + at, all.mean + at, all.variance + at,
                                with_noise ? all.noise + at : NULL, all.stride};
-        model->network.method->predict(&member, banp_posterior_belief(posterior, m), points.x, rows, &own,
+        model->network.method->predict(&member, banp_posterior_factored(posterior, m), points.x, rows, &own,
                                        *arena);
     }
     for (int k = 0; members > 1 && k < count; k++)
@@ -218,20 +207,20 @@ banp_components banp_posterior_answer(const banp_posterior *posterior, const dou
     for (int l = 0; prediction->quantiles && l < prediction->level_count; l += LEVEL_GROUP)
         answer_quantiles(&batch, l, BANP_MIN(LEVEL_GROUP, prediction->level_count - l));
     if (prediction->far) {
-        const banp_attachment *reach = banp_model_find_attachment(model, BANP_REACH);
+        const banp_attachment *support = banp_model_find_attachment(model, BANP_SUPPORT);
         for (int i = 0; i < rows; i++)
             prediction->far[place_of(&batch, i)] =
-                reach && banp_reach_misses(reach, x + (size_t)i * (size_t)model->schema->input_count,
-                                           model->schema->input_count);
+                support && banp_support_misses(support, x + (size_t)i * (size_t)model->schema->input_count,
+                                               model->schema->input_count);
     }
     return components;
 }
 
 size_t banp_model_count_far(const banp_model *model, const double *x, size_t rows) {
-    const banp_attachment *reach = banp_model_find_attachment(model, BANP_REACH);
+    const banp_attachment *support = banp_model_find_attachment(model, BANP_SUPPORT);
     size_t count = 0;
-    for (size_t row = 0; reach && row < rows; row++, x += model->schema->input_count)
-        count += banp_reach_misses(reach, x, model->schema->input_count);
+    for (size_t row = 0; support && row < rows; row++, x += model->schema->input_count)
+        count += banp_support_misses(support, x, model->schema->input_count);
     return count;
 }
 
@@ -271,7 +260,7 @@ banp_status banp_posterior_predict(banp_posterior *posterior, const double *x, s
     const banp_schema *schema = posterior->model->schema;
     banp_status status = banp_prediction_check(posterior->model, prediction, rows, error);
     status = status ? status : banp_points_check(schema, x, NULL, rows, error);
-    status = status ? status : banp_posterior_finish(posterior, error);
+    status = status ? status : banp_posterior_factorise(posterior, error);
     for (size_t first = 0; !status && first < rows; first += (size_t)posterior->batch)
         banp_posterior_answer(posterior, x + first * (size_t)schema->input_count,
                               (int)BANP_MIN(rows - first, (size_t)posterior->batch), first, NULL, prediction);

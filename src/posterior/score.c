@@ -5,9 +5,9 @@
 #include <string.h>
 
 typedef struct scoring {
-    double *tallies;   /* [members, tally_size], or NULL without a joint score */
-    double *marginals; /* [members, batch] */
-    double *terms;     /* [members] */
+    double *target_stats; /* [members, target_stats_size], or NULL without a joint score */
+    double *marginals;    /* [members, batch] */
+    double *terms;        /* [members] */
 } scoring;
 
 /* What takes a row's log-density from standardised units to the user's. */
@@ -30,9 +30,10 @@ static double score_batch(const banp_posterior *posterior, const scoring *work, 
     banp_points points = banp_points_encode(model->schema, x, y, rows, &arena);
     for (int m = 0; m < members; m++) {
         banp_member member = banp_model_member(model, m);
-        double *tally = work->tallies ? work->tallies + (size_t)m * model->network.tally_size : NULL;
-        model->network.method->score(&member, banp_posterior_belief(posterior, m), points,
-                                     work->marginals + (size_t)m * (size_t)rows, tally, arena);
+        double *target_stats =
+            work->target_stats ? work->target_stats + (size_t)m * model->network.target_stats_size : NULL;
+        model->network.method->score(&member, banp_posterior_factored(posterior, m), points,
+                                     work->marginals + (size_t)m * (size_t)rows, target_stats, arena);
     }
     double sum = 0;
     for (int i = 0; i < rows; i++, y += model->schema->output_count) {
@@ -46,13 +47,13 @@ static double score_batch(const banp_posterior *posterior, const scoring *work, 
     return sum;
 }
 
-static double joint_of_tallies(const banp_posterior *posterior, const scoring *work, banp_arena arena) {
+static double joint_of_targets(const banp_posterior *posterior, const scoring *work, banp_arena arena) {
     const banp_model *model = posterior->model;
     for (int m = 0; m < banp_member_count(model); m++) {
         banp_member member = banp_model_member(model, m);
         work->terms[m] = model->network.method->joint(
-            &member, banp_posterior_state(posterior, m), banp_posterior_belief(posterior, m),
-            work->tallies + (size_t)m * model->network.tally_size, arena);
+            &member, banp_posterior_stats(posterior, m), banp_posterior_factored(posterior, m),
+            work->target_stats + (size_t)m * model->network.target_stats_size, arena);
     }
     return log_mean_exp(work->terms, banp_member_count(model));
 }
@@ -63,23 +64,23 @@ banp_status banp_posterior_score(banp_posterior *posterior, const double *x, con
     if (joint && !posterior->model->network.method->joint)
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "an export of this model has no joint score");
     banp_status status = banp_points_check(schema, x, y, rows, error);
-    status = status ? status : banp_posterior_finish(posterior, error);
+    status = status ? status : banp_posterior_factorise(posterior, error);
     if (status)
         return status;
     size_t members = (size_t)banp_member_count(posterior->model), batch = (size_t)posterior->batch;
-    size_t tallied = members * posterior->model->network.tally_size;
+    size_t tallied = members * posterior->model->network.target_stats_size;
     banp_arena arena = posterior->scratch;
     scoring work = {NULL, NULL, NULL};
     work.marginals = BANP_TAKE(&arena, double, members *batch);
     work.terms = BANP_TAKE(&arena, double, members);
     if (joint)
-        work.tallies = memset(BANP_TAKE(&arena, double, tallied), 0, tallied * sizeof(double));
+        work.target_stats = memset(BANP_TAKE(&arena, double, tallied), 0, tallied * sizeof(double));
     double jacobian = 0;
     for (size_t first = 0; first < rows; first += batch)
         jacobian += score_batch(posterior, &work, x + first * (size_t)schema->input_count,
                                 y + first * (size_t)schema->output_count, (int)BANP_MIN(rows - first, batch),
                                 marginal ? marginal + first : NULL, arena);
     if (joint)
-        *joint = joint_of_tallies(posterior, &work, arena) + jacobian;
+        *joint = joint_of_targets(posterior, &work, arena) + jacobian;
     return BANP_OK;
 }

@@ -33,12 +33,14 @@ banp_status banp_watch_add(banp_watch *watches, banp_posterior *posterior, const
                            double *surprise, banp_error *error) {
     const banp_schema *schema = posterior->model->schema;
     banp_status status = banp_points_check(schema, x, y, 1, error);
-    status = status ? status : banp_posterior_finish(posterior, error);
+    status = status ? status : banp_posterior_factorise(posterior, error);
     if (status)
         return status;
-    double *tails = posterior->kept;
+    banp_arena whole = posterior->scratch;
+    double *tails = BANP_TAKE(&posterior->scratch, double, schema->output_count);
     find_tails(posterior, x, y, tails);
     status = banp_posterior_add(posterior, x, y, 1, error);
+    posterior->scratch = whole;
     for (int j = 0; !status && j < schema->output_count; j++) {
         if (surprise)
             surprise[j] = banp_surprise(tails[j]);

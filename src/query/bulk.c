@@ -18,7 +18,7 @@ typedef struct bulk_call {
     const banp_prediction *prediction;
 } bulk_call;
 
-/* A thread's scratch: rows of one task on their way to its posterior. */
+/* What a thread keeps: rows of one task on their way to its posterior. */
 typedef struct gathered {
     bool conditioned;
     size_t task;
@@ -31,31 +31,34 @@ static size_t task_of_row(const bulk_call *call, size_t row) {
     return call->tasks ? call->tasks[row] : call->predictor->contexts.task_count ? 0 : BANP_NO_TASK;
 }
 
-static banp_status answer_gathered(const bulk_call *call, banp_hand *hand, banp_error *error) {
-    gathered *batch = hand->scratch;
+static banp_status answer_gathered(const bulk_call *call, gathered *batch, banp_posterior *posterior,
+                                   banp_error *error) {
     int count = batch->count;
     if (count == 0)
         return BANP_OK;
     batch->count = 0;
     BANP_TRY(banp_points_check(call->predictor->model->schema, batch->x, NULL, (size_t)count, error));
     if (!batch->conditioned) {
-        BANP_TRY(banp_predictor_condition(call->predictor, batch->task, hand->posterior, error));
-        BANP_TRY(banp_posterior_finish(hand->posterior, error));
+        BANP_TRY(banp_predictor_condition(call->predictor, batch->task, posterior, error));
+        BANP_TRY(banp_posterior_factorise(posterior, error));
         batch->conditioned = true;
     }
-    banp_posterior_answer(hand->posterior, batch->x, count, 0, batch->places, call->prediction);
+    banp_posterior_answer(posterior, batch->x, count, 0, batch->places, call->prediction);
     return BANP_OK;
 }
 
-static banp_status answer_segment(const void *user, size_t segment, banp_hand *hand, banp_error *error) {
+static banp_status answer_segment(const void *user, size_t segment, banp_worker *worker, banp_error *error) {
     const bulk_call *call = user;
     const banp_schema *schema = call->predictor->model->schema;
     size_t inputs = (size_t)schema->input_count, end = BANP_MIN(call->rows, (segment + 1) * SEGMENT_ROWS);
-    gathered *batch = hand->scratch;
+    gathered *batch;
+    banp_posterior *posterior =
+        banp_worker_posterior(worker, call->predictor->model,
+                              sizeof *batch + BANP_BATCH * inputs * sizeof(double), (void **)&batch);
     for (size_t i = segment * SEGMENT_ROWS; i < end; i++) {
         size_t row = call->order ? call->order[i] : i, task = task_of_row(call, row);
         if (task != batch->task || batch->count == BANP_BATCH) {
-            BANP_TRY(answer_gathered(call, hand, error));
+            BANP_TRY(answer_gathered(call, batch, posterior, error));
             batch->conditioned = batch->conditioned && task == batch->task;
             batch->task = task;
         }
@@ -67,7 +70,7 @@ static banp_status answer_segment(const void *user, size_t segment, banp_hand *h
         else
             batch->places[batch->count++] = row;
     }
-    return answer_gathered(call, hand, error);
+    return answer_gathered(call, batch, posterior, error);
 }
 
 /* A counting sort, with the rows that have no task last. NULL when memory runs out. */
@@ -99,10 +102,8 @@ banp_status banp_predictor_run(banp_predictor *predictor, const size_t *tasks, c
     if (scattered && !order)
         return BANP_FAIL_MEMORY(error);
     bulk_call call = {predictor, tasks, order, x, rows, prediction};
-    size_t scratch =
-        sizeof(gathered) + BANP_BATCH * sizeof *x * (size_t)predictor->model->schema->input_count;
-    banp_errands errands = {predictor->model, predictor->threads, scratch, answer_segment, &call, NULL};
-    banp_status status = banp_errands_run(&errands, (rows + SEGMENT_ROWS - 1) / SEGMENT_ROWS, error);
+    banp_status status = banp_parallel_for(predictor->threads, answer_segment, &call,
+                                           (rows + SEGMENT_ROWS - 1) / SEGMENT_ROWS, error);
     free(order);
     return status;
 }

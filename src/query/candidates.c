@@ -4,21 +4,22 @@
 
 /* The part of a stretch of `input` that is inside the training range; returns its length. */
 static double stretch_inside(const banp_column *column, const double *stretch, int input, double *low) {
-    *low = fmax(stretch[BANP_REACH_LOW], column->low);
-    return stretch[BANP_REACH_INPUT] == input ? fmax(fmin(stretch[BANP_REACH_HIGH], column->high) - *low, 0)
-                                              : 0;
+    *low = fmax(stretch[BANP_SUPPORT_LOW], column->low);
+    return stretch[BANP_SUPPORT_INPUT] == input
+               ? fmax(fmin(stretch[BANP_SUPPORT_HIGH], column->high) - *low, 0)
+               : 0;
 }
 
 /* The value that has `share` of the input's covered length below it. */
 static double covered_value(const banp_column *column, const banp_attachment *reach, int input,
                             double share) {
-    size_t rows = reach && reach->columns == BANP_REACH_COLUMNS ? reach->rows : 0;
+    size_t rows = reach && reach->columns == BANP_SUPPORT_COLUMNS ? reach->rows : 0;
     double length = 0, low = 0;
     for (size_t row = 0; row < rows; row++)
-        length += stretch_inside(column, reach->values + row * BANP_REACH_COLUMNS, input, &low);
+        length += stretch_inside(column, reach->values + row * BANP_SUPPORT_COLUMNS, input, &low);
     double left = share * length;
     for (size_t row = 0; row < rows; row++) {
-        double own = stretch_inside(column, reach->values + row * BANP_REACH_COLUMNS, input, &low);
+        double own = stretch_inside(column, reach->values + row * BANP_SUPPORT_COLUMNS, input, &low);
         if (own > 0 && left <= own)
             return low + left;
         left -= own;
@@ -45,7 +46,7 @@ static double spread_value(const banp_column *column, const banp_attachment *rea
 void banp_candidates_spread(const banp_model *model, const double *known, uint64_t seed, double *x,
                             size_t rows) {
     const banp_schema *schema = model->schema;
-    const banp_attachment *reach = banp_model_find_attachment(model, BANP_REACH);
+    const banp_attachment *reach = banp_model_find_attachment(model, BANP_SUPPORT);
     size_t inputs = (size_t)schema->input_count;
     for (int i = 0; i < schema->input_count; i++) {
         const banp_column *column = &schema->inputs[i];

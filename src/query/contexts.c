@@ -45,14 +45,15 @@ static banp_status add_context_rows(const banp_predictor *predictor, size_t firs
                               predictor->contexts.y + first * (size_t)schema->output_count, rows, error);
 }
 
-static banp_status sum_piece(const void *user, size_t index, banp_hand *hand, banp_error *error) {
+static banp_status sum_piece(const void *user, size_t index, banp_worker *worker, banp_error *error) {
     const banp_predictor *predictor = user;
     banp_piece *piece = &predictor->pieces[index];
     size_t sums = banp_sum_count(predictor->model);
-    banp_posterior_reset(hand->posterior);
-    BANP_TRY(add_context_rows(predictor, piece->first, piece->rows, hand->posterior, error));
-    memcpy(predictor->sums + index * sums, hand->posterior->states, sums * sizeof(double));
-    piece->count = hand->posterior->count;
+    banp_posterior *posterior = banp_worker_posterior(worker, predictor->model, 0, NULL);
+    banp_posterior_reset(posterior);
+    BANP_TRY(add_context_rows(predictor, piece->first, piece->rows, posterior, error));
+    memcpy(predictor->sums + index * sums, posterior->stats, sums * sizeof(double));
+    piece->count = posterior->count;
     return BANP_OK;
 }
 
@@ -78,8 +79,7 @@ static banp_status sum_long_contexts(banp_predictor *predictor, banp_error *erro
             return BANP_FAIL_MEMORY(error);
         predictor->piece_count = cut_pieces(&predictor->contexts, predictor->pieces);
     }
-    banp_errands errands = {predictor->model, predictor->threads, 0, sum_piece, predictor, NULL};
-    return banp_errands_run(&errands, count, error);
+    return banp_parallel_for(predictor->threads, sum_piece, predictor, count, error);
 }
 
 banp_status banp_predictor_create(const banp_model *model, const banp_contexts *contexts, int threads,
@@ -148,16 +148,17 @@ typedef struct novelty_call {
     double *novelty;
 } novelty_call;
 
-static banp_status watch_context(const void *user, size_t task, banp_hand *hand, banp_error *error) {
+static banp_status watch_context(const void *user, size_t task, banp_worker *worker, banp_error *error) {
     const novelty_call *call = user;
     const banp_contexts *contexts = &call->predictor->contexts;
     const banp_model *model = call->predictor->model;
     size_t inputs = (size_t)model->schema->input_count, outputs = (size_t)model->schema->output_count;
-    banp_watch *watches = memset(hand->scratch, 0, outputs * sizeof *watches);
-    banp_posterior_reset(hand->posterior);
+    banp_watch *watches = BANP_TAKE_ZEROED(&worker->arena, banp_watch, outputs);
+    banp_posterior *posterior = banp_worker_posterior(worker, model, 0, NULL);
+    banp_posterior_reset(posterior);
     for (size_t row = contexts->offsets[task]; row < contexts->offsets[task + 1]; row++)
-        BANP_TRY(banp_watch_add(watches, hand->posterior, contexts->x + row * inputs,
-                                contexts->y + row * outputs, NULL, error));
+        BANP_TRY(banp_watch_add(watches, posterior, contexts->x + row * inputs, contexts->y + row * outputs,
+                                NULL, error));
     call->novelty[task] = banp_watch_novelty(watches, model);
     return BANP_OK;
 }
@@ -165,7 +166,5 @@ static banp_status watch_context(const void *user, size_t task, banp_hand *hand,
 banp_status banp_predictor_novelty(const banp_predictor *predictor, double *novelty, banp_error *error) {
     novelty_call call = {.predictor = predictor};
     call.novelty = novelty;
-    size_t watches = (size_t)predictor->model->schema->output_count * sizeof(banp_watch);
-    banp_errands errands = {predictor->model, predictor->threads, watches, watch_context, &call, NULL};
-    return banp_errands_run(&errands, predictor->contexts.task_count, error);
+    return banp_parallel_for(predictor->threads, watch_context, &call, predictor->contexts.task_count, error);
 }

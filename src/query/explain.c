@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "models/points.h"
-#include "query/errands.h"
+#include "posterior/heap.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,17 +36,17 @@ static bool is_blank(const explanation *job, size_t row) {
 }
 
 /* Up to a batch of rows, none of them blank. An ensemble gives the mean over its members. */
-static void weigh_batch(const explanation *job, const banp_posterior *whole, size_t first, int rows) {
-    banp_arena arena = whole->scratch;
+static void measure_batch(const explanation *job, const banp_posterior *whole, size_t first, int rows,
+                          banp_arena arena) {
     banp_points points =
         banp_points_encode(job->model->schema, inputs_at(job, first), outputs_at(job, first), rows, &arena);
     int members = banp_member_count(job->model);
     for (int m = 0; m < members; m++) {
         double weight[BANP_BATCH], information[BANP_BATCH];
         banp_member member = banp_model_member(job->model, m);
-        job->model->network.method->weigh(&member, banp_posterior_state(whole, m),
-                                          banp_posterior_belief(whole, m), points, weight,
-                                          job->information ? information : NULL, arena);
+        job->model->network.method->influence(&member, banp_posterior_stats(whole, m),
+                                              banp_posterior_factored(whole, m), points, weight,
+                                              job->information ? information : NULL, arena);
         for (int i = 0; job->weight && i < rows; i++)
             job->weight[first + (size_t)i] += weight[i] / members;
         for (int i = 0; job->information && i < rows; i++)
@@ -54,7 +54,8 @@ static void weigh_batch(const explanation *job, const banp_posterior *whole, siz
     }
 }
 
-static void weigh_rows(const explanation *job, const banp_posterior *whole, size_t first, size_t end) {
+static void measure_rows(const explanation *job, const banp_posterior *whole, size_t first, size_t end,
+                         banp_arena arena) {
     if (job->weight)
         memset(job->weight + first, 0, (end - first) * sizeof(double));
     if (job->information)
@@ -64,47 +65,50 @@ static void weigh_rows(const explanation *job, const banp_posterior *whole, size
         while (rows < BANP_BATCH && first + (size_t)rows < end && !is_blank(job, first + (size_t)rows))
             rows++;
         if (rows > 0)
-            weigh_batch(job, whole, first, rows);
+            measure_batch(job, whole, first, rows, arena);
         first += (size_t)BANP_MAX(rows, 1);
     }
 }
 
-/* What a thread keeps between pieces, at the start of its scratch. */
+/* What a thread keeps between pieces. */
 typedef struct memo {
     bool whole; /* its posterior holds all of `task` */
     size_t task;
 } memo;
 
-static char *kept_beliefs(const banp_hand *hand) {
-    return (char *)hand->scratch + BANP_ROOM(memo, 1);
+/* A posterior that holds some of a task's rows, beside the factored posteriors from all of them. */
+typedef struct comparison {
+    banp_posterior *posterior;
+    const char *whole;
+} comparison;
+
+static size_t factored_size_of(const banp_model *model) {
+    return (size_t)banp_member_count(model) * model->network.factored_size;
 }
 
-static size_t beliefs_size(const banp_model *model) {
-    return (size_t)banp_member_count(model) * model->network.belief_size;
-}
-
-/* The hand's posterior holds every row but this one, and it has kept the beliefs from all rows. */
-static banp_status measure_row(const explanation *job, banp_hand *hand, size_t row, banp_error *error) {
-    BANP_TRY(banp_posterior_finish(hand->posterior, error));
+/* The posterior holds every row but this one. */
+static banp_status measure_row(const explanation *job, const comparison *pair, size_t row, banp_arena arena,
+                               banp_error *error) {
+    BANP_TRY(banp_posterior_factorise(pair->posterior, error));
     int members = banp_member_count(job->model);
     double sum = 0;
     for (int m = 0; m < members; m++) {
         banp_member member = banp_model_member(job->model, m);
-        const char *whole = kept_beliefs(hand) + (size_t)m * job->model->network.belief_size;
-        sum += job->model->network.method->divergence(
-            &member, whole, banp_posterior_belief(hand->posterior, m), hand->posterior->scratch);
+        const char *whole = pair->whole + (size_t)m * job->model->network.factored_size;
+        sum += job->model->network.method->divergence(&member, whole,
+                                                      banp_posterior_factored(pair->posterior, m), arena);
     }
     job->information[row] = sum < 0 ? 0 : sum / members;
     return BANP_OK;
 }
 
-static banp_status add_rows(const explanation *job, banp_hand *hand, size_t first, size_t end,
+static banp_status add_rows(const explanation *job, const comparison *pair, size_t first, size_t end,
                             banp_error *error) {
-    return banp_posterior_add(hand->posterior, inputs_at(job, first), outputs_at(job, first), end - first,
+    return banp_posterior_add(pair->posterior, inputs_at(job, first), outputs_at(job, first), end - first,
                               error);
 }
 
-/* Whether weighing has left the information of any of these rows open. */
+/* Whether the influence pass has left the information of any of these rows open. */
 static bool any_open(const explanation *job, size_t first, size_t end) {
     while (first < end && !isnan(job->information[first]))
         first++;
@@ -113,44 +117,47 @@ static bool any_open(const explanation *job, size_t first, size_t end) {
 
 /* The posterior holds the rows outside first .. end − 1. Halving leaves each row out with n log n additions
  * in all, and without a subtraction, in which a precise point would swamp the others. */
-static banp_status leave_each_out(const explanation *job, banp_hand *hand, size_t first, size_t end,
-                                  double *saved, banp_error *error) {
+static banp_status leave_each_out(const explanation *job, const comparison *pair, size_t first, size_t end,
+                                  banp_arena arena, banp_error *error) {
     if (!any_open(job, first, end))
         return BANP_OK;
     if (end - first == 1)
-        return measure_row(job, hand, first, error);
+        return measure_row(job, pair, first, arena, error);
     size_t middle = first + (end - first) / 2, sums = banp_sum_count(job->model);
-    double count = hand->posterior->count;
-    memcpy(saved, hand->posterior->states, sums * sizeof *saved);
-    BANP_TRY(add_rows(job, hand, middle, end, error));
-    BANP_TRY(leave_each_out(job, hand, first, middle, saved + sums, error));
-    banp_posterior_reset(hand->posterior);
-    banp_posterior_absorb(hand->posterior, saved, count);
-    BANP_TRY(add_rows(job, hand, first, middle, error));
-    return leave_each_out(job, hand, middle, end, saved + sums, error);
+    double count = pair->posterior->count;
+    double *saved = BANP_TAKE(&arena, double, sums);
+    memcpy(saved, pair->posterior->stats, sums * sizeof *saved);
+    BANP_TRY(add_rows(job, pair, middle, end, error));
+    BANP_TRY(leave_each_out(job, pair, first, middle, arena, error));
+    banp_posterior_reset(pair->posterior);
+    banp_posterior_absorb(pair->posterior, saved, count);
+    BANP_TRY(add_rows(job, pair, first, middle, error));
+    return leave_each_out(job, pair, middle, end, arena, error);
 }
 
-static banp_status explain_piece(const void *user, size_t index, banp_hand *hand, banp_error *error) {
+static banp_status explain_piece(const void *user, size_t index, banp_worker *worker, banp_error *error) {
     const explanation *job = user;
     piece part = job->pieces[index];
     size_t first = job->contexts->offsets[part.task], end = job->contexts->offsets[part.task + 1];
-    memo *held = hand->scratch;
+    memo *held;
+    comparison both = {banp_worker_posterior(worker, job->model, sizeof *held, (void **)&held), NULL},
+               *pair = &both;
     if (!held->whole || held->task != part.task) {
         held->whole = false;
-        banp_posterior_reset(hand->posterior);
-        BANP_TRY(add_rows(job, hand, first, end, error));
-        BANP_TRY(banp_posterior_finish(hand->posterior, error));
+        banp_posterior_reset(pair->posterior);
+        BANP_TRY(add_rows(job, pair, first, end, error));
+        BANP_TRY(banp_posterior_factorise(pair->posterior, error));
     }
-    weigh_rows(job, hand->posterior, part.first, part.end);
+    measure_rows(job, pair->posterior, part.first, part.end, worker->arena);
     *held = (memo){!job->information || !any_open(job, part.first, part.end), part.task};
     if (held->whole)
         return BANP_OK;
-    memcpy(kept_beliefs(hand), hand->posterior->beliefs, beliefs_size(job->model));
-    banp_posterior_reset(hand->posterior);
-    BANP_TRY(add_rows(job, hand, first, part.first, error));
-    BANP_TRY(add_rows(job, hand, part.end, end, error));
-    return leave_each_out(job, hand, part.first, part.end,
-                          (double *)(kept_beliefs(hand) + beliefs_size(job->model)), error);
+    pair->whole = memcpy(banp_arena_take(&worker->arena, factored_size_of(job->model)),
+                         pair->posterior->factored, factored_size_of(job->model));
+    banp_posterior_reset(pair->posterior);
+    BANP_TRY(add_rows(job, pair, first, part.first, error));
+    BANP_TRY(add_rows(job, pair, part.end, end, error));
+    return leave_each_out(job, pair, part.first, part.end, worker->arena, error);
 }
 
 /* Counts the pieces, and lists them unless `pieces` is NULL. Their sizes do not depend on the threads. */
@@ -168,18 +175,12 @@ static size_t cut_tasks(const banp_contexts *contexts, piece *pieces) {
 
 banp_status banp_explain(const banp_model *model, const banp_contexts *contexts, int threads, double *weight,
                          double *information, banp_error *error) {
-    size_t count = cut_tasks(contexts, NULL), halvings = 0;
+    size_t count = cut_tasks(contexts, NULL);
     explanation job = {model, contexts, weight, information, banp_allocate(count + 1, sizeof(piece))};
     if (!job.pieces)
         return BANP_FAIL_MEMORY(error);
     cut_tasks(contexts, job.pieces);
-    for (size_t i = 0; i < count; i++)
-        while ((job.pieces[i].end - job.pieces[i].first) >> halvings)
-            halvings++;
-    size_t scratch =
-        BANP_ROOM(memo, 1) + beliefs_size(model) + halvings * banp_sum_count(model) * sizeof(double);
-    banp_errands errands = {model, threads, scratch, explain_piece, &job, NULL};
-    banp_status status = banp_errands_run(&errands, count, error);
+    banp_status status = banp_parallel_for(threads, explain_piece, &job, count, error);
     free(job.pieces);
     return status;
 }

@@ -3,7 +3,7 @@
 #define BANP_QUERY_PREDICTOR_H
 
 #include "banp/predict.h"
-#include "query/errands.h"
+#include "posterior/heap.h"
 
 /* Some rows of a long context, summed once. */
 typedef struct banp_piece {

@@ -4,7 +4,7 @@
 #include "likelihood/mixture.h"
 #include "models/points.h"
 #include "models/record.h"
-#include "query/errands.h"
+#include "posterior/heap.h"
 
 /* A PB model is given back this many of its own points: as many as keep its context within the sizes that it
  * trained on, between these two. The other points are drawn given those. */
@@ -22,7 +22,8 @@ typedef struct sample_call {
 /* One draw in the making. */
 typedef struct drawing {
     const sample_call *call;
-    banp_posterior *posterior; /* the thread's own */
+    banp_posterior *posterior; /* the thread's own, which only a PB model needs */
+    banp_arena arena;
     banp_random random;
     double *y;       /* [rows, outputs] */
     size_t *order;   /* [rows] */
@@ -34,8 +35,8 @@ banp_sample_options banp_sample_defaults(void) {
 }
 
 static void evaluate_batch(drawing *draw, const banp_member *member, size_t first, int rows) {
-    const banp_schema *schema = draw->posterior->model->schema;
-    banp_arena arena = draw->posterior->scratch;
+    const banp_schema *schema = draw->call->posterior->model->schema;
+    banp_arena arena = draw->arena;
     int outputs = schema->output_count;
     banp_points points =
         banp_points_encode(schema, draw->call->x + first * (size_t)schema->input_count, NULL, rows, &arena);
@@ -50,19 +51,19 @@ static void evaluate_batch(drawing *draw, const banp_member *member, size_t firs
 }
 
 static void draw_through_latent(drawing *draw) {
-    const banp_model *model = draw->posterior->model;
+    const banp_model *model = draw->call->posterior->model;
     int index = (int)banp_random_below(&draw->random, (size_t)banp_member_count(model));
     banp_member member = banp_model_member(model, index);
-    model->network.method->draw(&member, banp_posterior_belief(draw->call->posterior, index), &draw->random,
-                                draw->function, draw->posterior->scratch);
+    model->network.method->draw(&member, banp_posterior_factored(draw->call->posterior, index), &draw->random,
+                                draw->function, draw->arena);
     for (size_t first = 0; first < draw->call->rows; first += BANP_BATCH)
         evaluate_batch(draw, &member, first, (int)BANP_MIN(draw->call->rows - first, BANP_BATCH));
 }
 
 /* Fills the blanks of some rows with readings from one component, or with its means. */
 static void fill_from_component(drawing *draw, int component, size_t first, int rows, bool noise) {
-    const banp_schema *schema = draw->posterior->model->schema;
-    banp_arena arena = draw->posterior->scratch;
+    const banp_schema *schema = draw->call->posterior->model->schema;
+    banp_arena arena = draw->arena;
     banp_components components = banp_posterior_components(
         draw->posterior, draw->call->x + first * (size_t)schema->input_count, rows, false, &arena);
     double *y = draw->y + first * (size_t)schema->output_count;
@@ -87,7 +88,7 @@ static size_t fed_back_count(const sample_call *call) {
 /* A PB member predicts one Gaussian, so a component is a member. */
 static banp_status draw_autoregressively(drawing *draw, banp_error *error) {
     const sample_call *call = draw->call;
-    const banp_model *model = draw->posterior->model;
+    const banp_model *model = draw->call->posterior->model;
     size_t inputs = (size_t)model->schema->input_count, outputs = (size_t)model->schema->output_count;
     int member = (int)banp_random_below(&draw->random, (size_t)banp_member_count(model));
     for (size_t cell = 0; cell < call->rows * outputs; cell++)
@@ -102,7 +103,7 @@ static banp_status draw_autoregressively(drawing *draw, banp_error *error) {
         fill_from_component(draw, member, row, 1, true);
         BANP_TRY(
             banp_posterior_add(draw->posterior, call->x + row * inputs, draw->y + row * outputs, 1, error));
-        BANP_TRY(banp_posterior_finish(draw->posterior, error));
+        BANP_TRY(banp_posterior_factorise(draw->posterior, error));
     }
     for (size_t first = 0; first < call->rows; first += BANP_BATCH)
         fill_from_component(draw, member, first, (int)BANP_MIN(call->rows - first, BANP_BATCH),
@@ -110,19 +111,15 @@ static banp_status draw_autoregressively(drawing *draw, banp_error *error) {
     return BANP_OK;
 }
 
-static size_t drawing_room(const banp_model *model, size_t rows) {
-    return BANP_ROOM(double, rows *(size_t)model->schema->output_count) + BANP_ROOM(size_t, rows) +
-           BANP_ROOM(float, model->network.draw_size);
-}
-
-static banp_status draw_some(const void *user, size_t job, banp_hand *hand, banp_error *error) {
+static banp_status draw_some(const void *user, size_t job, banp_worker *worker, banp_error *error) {
     const sample_call *call = user;
     const banp_model *model = call->posterior->model;
-    banp_arena arena = banp_arena_over(hand->scratch, drawing_room(model, call->rows));
-    drawing draw = {.call = call, .posterior = hand->posterior};
-    draw.y = BANP_TAKE(&arena, double, call->rows *(size_t)model->schema->output_count);
-    draw.order = BANP_TAKE(&arena, size_t, call->rows);
-    draw.function = BANP_TAKE(&arena, float, model->network.draw_size);
+    drawing draw = {.call = call, .arena = worker->arena};
+    if (!banp_model_splits_noise(model))
+        draw.posterior = banp_worker_posterior(worker, model, 0, NULL);
+    draw.y = BANP_TAKE(&draw.arena, double, call->rows *(size_t)model->schema->output_count);
+    draw.order = BANP_TAKE(&draw.arena, size_t, call->rows);
+    draw.function = BANP_TAKE(&draw.arena, float, model->network.draw_size);
     size_t end = BANP_MIN((size_t)call->options->draws, (job + 1) * DRAWS_PER_JOB);
     for (size_t index = job * DRAWS_PER_JOB; index < end; index++) {
         draw.random = banp_random_stream(call->options->seed, index);
@@ -142,15 +139,10 @@ banp_status banp_sample_each(banp_posterior *posterior, const double *x, size_t 
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the number of draws is %d; it must be at least 1",
                          options->draws);
     BANP_TRY(banp_points_check(posterior->model->schema, x, NULL, rows, error));
-    BANP_TRY(banp_posterior_finish(posterior, error));
+    BANP_TRY(banp_posterior_factorise(posterior, error));
     sample_call call = {posterior, x, rows, options, use, user};
-    /* A draw through z needs only scratch, and a new posterior would cost more than a few draws do. */
-    bool lends = banp_model_splits_noise(posterior->model) && posterior->batch >= BANP_BATCH;
-    banp_errands errands = {
-        posterior->model,        options->threads, drawing_room(posterior->model, rows), draw_some, &call,
-        lends ? posterior : NULL};
-    return banp_errands_run(&errands, rows ? ((size_t)options->draws + DRAWS_PER_JOB - 1) / DRAWS_PER_JOB : 0,
-                            error);
+    return banp_parallel_for(options->threads, draw_some, &call,
+                             rows ? ((size_t)options->draws + DRAWS_PER_JOB - 1) / DRAWS_PER_JOB : 0, error);
 }
 
 typedef struct draw_store {

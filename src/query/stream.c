@@ -149,7 +149,7 @@ static bool vacate(banp_stream *stream, seat *place) {
     if (!task->sums && task->rows > FEW_ROWS && affordable && !keep_as_sums(stream, task))
         return false;
     if (task->sums)
-        memcpy(task->sums, place->posterior->states, stream->sum_bytes);
+        memcpy(task->sums, place->posterior->stats, stream->sum_bytes);
     task->count = place->posterior->count;
     place->task = NULL;
     return true;
@@ -161,8 +161,8 @@ static banp_status bring_back(const banp_stream *stream, const stream_task *task
     if (task->sums)
         banp_posterior_absorb(posterior, task->sums, task->count);
     else if (task->rows < (size_t)stream->model->network.update_rows)
-        BANP_TRY(
-            banp_posterior_finish(posterior, error)); /* the prior is quick to finish, and follows the rows */
+        BANP_TRY(banp_posterior_factorise(posterior,
+                                          error)); /* the prior is quick to factorise, and follows the rows */
     size_t step = stream->options.forget == 1 ? task->rows : 1;
     for (size_t row = 0; row < task->rows; row += step) {
         BANP_TRY(banp_posterior_forget(posterior, stream->options.forget, error));

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "models/points.h"
+#include "posterior/heap.h"
 #include "query/acquisition.h"
-#include "query/errands.h"
 
 #include <stdlib.h>
 
@@ -47,17 +47,17 @@ static double score_row(const search *state, const banp_components *components, 
                               : banp_mixture_improvement(&mixture, column, state->best, state->side);
 }
 
-static banp_status score_candidates(const void *user, size_t job, banp_hand *hand, banp_error *error) {
+static banp_status score_candidates(const void *user, size_t job, banp_worker *worker, banp_error *error) {
+    (void)error;
     const search *state = user;
     const banp_model *model = state->supposed->model;
     bool with_noise = state->options->goal == BANP_GOAL_LEARN && banp_model_splits_noise(model);
     size_t end = BANP_MIN(state->rows, (job + 1) * CANDIDATES_PER_JOB);
-    BANP_TRY(banp_posterior_copy(hand->posterior, state->supposed, error));
     for (size_t first = job * CANDIDATES_PER_JOB; first < end; first += BANP_BATCH) {
         int rows = (int)BANP_MIN(end - first, BANP_BATCH);
-        banp_arena arena = hand->posterior->scratch;
+        banp_arena arena = worker->arena;
         banp_components components = banp_posterior_components(
-            hand->posterior, state->candidates + first * (size_t)model->schema->input_count, rows, with_noise,
+            state->supposed, state->candidates + first * (size_t)model->schema->input_count, rows, with_noise,
             &arena);
         for (int i = 0; i < rows; i++)
             state->scores[first + (size_t)i] = score_row(state, &components, i);
@@ -134,11 +134,10 @@ static banp_status pick_batch(search *state, banp_suggestion *suggestions, int *
         state->best =
             state->side * fmax(state->side * state->best,
                                state->side * options->measured_y[row * outputs + (size_t)options->output]);
-    banp_errands errands = {state->supposed->model, options->threads, 0, score_candidates, state, NULL};
     while (*found < options->count) {
-        BANP_TRY(banp_posterior_finish(state->supposed, error));
-        BANP_TRY(
-            banp_errands_run(&errands, (state->rows + CANDIDATES_PER_JOB - 1) / CANDIDATES_PER_JOB, error));
+        BANP_TRY(banp_posterior_factorise(state->supposed, error));
+        BANP_TRY(banp_parallel_for(options->threads, score_candidates, state,
+                                   (state->rows + CANDIDATES_PER_JOB - 1) / CANDIDATES_PER_JOB, error));
         size_t chosen = best_candidate(state);
         if (chosen == state->rows)
             break;

@@ -62,20 +62,20 @@ static banp_furuta draw_pendulum(banp_dice *dice) {
 /* `points` of one episode's transitions, in random order. */
 static void draw_episode(const banp_furuta *pendulum, banp_dice *dice, size_t points, double *x, double *y) {
     static const double units[STATE] = {0.39981845, 3.297136, 1.4318603, 7.853314};
-    double states[EPISODE + 1][STATE] = {{0, BANP_PI, 0, 0}};
+    double stats[EPISODE + 1][STATE] = {{0, BANP_PI, 0, 0}};
     size_t order[EPISODE];
     for (size_t t = 0; t < EPISODE; t++) {
         float kicks[2 * STEPS + BANP_LANES];
         dice->kernels->normal(&dice->random, kicks, (size_t)2 * STEPS);
-        memcpy(states[t + 1], states[t], sizeof states[t]);
-        banp_furuta_advance(pendulum, states[t + 1], 1e-3, STEPS, kicks);
+        memcpy(stats[t + 1], stats[t], sizeof stats[t]);
+        banp_furuta_advance(pendulum, stats[t + 1], 1e-3, STEPS, kicks);
         order[t] = t;
     }
     banp_random_choose(&dice->random, order, EPISODE, points);
     for (size_t i = 0; i < points; i++)
         for (size_t j = 0; j < STATE; j++) {
-            x[i * STATE + j] = states[order[i]][j] / units[j];
-            y[i * STATE + j] = (states[order[i] + 1][j] - states[order[i]][j]) / units[j];
+            x[i * STATE + j] = stats[order[i]][j] / units[j];
+            y[i * STATE + j] = (stats[order[i] + 1][j] - stats[order[i]][j]) / units[j];
         }
 }
 

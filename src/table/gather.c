@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "table/arrays.h"
-#include "table/share.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,7 +91,8 @@ typedef struct copying {
     banp_data *data;
 } copying;
 
-static banp_status copy_tasks(const void *user, size_t part, banp_error *error) {
+static banp_status copy_tasks(const void *user, size_t part, banp_worker *worker, banp_error *error) {
+    (void)worker;
     const banp_reading *reading = ((const copying *)user)->reading;
     banp_data *data = ((const copying *)user)->data;
     size_t begin = part * TASKS_AT_ONCE, end = BANP_MIN(begin + TASKS_AT_ONCE, data->task_count);
@@ -153,8 +154,8 @@ static banp_status fill(const banp_reading *reading, census *found, banp_data **
     data->blank_output_rows = found->fates[BANP_ROW_NO_OUTPUT];
     BANP_TRY(place_rows(reading, found, data, error));
     size_t cells = found->fates[BANP_ROW_KEPT] * (size_t)(schema->input_count + schema->output_count);
-    BANP_TRY(banp_share(data->threads, cells, copy_tasks, &(copying){reading, data},
-                        data->task_count / TASKS_AT_ONCE + 1, error));
+    BANP_TRY(banp_parallel_for(banp_threads_for_cells(data->threads, cells), copy_tasks,
+                               &(copying){reading, data}, data->task_count / TASKS_AT_ONCE + 1, error));
     return reading->group >= 0 ? find_groups(reading, data, error) : BANP_OK;
 }
 

@@ -1,11 +1,11 @@
 /* Fitting a schema's numbers to data. */
 #include "base/error.h"
 #include "base/order.h"
+#include "base/parallel.h"
 #include "base/random.h"
 #include "table/arrays.h"
 #include "table/data.h"
 #include "table/schema.h"
-#include "table/share.h"
 
 #include <stdlib.h>
 
@@ -128,7 +128,8 @@ typedef struct fitting {
     banp_scaling scaling;
 } fitting;
 
-static banp_status fit_part(const void *user, size_t index, banp_error *error) {
+static banp_status fit_part(const void *user, size_t index, banp_worker *worker, banp_error *error) {
+    (void)worker;
     const fitting *work = user;
     const banp_data *data = work->data;
     size_t rows = data->offsets[data->task_count], inputs = (size_t)data->schema->input_count, count = 0;
@@ -151,6 +152,6 @@ static banp_status fit_part(const void *user, size_t index, banp_error *error) {
 
 banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error) {
     size_t columns = (size_t)data->schema->input_count + (size_t)data->schema->output_count;
-    return banp_share(data->threads, columns * data->offsets[data->task_count], fit_part,
-                      &(fitting){data, scaling}, columns, error);
+    return banp_parallel_for(banp_threads_for_cells(data->threads, columns * data->offsets[data->task_count]),
+                             fit_part, &(fitting){data, scaling}, columns, error);
 }

@@ -1,8 +1,8 @@
 /* Reading a table's cells as numbers and dates. */
 #include "base/error.h"
+#include "base/parallel.h"
 #include "table/notation.h"
 #include "table/schema.h"
-#include "table/share.h"
 #include "table/table.h"
 
 #include <string.h>
@@ -215,7 +215,8 @@ typedef struct conversion {
     double *x, *y;
 } conversion;
 
-static banp_status read_block(const void *user, size_t block, banp_error *error) {
+static banp_status read_block(const void *user, size_t block, banp_worker *worker, banp_error *error) {
+    (void)worker;
     const conversion *work = user;
     const banp_table *table = work->table;
     int inputs = work->schema->input_count, outputs = work->schema->output_count;
@@ -244,6 +245,6 @@ banp_status banp_table_read_numbers(banp_table *table, const banp_schema *schema
     table->notation.dates = (banp_date_order)dates;
     conversion work = {table, schema, places, x, y};
     size_t cells = table->row_count * (size_t)(schema->input_count + schema->output_count);
-    return banp_share(table->threads, cells, read_block, &work, (table->row_count + BLOCK - 1) / BLOCK,
-                      error);
+    return banp_parallel_for(banp_threads_for_cells(table->threads, cells), read_block, &work,
+                             (table->row_count + BLOCK - 1) / BLOCK, error);
 }

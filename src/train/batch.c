@@ -50,17 +50,6 @@ static size_t generated_points(const banp_run *run) {
     return run->generator ? (size_t)run->generator->point_count : 0;
 }
 
-size_t banp_shard_scratch_size(const banp_run *run, const banp_trainer *trainer) {
-    const banp_fit *fit = trainer->fit;
-    int episodes = (fit->batch + trainer->shard_count - 1) / trainer->shard_count;
-    size_t points = generated_points(run);
-    return BANP_ROOM(float, points * fit->network->input_size) +
-           BANP_ROOM(float, points * fit->network->output_size) + BANP_ROOM(banp_sort_key, points) +
-           BANP_ROOM(banp_episode, episodes) +
-           (size_t)episodes * banp_episode_room(fit->network, &fit->rule) + banp_episode_scratch(&fit->rule) +
-           fit->objective->scratch_size(fit->network, episodes, fit->rule.row_max);
-}
-
 static banp_standard_task task_at(const banp_run *run, const banp_trainer *trainer, int place,
                                   const staging *stage) {
     const banp_fit *fit = trainer->fit;

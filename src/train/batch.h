@@ -7,8 +7,6 @@
 /* The doubles in one generated task; 0 without a generator. */
 size_t banp_raw_task_size(const banp_run *run);
 
-size_t banp_shard_scratch_size(const banp_run *run, const banp_trainer *trainer);
-
 /* Has the generator fill a shard's part of trainer->raw. False if it asks to stop. */
 bool banp_shard_generate(const banp_run *run, const banp_trainer *trainer, int shard);
 

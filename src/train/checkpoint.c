@@ -18,11 +18,11 @@
 #define CHECKPOINT_SECONDS 5.0
 #define CHECKPOINT_COST 0.01 /* the share of the time that writing may take */
 
-typedef struct banp_block {
-    struct banp_block *next;
+typedef struct banp_saved_state {
+    struct banp_saved_state *next;
     size_t size;
     void *bytes;
-} banp_block;
+} banp_saved_state;
 
 static double clock_seconds(void) {
     struct timespec now;
@@ -55,43 +55,45 @@ static bool keeps_files(const banp_run *run) {
 }
 
 static banp_status load(const banp_run *run, banp_error *error) {
-    banp_journal *journal = run->journal;
+    banp_checkpoint *checkpoint = run->checkpoint;
     const banp_ranks *ranks = run->options->ranks;
     if (keeps_files(run) && access(run->options->checkpoint, F_OK) == 0)
-        BANP_TRY(banp_file_load(run->options->checkpoint, SIZE_MAX / 2, &journal->loaded,
-                                &journal->loaded_size, error));
-    BANP_TRY(banp_ranks_broadcast(ranks, &journal->loaded_size, sizeof(size_t), 0, error));
-    if (!journal->loaded && journal->loaded_size > 0 && !(journal->loaded = malloc(journal->loaded_size)))
+        BANP_TRY(banp_file_load(run->options->checkpoint, SIZE_MAX / 2, &checkpoint->loaded,
+                                &checkpoint->loaded_size, error));
+    BANP_TRY(banp_ranks_broadcast(ranks, &checkpoint->loaded_size, sizeof(size_t), 0, error));
+    if (!checkpoint->loaded && checkpoint->loaded_size > 0 &&
+        !(checkpoint->loaded = malloc(checkpoint->loaded_size)))
         return BANP_FAIL_MEMORY(error);
-    return banp_ranks_broadcast(ranks, journal->loaded, journal->loaded_size, 0, error);
+    return banp_ranks_broadcast(ranks, checkpoint->loaded, checkpoint->loaded_size, 0, error);
 }
 
-static uint64_t loaded_word(const banp_journal *journal, size_t offset) {
+static uint64_t loaded_word(const banp_checkpoint *checkpoint, size_t offset) {
     uint64_t word;
-    memcpy(&word, (const char *)journal->loaded + offset, sizeof word);
+    memcpy(&word, (const char *)checkpoint->loaded + offset, sizeof word);
     return word;
 }
 
-static banp_status check_loaded(banp_journal *journal, const char *path, banp_error *error) {
+static banp_status check_loaded(banp_checkpoint *checkpoint, const char *path, banp_error *error) {
     size_t word = sizeof(uint64_t);
-    if (journal->loaded_size < 2 * word || loaded_word(journal, journal->loaded_size - word) !=
-                                               banp_hash(0, journal->loaded, journal->loaded_size - word))
+    if (checkpoint->loaded_size < 2 * word ||
+        loaded_word(checkpoint, checkpoint->loaded_size - word) !=
+            banp_hash(0, checkpoint->loaded, checkpoint->loaded_size - word))
         return BANP_FAIL(error, BANP_BAD_DATA, "%s is damaged or is no checkpoint; train without resuming",
                          path);
-    if (loaded_word(journal, 0) != journal->fingerprint)
+    if (loaded_word(checkpoint, 0) != checkpoint->fingerprint)
         return BANP_FAIL(error, BANP_BAD_DATA,
                          "%s is from a run with other data or settings, or from another version of banp; "
                          "resume with the same ones, or train without resuming",
                          path);
-    journal->loaded_size -= word;
-    journal->replayed = word;
+    checkpoint->loaded_size -= word;
+    checkpoint->replayed = word;
     return BANP_OK;
 }
 
 /* A stale copy of the table, or a processor with other kernels, would spoil the model without a sign. */
 static banp_status check_ranks_agree(const banp_run *run, banp_error *error) {
     const banp_ranks *ranks = run->options->ranks;
-    uint64_t own = hash_text(run->journal->fingerprint, run->kernels->name), first = own;
+    uint64_t own = hash_text(run->checkpoint->fingerprint, run->kernels->name), first = own;
     BANP_TRY(banp_ranks_broadcast(ranks, &first, sizeof first, 0, error));
     bool differs = first != own;
     BANP_TRY(banp_ranks_any(ranks, &differs, error));
@@ -102,86 +104,87 @@ static banp_status check_ranks_agree(const banp_run *run, banp_error *error) {
     return BANP_OK;
 }
 
-banp_status banp_journal_open(const banp_run *run, banp_error *error) {
-    banp_journal *journal = run->journal;
-    journal->next_checkpoint = clock_seconds() + CHECKPOINT_SECONDS;
+banp_status banp_checkpoint_open(const banp_run *run, banp_error *error) {
+    banp_checkpoint *checkpoint = run->checkpoint;
+    checkpoint->next_checkpoint = clock_seconds() + CHECKPOINT_SECONDS;
     if (!run->options->checkpoint && !run->options->ranks)
         return BANP_OK;
-    journal->fingerprint = fingerprint_of(run);
+    checkpoint->fingerprint = fingerprint_of(run);
     BANP_TRY(check_ranks_agree(run, error));
     if (run->options->resume)
         BANP_TRY(load(run, error));
-    return journal->loaded ? check_loaded(journal, run->options->checkpoint, error) : BANP_OK;
+    return checkpoint->loaded ? check_loaded(checkpoint, run->options->checkpoint, error) : BANP_OK;
 }
 
-void banp_journal_close(banp_journal *journal) {
-    for (banp_block *block = journal->blocks, *next; block; block = next) {
+void banp_checkpoint_close(banp_checkpoint *checkpoint) {
+    for (banp_saved_state *block = checkpoint->blocks, *next; block; block = next) {
         next = block->next;
         free(block);
     }
-    free(journal->loaded);
+    free(checkpoint->loaded);
 }
 
-banp_status banp_journal_next_block(banp_journal *journal, size_t size, void **block, banp_error *error) {
-    banp_block **last = &journal->blocks;
+banp_status banp_checkpoint_next_block(banp_checkpoint *checkpoint, size_t size, void **block,
+                                       banp_error *error) {
+    banp_saved_state **last = &checkpoint->blocks;
     while (*last)
         last = &(*last)->next;
-    *last = banp_allocate(1, BANP_ROOM(banp_block, 1) + size);
+    *last = banp_allocate(1, banp_aligned(sizeof(banp_saved_state)) + size);
     if (!*last)
         return BANP_FAIL_MEMORY(error);
-    **last = (banp_block){NULL, size, (char *)*last + BANP_ROOM(banp_block, 1)};
+    **last = (banp_saved_state){NULL, size, (char *)*last + banp_aligned(sizeof(banp_saved_state))};
     *block = (*last)->bytes;
-    size_t left = journal->loaded_size - journal->replayed;
+    size_t left = checkpoint->loaded_size - checkpoint->replayed;
     if (left == 0)
         return BANP_OK;
     if (left < size)
         return BANP_FAIL(error, BANP_BAD_DATA,
                          "the checkpoint does not fit this run; train without resuming");
-    memcpy(*block, (const char *)journal->loaded + journal->replayed, size);
-    journal->replayed += size;
+    memcpy(*block, (const char *)checkpoint->loaded + checkpoint->replayed, size);
+    checkpoint->replayed += size;
     return BANP_OK;
 }
 
 static banp_status save(const banp_run *run, banp_error *error) {
-    banp_journal *journal = run->journal;
+    banp_checkpoint *checkpoint = run->checkpoint;
     /* While a resumed run is catching up, the file is ahead of it. */
-    if (!keeps_files(run) || journal->replayed < journal->loaded_size)
+    if (!keeps_files(run) || checkpoint->replayed < checkpoint->loaded_size)
         return BANP_OK;
     double start = clock_seconds();
-    size_t size = sizeof journal->fingerprint;
-    for (const banp_block *block = journal->blocks; block; block = block->next)
+    size_t size = sizeof checkpoint->fingerprint;
+    for (const banp_saved_state *block = checkpoint->blocks; block; block = block->next)
         size += block->size;
     char *bytes = malloc(size + sizeof(uint64_t));
     if (!bytes)
         return BANP_FAIL_MEMORY(error);
-    char *next = mempcpy(bytes, &journal->fingerprint, sizeof journal->fingerprint);
-    for (const banp_block *block = journal->blocks; block; block = block->next)
+    char *next = mempcpy(bytes, &checkpoint->fingerprint, sizeof checkpoint->fingerprint);
+    for (const banp_saved_state *block = checkpoint->blocks; block; block = block->next)
         next = mempcpy(next, block->bytes, block->size);
     uint64_t hash = banp_hash(0, bytes, size);
     memcpy(next, &hash, sizeof hash);
     banp_status status = banp_file_save(run->options->checkpoint, bytes, size + sizeof hash, error);
     free(bytes);
     double end = clock_seconds();
-    journal->next_checkpoint = end + fmax(CHECKPOINT_SECONDS, (end - start) / CHECKPOINT_COST);
+    checkpoint->next_checkpoint = end + fmax(CHECKPOINT_SECONDS, (end - start) / CHECKPOINT_COST);
     return status;
 }
 
-banp_status banp_journal_stop(const banp_run *run, int step, banp_error *error) {
+banp_status banp_checkpoint_stop(const banp_run *run, int step, banp_error *error) {
     BANP_TRY(save(run, error));
     return BANP_FAIL(error, BANP_STOPPED, "training was stopped at step %d", step);
 }
 
-banp_status banp_journal_tick(const banp_run *run, const banp_progress *progress, bool last,
-                              banp_error *error) {
+banp_status banp_checkpoint_tick(const banp_run *run, const banp_progress *progress, bool last,
+                                 banp_error *error) {
     const banp_train_options *options = run->options;
     double now = clock_seconds();
     bool stop = false;
-    if (options->progress && (last || now - run->journal->last_report >= REPORT_SECONDS)) {
-        run->journal->last_report = now;
+    if (options->progress && (last || now - run->checkpoint->last_report >= REPORT_SECONDS)) {
+        run->checkpoint->last_report = now;
         stop = !options->progress(options->user, progress);
     }
     BANP_TRY(banp_ranks_any(options->ranks, &stop, error));
     if (stop)
-        return banp_journal_stop(run, progress->step, error);
-    return now >= run->journal->next_checkpoint ? save(run, error) : BANP_OK;
+        return banp_checkpoint_stop(run, progress->step, error);
+    return now >= run->checkpoint->next_checkpoint ? save(run, error) : BANP_OK;
 }

@@ -28,15 +28,6 @@ size_t banp_task_list_cycle(banp_task_list list, uint64_t seed, uint64_t positio
     return list.tasks[(step * (position % list.count) + shift) % list.count];
 }
 
-size_t banp_episode_room(const banp_network *network, const banp_episode_rule *rule) {
-    size_t rows = (size_t)rule->row_max;
-    return BANP_ROOM(float, rows * network->input_size) + BANP_ROOM(float, rows * network->output_size);
-}
-
-size_t banp_episode_scratch(const banp_episode_rule *rule) {
-    return BANP_ROOM(size_t, (size_t)CANDIDATES_PER_ROW * rule->row_max);
-}
-
 static size_t size_between(size_t least, size_t most, bool favour_small, double uniform) {
     double choices = (double)(most - least + 1);
     size_t extra = (size_t)(favour_small ? pow(choices + 1, uniform) - 1 : uniform * choices);
@@ -98,7 +89,7 @@ banp_episode banp_episode_draw(const banp_network *network, const banp_episode_r
     from.x = BANP_TAKE(arena, float, (size_t)rule->row_max * network->input_size);
     from.y = BANP_TAKE(arena, float, (size_t)rule->row_max * network->output_size);
     banp_arena scratch = *arena;
-    from.candidates = banp_arena_take(&scratch, banp_episode_scratch(rule));
+    from.candidates = BANP_TAKE(&scratch, size_t, CANDIDATES_PER_ROW * rule->row_max);
     float *y = from.y;
     banp_episode episode = {.x = from.x, .y = from.y, .seed = banp_seed_split(seed, 1)};
 

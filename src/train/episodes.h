@@ -27,10 +27,6 @@ banp_standard_task banp_tasks_get(const banp_network *network, const banp_tasks 
 /* The task at `position` in an endless sequence that goes through the list in a new order each time. */
 size_t banp_task_list_cycle(banp_task_list list, uint64_t seed, uint64_t position);
 
-/* The arena that an episode keeps, and what drawing one needs beside. */
-size_t banp_episode_room(const banp_network *network, const banp_episode_rule *rule);
-size_t banp_episode_scratch(const banp_episode_rule *rule);
-
 /* `size_seed` decides the sizes, and `seed` the rest. */
 banp_episode banp_episode_draw(const banp_network *network, const banp_episode_rule *rule,
                                banp_standard_task task, uint64_t size_seed, uint64_t seed, banp_arena *arena);

@@ -2,7 +2,7 @@
 #ifndef BANP_TRAIN_FIT_H
 #define BANP_TRAIN_FIT_H
 
-#include "base/workers.h"
+#include "base/parallel.h"
 #include "models/record.h"
 #include "train/episodes.h"
 #include "train/weights.h"
@@ -17,8 +17,8 @@ typedef struct banp_run {
     int along;                       /* the input that forecasts follow, or −1 */
     int *held_out_by; /* for each of `tasks`, a member that did not train on it, or −1; the recipe fills it */
     const banp_kernels *kernels;
-    banp_workers *workers;
-    struct banp_journal *journal; /* the training curve, progress and checkpoints */
+    banp_pool *pool;
+    struct banp_checkpoint *checkpoint; /* the training curve, progress and checkpoints */
 } banp_run;
 
 struct banp_fit;
@@ -70,7 +70,7 @@ void banp_record_fits(banp_record *record, const banp_fit *fits, int count);
 
 /* Recipes make the settings' open choices, create the model, fit its members and fill in the record.
  * With options->from, they call banp_weights_inherit. */
-banp_status banp_recipe_neural(banp_run *run, banp_model **model, banp_error *error);
+banp_status banp_recipe_np(banp_run *run, banp_model **model, banp_error *error);
 banp_status banp_recipe_full(banp_run *run, banp_model **model, banp_error *error);
 
 #endif

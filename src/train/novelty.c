@@ -3,8 +3,8 @@
  * gives the marks. */
 #include "base/error.h"
 #include "base/order.h"
+#include "posterior/heap.h"
 #include "posterior/watch.h"
-#include "query/errands.h"
 #include "train/alarms.h"
 
 #include <stdlib.h>
@@ -23,7 +23,8 @@ typedef double sign_set[BANP_SIGNS];
 
 typedef struct calibration {
     const banp_run *run;
-    size_t cells; /* outputs · BANP_STAGES */
+    banp_model member; /* the one at work, as a model of its own */
+    size_t cells;      /* outputs · BANP_STAGES */
     size_t most_tasks, most_readings;
     size_t count;           /* tasks watched */
     size_t *tasks;          /* [count]: their indices in the data */
@@ -45,23 +46,24 @@ static void note_stages(const banp_watch *watches, size_t cells, sign_set *signs
             banp_watch_signs(&watches[cell / BANP_STAGES], signs[cell]);
 }
 
-static banp_status watch_episode(const void *user, size_t job, banp_hand *hand, banp_error *error) {
+static banp_status watch_episode(const void *user, size_t job, banp_worker *worker, banp_error *error) {
     const calibration *work = user;
     const banp_data *data = work->run->data;
     size_t episode = work->first * ORDERS + job, task = work->tasks[episode / ORDERS];
     size_t inputs = (size_t)data->schema->input_count, outputs = (size_t)data->schema->output_count;
     size_t rows = data->offsets[task + 1] - data->offsets[task];
     size_t watched = BANP_MIN(rows, work->most_readings);
-    banp_watch *watches = memset(hand->scratch, 0, outputs * sizeof *watches);
-    size_t *order = (size_t *)(watches + outputs);
+    banp_posterior *posterior = banp_worker_posterior(worker, &work->member, 0, NULL);
+    banp_watch *watches = BANP_TAKE_ZEROED(&worker->arena, banp_watch, outputs);
+    size_t *order = BANP_TAKE(&worker->arena, size_t, rows);
     for (size_t i = 0; i < rows; i++)
         order[i] = data->offsets[task] + i;
     banp_random random = banp_random_stream(work->run->options->settings.seed, episode);
     banp_random_choose(&random, order, rows, episode % ORDERS ? watched : 0);
-    banp_posterior_reset(hand->posterior);
+    banp_posterior_reset(posterior);
     for (size_t i = 0; i < watched; i++) {
-        if (banp_watch_add(watches, hand->posterior, data->x + order[i] * inputs,
-                           data->y + order[i] * outputs, NULL, error))
+        if (banp_watch_add(watches, posterior, data->x + order[i] * inputs, data->y + order[i] * outputs,
+                           NULL, error))
             break; /* a task that the model overflows on is no ordinary one */
         note_stages(watches, work->cells, work->signs + episode * work->cells);
     }
@@ -107,15 +109,14 @@ static banp_status watch_members(calibration *work, const banp_model *model, ban
     for (size_t task = 0; task < data->task_count; task++)
         longest = BANP_MAX(longest, data->offsets[task + 1] - data->offsets[task]);
     fit_work_limit(work, &model->network, longest);
-    banp_model alone = *model;
-    alone.network.architecture.members = 1;
-    size_t scratch = (size_t)model->schema->output_count * sizeof(banp_watch) + longest * sizeof(size_t);
-    banp_errands errands = {&alone, work->run->options->threads, scratch, watch_episode, work, NULL};
+    work->member = *model;
+    work->member.network.architecture.members = 1;
     for (size_t m = 0; m < members; m++) {
-        alone.weights = banp_model_member(model, (int)m).weights;
+        work->member.weights = banp_model_member(model, (int)m).weights;
         work->first = work->count;
         choose_tasks(work, (int)m, members, held < FEWEST_HELD_OUT);
-        BANP_TRY(banp_errands_run(&errands, (work->count - work->first) * ORDERS, error));
+        BANP_TRY(
+            banp_pool_run(work->run->pool, watch_episode, work, (work->count - work->first) * ORDERS, error));
     }
     return BANP_OK;
 }

@@ -26,13 +26,11 @@ typedef struct banp_shard {
 } banp_shard;
 
 typedef struct banp_objective {
-    /* The arena for a shard of `episodes` episodes of up to `rows` rows each. */
-    size_t (*scratch_size)(const banp_network *network, int episodes, int rows);
     /* Returns Σ weight · loss, and adds its gradient to pass->gradient. */
     double (*loss)(const banp_pass *pass, const banp_shard *shard, banp_arena arena);
 } banp_objective;
 
 /* The PB, VI and MC losses, with either of the paper's aggregators. */
-extern const banp_objective banp_objective_neural;
+extern const banp_objective banp_objective_np;
 
 #endif

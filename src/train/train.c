@@ -67,12 +67,12 @@ static banp_status prepare(banp_run *run, banp_error *error) {
                          "differ from one another, which a single task cannot show",
                          run->tasks.count);
     run->held_out_by = banp_allocate(run->tasks.count, sizeof(int));
-    run->workers = banp_workers_start(options->threads);
-    if (!run->held_out_by || !run->workers)
+    if (!run->held_out_by)
         return BANP_FAIL_MEMORY(error);
+    BANP_TRY(banp_pool_create(options->threads, &run->pool, error));
     for (size_t task = 0; task < run->tasks.count; task++)
         run->held_out_by[task] = -1;
-    return banp_journal_open(run, error);
+    return banp_checkpoint_open(run, error);
 }
 
 static banp_status complete(const banp_run *run, banp_model *model, banp_error *error) {
@@ -84,10 +84,10 @@ static banp_status complete(const banp_run *run, banp_model *model, banp_error *
         record->row_count = run->tasks.offsets[run->tasks.count];
         BANP_TRY(banp_model_remember_tasks(model, run->data, run->options->from, error));
     }
-    BANP_TRY(banp_model_attach(model, "curve", (const double *)run->journal->curve,
-                               (size_t)run->journal->curve_count, sizeof(banp_curve_point) / sizeof(double),
-                               error));
-    BANP_TRY(banp_reach_attach(model, run->data, run->options->from, error));
+    BANP_TRY(banp_model_attach(model, "curve", (const double *)run->checkpoint->curve,
+                               (size_t)run->checkpoint->curve_count,
+                               sizeof(banp_curve_point) / sizeof(double), error));
+    BANP_TRY(banp_support_attach(model, run->data, run->options->from, error));
     BANP_TRY(banp_novelty_attach(model, run, error));
     banp_model_seal(model);
     return BANP_OK;
@@ -108,25 +108,25 @@ static banp_status train(const banp_data *data, const banp_generator *generator,
         BANP_TRY(banp_retraining_settle(options.from, data->schema, &options.settings, error));
     banp_aggregator aggregator = options.settings.architecture.aggregator =
         choose_aggregator(&options.settings);
-    banp_journal journal = {0};
+    banp_checkpoint checkpoint = {0};
     banp_run run = {.options = &options,
                     .schema = data->schema,
                     .data = data,
                     .generator = generator,
                     .kernels = banp_kernels_best(),
-                    .journal = &journal};
+                    .checkpoint = &checkpoint};
     banp_status status = prepare(&run, error);
     if (status == BANP_OK)
         status = aggregator == BANP_AGGREGATOR_FULL ? banp_recipe_full(&run, model, error)
-                                                    : banp_recipe_neural(&run, model, error);
+                                                    : banp_recipe_np(&run, model, error);
     if (status == BANP_OK)
         status = complete(&run, *model, error);
     if (status != BANP_OK) {
         banp_model_free(*model);
         *model = NULL;
     }
-    banp_journal_close(&journal);
-    banp_workers_stop(run.workers);
+    banp_checkpoint_close(&checkpoint);
+    banp_pool_free(run.pool);
     free(run.held_out_by);
     banp_tasks_free(&run.tasks);
     return status;

@@ -7,10 +7,14 @@
 
 #include <stdlib.h>
 
+static size_t weight_bytes(const banp_fit *fit) {
+    return banp_aligned(fit->network->weight_count * sizeof(float));
+}
+
 size_t banp_trainer_state_size(const banp_fit *fit) {
-    size_t weights = BANP_ROOM(float, fit->network->weight_count);
-    return BANP_ROOM(banp_fit_state, 1) + weights +
-           (fit->optimizer.update ? BANP_ROOM(float, fit->optimizer.state_size) : 3 * weights);
+    return banp_aligned(sizeof(banp_fit_state)) + weight_bytes(fit) +
+           (fit->optimizer.update ? banp_aligned(fit->optimizer.state_size * sizeof(float))
+                                  : 3 * weight_bytes(fit));
 }
 
 /* Each shard has a gradient of its own to clear and to sum, so more of them use more cores but cost more.
@@ -31,15 +35,15 @@ static size_t mirror_size(const banp_fit *fit) {
 static void attach_state(banp_trainer *trainer, void *memory) {
     const banp_fit *fit = trainer->fit;
     size_t count = fit->network->weight_count;
-    banp_arena arena = banp_arena_over(memory, banp_trainer_state_size(fit));
-    banp_fit_state *state = trainer->state = BANP_TAKE(&arena, banp_fit_state, 1);
-    trainer->weights = BANP_TAKE(&arena, float, count);
+    size_t stride = weight_bytes(fit) / sizeof(float);
+    banp_fit_state *state = trainer->state = memory;
+    trainer->weights = (float *)((char *)memory + banp_aligned(sizeof *state));
     if (fit->optimizer.update) {
-        trainer->own_state = BANP_TAKE(&arena, float, fit->optimizer.state_size);
+        trainer->own_state = trainer->weights + stride;
     } else {
-        trainer->mean = BANP_TAKE(&arena, float, count);
-        trainer->square = BANP_TAKE(&arena, float, count);
-        trainer->kept = BANP_TAKE(&arena, float, count);
+        trainer->mean = trainer->weights + stride;
+        trainer->square = trainer->mean + stride;
+        trainer->kept = trainer->square + stride;
     }
     if (state->started)
         return;
@@ -81,10 +85,4 @@ void banp_trainer_free(banp_trainer *trainer) {
     free(trainer->losses);
     free(trainer->raw);
     free(trainer->verdicts);
-}
-
-size_t banp_trainer_scratch_size(const banp_run *run, const banp_trainer *trainer) {
-    size_t training = banp_shard_scratch_size(run, trainer);
-    size_t validation = trainer->fit->validation.count ? banp_validation_scratch_size(trainer->fit) : 0;
-    return BANP_MAX(training, validation);
 }

@@ -67,9 +67,6 @@ bool banp_trainer_create(const banp_run *run, banp_fit *fit, int fit_count, void
                          banp_trainer *trainer);
 void banp_trainer_free(banp_trainer *trainer);
 
-/* The arena that a worker needs for any of this trainer's jobs. */
-size_t banp_trainer_scratch_size(const banp_run *run, const banp_trainer *trainer);
-
 static inline banp_member banp_trainer_member(const banp_run *run, const banp_trainer *trainer) {
     return (banp_member){trainer->fit->network, trainer->weights, run->kernels};
 }

@@ -9,17 +9,6 @@ static size_t cells_of(const banp_network *network, int rows) {
     return (size_t)rows * (size_t)network->output_size;
 }
 
-size_t banp_validation_scratch_size(const banp_fit *fit) {
-    const banp_network *network = fit->network;
-    const banp_episode_rule *rule = &fit->validation_rule;
-    size_t components = (size_t)network->component_count;
-    return banp_episode_room(network, rule) + banp_episode_scratch(rule) +
-           BANP_ROOM(double, network->state_size) + network->belief_size + BANP_ROOM(double, rule->row_max) +
-           BANP_ROOM(float, components) +
-           2 * BANP_ROOM(float, cells_of(network, rule->row_max) * components) +
-           network->method->scratch_size(network, rule->row_max);
-}
-
 double banp_points_log_jacobian(const banp_schema *schema, banp_points points) {
     double sum = 0;
     for (int row = 0; row < points.count; row++)
@@ -30,7 +19,7 @@ double banp_points_log_jacobian(const banp_schema *schema, banp_points points) {
     return sum;
 }
 
-static double coverage_of(const banp_member *member, const void *belief, banp_points targets,
+static double coverage_of(const banp_member *member, const void *factored, banp_points targets,
                           banp_arena arena) {
     const banp_network *network = member->network;
     size_t cells = cells_of(network, targets.count), present = 0, covered = 0;
@@ -38,7 +27,7 @@ static double coverage_of(const banp_member *member, const void *belief, banp_po
     components.weight = BANP_TAKE(&arena, float, components.stride);
     components.mean = BANP_TAKE(&arena, float, cells *components.stride);
     components.variance = BANP_TAKE(&arena, float, cells *components.stride);
-    network->method->predict(member, belief, targets.x, targets.count, &components, arena);
+    network->method->predict(member, factored, targets.x, targets.count, &components, arena);
     for (size_t cell = 0; cell < cells; cell++) {
         if (isnan(targets.y[cell]))
             continue;
@@ -49,11 +38,11 @@ static double coverage_of(const banp_member *member, const void *belief, banp_po
     return (double)covered / (double)present;
 }
 
-static banp_verdict judge(const banp_run *run, const banp_member *member, const void *belief,
+static banp_verdict judge(const banp_run *run, const banp_member *member, const void *factored,
                           banp_points targets, banp_arena arena) {
     double *marginal = BANP_TAKE(&arena, double, targets.count),
            floor = MERIT_FLOOR * member->network->output_size;
-    member->network->method->score(member, belief, targets, marginal, NULL, arena);
+    member->network->method->score(member, factored, targets, marginal, NULL, arena);
     banp_verdict verdict = {banp_points_log_jacobian(run->schema, targets) / targets.count, 0, NAN};
     for (int row = 0; row < targets.count; row++) {
         verdict.score += marginal[row] / targets.count;
@@ -71,19 +60,19 @@ void banp_validation_run(const banp_run *run, const banp_trainer *trainer, int e
         banp_tasks_get(network, &run->tasks, fit->validation.tasks[(size_t)episode % fit->validation.count]);
     uint64_t seed = banp_seed_split(banp_seed_split(fit->seed, VALIDATION_STREAM), (uint64_t)episode);
     banp_episode drawn = banp_episode_draw(network, &fit->validation_rule, task, seed, seed, &arena);
-    double *state = BANP_TAKE_ZEROED(&arena, double, network->state_size);
-    void *belief = banp_arena_take(&arena, network->belief_size);
-    network->method->add(&member, (banp_points){drawn.x, drawn.y, drawn.context_count}, 1, state, NULL,
+    double *stats = BANP_TAKE_ZEROED(&arena, double, network->stats_size);
+    void *factored = banp_arena_take(&arena, network->factored_size);
+    network->method->add(&member, (banp_points){drawn.x, drawn.y, drawn.context_count}, 1, stats, NULL,
                          arena);
     banp_verdict *verdict = &trainer->verdicts[episode];
-    if (!network->method->finish(&member, state, belief, arena)) {
+    if (!network->method->factorise(&member, stats, factored, arena)) {
         *verdict = (banp_verdict){NAN, MERIT_FLOOR * network->output_size, NAN};
         return;
     }
     banp_points targets = banp_episode_targets(network, &drawn);
-    *verdict = judge(run, &member, belief, targets, arena);
+    *verdict = judge(run, &member, factored, targets, arena);
     if (with_coverage)
-        verdict->coverage = coverage_of(&member, belief, targets, arena);
+        verdict->coverage = coverage_of(&member, factored, targets, arena);
 }
 
 banp_verdict banp_validation_verdict(const banp_trainer *trainer) {

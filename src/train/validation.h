@@ -4,8 +4,6 @@
 
 #include "train/trainer.h"
 
-size_t banp_validation_scratch_size(const banp_fit *fit);
-
 /* Sets trainer->verdicts[episode]. Coverage costs a second pass, so it is NaN unless asked for. */
 void banp_validation_run(const banp_run *run, const banp_trainer *trainer, int episode, bool with_coverage,
                          banp_arena arena);

@@ -5,6 +5,7 @@
 #include "models/full/conditioning.h"
 #include "support/check.h"
 #include "support/reference_full.h"
+#include "support/scratch.h"
 
 #include <stdlib.h>
 
@@ -15,46 +16,40 @@ enum { CONTEXT = 8, TARGETS = FULL_ROWS - CONTEXT, COMPONENTS = 11, MEMORY = 1 <
 static full_trial t;
 static const banp_method *const method = &banp_method_full;
 static banp_member member;
-static char *memory; /* four blocks of MEMORY bytes: the scratch, a state and two beliefs */
+static char *memory; /* three blocks of MEMORY bytes: the statistics and two factored posteriors */
 static double *sums;
-static void *belief, *other_belief;
+static void *factored, *other_factored;
 
 static banp_points rows(int first, int end) {
     return (banp_points){t.x + first * FULL_INPUTS, t.y + first * t.network.output_size, end - first};
 }
 
-/* Exactly what the method asks for, full of NaNs. */
-static banp_arena scratch(int count) {
-    size_t size = method->scratch_size(&t.network, count);
-    assert_true(size <= MEMORY);
-    return banp_arena_over(memset(memory, 0xff, size), size);
-}
-
 static void condition_on(int end, void *into) {
-    memset(sums, 0, t.network.state_size * sizeof *sums);
-    method->add(&member, rows(0, end), 1, sums, NULL, scratch(end));
-    assert_true(method->finish(&member, sums, into, scratch(1)));
+    memset(sums, 0, t.network.stats_size * sizeof *sums);
+    method->add(&member, rows(0, end), 1, sums, NULL, scratch_arena());
+    assert_true(method->factorise(&member, sums, into, scratch_arena()));
 }
 
 static void set_up(int outputs, const banp_kernels *kernels) {
     full_trial_set_up(&t, outputs, 2, COMPONENTS);
     member = (banp_member){&t.network, t.weights, kernels};
-    condition_on(CONTEXT, belief);
+    condition_on(CONTEXT, factored);
 }
 
 static void check_scores(void) {
-    double marginal[TARGETS], *tally = banp_allocate(t.network.tally_size, sizeof *tally);
+    double marginal[TARGETS],
+        *target_stats = banp_allocate(t.network.target_stats_size, sizeof *target_stats);
     double before = full_reference_evidence(&t, 0, CONTEXT);
-    method->score(&member, belief, rows(CONTEXT, FULL_ROWS), marginal, tally, scratch(TARGETS));
+    method->score(&member, factored, rows(CONTEXT, FULL_ROWS), marginal, target_stats, scratch_arena());
     assert_close(marginal[0], full_reference_evidence(&t, 0, CONTEXT + 1) - before, 1e-5);
-    assert_close(method->joint(&member, sums, belief, tally, scratch(1)),
+    assert_close(method->joint(&member, sums, factored, target_stats, scratch_arena()),
                  full_reference_evidence(&t, 0, FULL_ROWS) - before, 1e-5);
     for (int i = 0; i < TARGETS; i++) {
         double alone;
-        method->score(&member, belief, rows(CONTEXT + i, CONTEXT + i + 1), &alone, NULL, scratch(1));
+        method->score(&member, factored, rows(CONTEXT + i, CONTEXT + i + 1), &alone, NULL, scratch_arena());
         assert_close(marginal[i], alone, 1e-5);
     }
-    free(tally);
+    free(target_stats);
 }
 
 static void scores_are_ratios_of_evidence(void **state) {
@@ -71,7 +66,7 @@ static float weights[COMPONENTS], means[TARGETS * COMPONENTS], variances[TARGETS
 static const banp_components components = {weights, means, variances, NULL, COMPONENTS};
 
 static banp_moments predict_first_target(void) {
-    method->predict(&member, belief, rows(CONTEXT, FULL_ROWS).x, TARGETS, &components, scratch(TARGETS));
+    method->predict(&member, factored, rows(CONTEXT, FULL_ROWS).x, TARGETS, &components, scratch_arena());
     banp_mixture mixture = banp_mixture_at(&components, COMPONENTS, 0);
     return banp_mixture_moments(&mixture, &(banp_column){.scale = 1}, true);
 }
@@ -81,7 +76,7 @@ static void predictions_have_the_scored_density(void **state) {
     double marginal[TARGETS];
     set_up(1, banp_kernels_best());
     predict_first_target();
-    method->score(&member, belief, rows(CONTEXT, FULL_ROWS), marginal, NULL, scratch(TARGETS));
+    method->score(&member, factored, rows(CONTEXT, FULL_ROWS), marginal, NULL, scratch_arena());
     for (int i = 0; i < TARGETS; i++) {
         banp_mixture mixture = banp_mixture_at(&components, COMPONENTS, (size_t)i);
         assert_close(banp_mixture_log_density(&mixture, t.y[CONTEXT + i]), marginal[i], 1e-5);
@@ -94,11 +89,11 @@ static void draws_have_the_predicted_moments(void **state) {
     set_up(1, banp_kernels_best());
     banp_moments expected = predict_first_target();
     banp_random random = {1};
-    banp_arena arena = scratch(1);
+    banp_arena arena = scratch_arena();
     double mean = 0, square = 0;
     for (int i = 0; i < DRAWS; i++) {
         float function[64], value, noise;
-        method->draw(&member, belief, &random, function, arena);
+        method->draw(&member, factored, &random, function, arena);
         method->evaluate(&member, function, rows(CONTEXT, FULL_ROWS).x, 1, &value, &noise, arena);
         mean += value / DRAWS;
         square += (value * value + noise * noise) / DRAWS;
@@ -113,37 +108,38 @@ static void divergence_is_the_information_in_a_reading(void **state) {
     enum { DRAWS = 10000 };
     set_up(1, banp_kernels_best());
     t.y[CONTEXT] = 3;
-    condition_on(CONTEXT + 1, other_belief);
+    condition_on(CONTEXT + 1, other_factored);
     double expected = full_reference_evidence(&t, 0, CONTEXT) - full_reference_evidence(&t, 0, CONTEXT + 1);
     banp_random random = {2};
-    banp_arena arena = scratch(1);
+    banp_arena arena = scratch_arena();
     for (int i = 0; i < DRAWS; i++) {
         float function[64], value, noise;
-        method->draw(&member, other_belief, &random, function, arena);
+        method->draw(&member, other_factored, &random, function, arena);
         method->evaluate(&member, function, rows(CONTEXT, FULL_ROWS).x, 1, &value, &noise, arena);
         expected -= (pow((3 - value) / noise, 2) / 2 + logf(noise) + BANP_HALF_LOG_2PI) / DRAWS;
     }
     assert_true(expected > 0.2);
-    assert_close(method->divergence(&member, other_belief, belief, scratch(1)), expected, 0.04);
-    assert_close(method->divergence(&member, belief, belief, scratch(1)), 0, 1e-9);
+    assert_close(method->divergence(&member, other_factored, factored, scratch_arena()), expected, 0.04);
+    assert_close(method->divergence(&member, factored, factored, scratch_arena()), 0, 1e-9);
 }
 
-static void check_same_beliefs(void) {
-    double marginal[2][TARGETS], joint[2], *tally = banp_allocate(t.network.tally_size, sizeof *tally);
-    const void *both[2] = {belief, other_belief};
+static void check_same_factors(void) {
+    double marginal[2][TARGETS], joint[2],
+        *target_stats = banp_allocate(t.network.target_stats_size, sizeof *target_stats);
+    const void *both[2] = {factored, other_factored};
     for (int i = 0; i < 2; i++) {
-        memset(tally, 0, t.network.tally_size * sizeof *tally);
-        method->score(&member, both[i], rows(CONTEXT, FULL_ROWS), marginal[i], tally, scratch(TARGETS));
-        joint[i] = method->joint(&member, sums, both[i], tally, scratch(1));
+        memset(target_stats, 0, t.network.target_stats_size * sizeof *target_stats);
+        method->score(&member, both[i], rows(CONTEXT, FULL_ROWS), marginal[i], target_stats, scratch_arena());
+        joint[i] = method->joint(&member, sums, both[i], target_stats, scratch_arena());
     }
     for (int i = 0; i < TARGETS; i++)
         assert_close(marginal[0][i], marginal[1][i], 1e-9);
     assert_close(joint[0], joint[1], 1e-9);
-    free(tally);
+    free(target_stats);
 }
 
 /* Runs a check with every kernel and number of outputs; then with a spike, and with readings rough enough to
- * widen the belief. */
+ * widen the factored posterior. */
 static void in_each_case(void (*check)(void)) {
     for (int index = 0; banp_kernels_supported(index); index++) {
         for (int outputs = 1; outputs <= FULL_MAX_OUTPUTS; outputs++) {
@@ -154,35 +150,36 @@ static void in_each_case(void (*check)(void)) {
             for (int cell = 0; cell < CONTEXT * outputs; cell++)
                 t.y[cell] += cell / outputs % 2 ? ROUGHNESS : -ROUGHNESS;
             check();
-            assert_true(((const banp_full_bank *)belief)->widening.lane[0] > 1);
+            assert_true(((const banp_full_factor *)factored)->widening.lane[0] > 1);
         }
     }
 }
 
 static void check_updates(void) {
-    condition_on(0, other_belief);
+    condition_on(0, other_factored);
     for (int row = 0; row < CONTEXT; row += 2)
-        assert_true(method->add(&member, rows(row, row + 2), 1, sums, other_belief, scratch(2)));
-    assert_true(method->finish(&member, sums, belief, scratch(1)));
-    check_same_beliefs();
+        assert_true(method->add(&member, rows(row, row + 2), 1, sums, other_factored, scratch_arena()));
+    assert_true(method->factorise(&member, sums, factored, scratch_arena()));
+    check_same_factors();
 }
 
-static void an_updated_belief_is_the_finished_one(void **state) {
+static void an_updated_factor_is_the_factorised_one(void **state) {
     (void)state;
     in_each_case(check_updates);
 }
 
 static void check_information(void) {
     double weight[CONTEXT], information[CONTEXT];
-    condition_on(CONTEXT, belief);
-    method->weigh(&member, sums, belief, rows(0, CONTEXT), weight, information, scratch(CONTEXT));
+    condition_on(CONTEXT, factored);
+    method->influence(&member, sums, factored, rows(0, CONTEXT), weight, information, scratch_arena());
     for (int row = 0; row < CONTEXT; row++) {
-        memset(sums, 0, t.network.state_size * sizeof *sums);
+        memset(sums, 0, t.network.stats_size * sizeof *sums);
         for (int other = 0; other < CONTEXT; other++)
             if (other != row)
-                method->add(&member, rows(other, other + 1), 1, sums, NULL, scratch(1));
-        assert_true(method->finish(&member, sums, other_belief, scratch(1)));
-        assert_close(information[row], method->divergence(&member, belief, other_belief, scratch(1)), 1e-6);
+                method->add(&member, rows(other, other + 1), 1, sums, NULL, scratch_arena());
+        assert_true(method->factorise(&member, sums, other_factored, scratch_arena()));
+        assert_close(information[row], method->divergence(&member, factored, other_factored, scratch_arena()),
+                     1e-6);
     }
 }
 
@@ -196,28 +193,28 @@ static void following_far_readings_has_no_short_cut(void **state) {
     double weight[3], information[3];
     set_up(1, banp_kernels_best());
     t.y[1] = t.y[2] = 1e3F;
-    condition_on(2, belief);
-    method->weigh(&member, sums, belief, rows(0, 2), weight, information, scratch(2));
+    condition_on(2, factored);
+    method->influence(&member, sums, factored, rows(0, 2), weight, information, scratch_arena());
     assert_true(isnan(information[0]) &&
                 information[1] == 0); /* without the first, the spike is all there is */
-    assert_false(method->add(&member, rows(2, 3), 1, sums, belief, scratch(1)));
-    condition_on(3, belief);
-    method->weigh(&member, sums, belief, rows(0, 3), weight, information, scratch(3));
+    assert_false(method->add(&member, rows(2, 3), 1, sums, factored, scratch_arena()));
+    condition_on(3, factored);
+    method->influence(&member, sums, factored, rows(0, 3), weight, information, scratch_arena());
     assert_true(isnan(information[0]) && isnan(information[2]));
-    assert_false(method->add(&member, rows(3, 4), 1, sums, belief, scratch(1)));
+    assert_false(method->add(&member, rows(3, 4), 1, sums, factored, scratch_arena()));
 }
 
 static void a_spike_has_no_weight_and_leaves_no_trace(void **state) {
     (void)state;
     double weight[CONTEXT];
     set_up(1, banp_kernels_best());
-    condition_on(CONTEXT - 1, belief);
+    condition_on(CONTEXT - 1, factored);
     banp_moments clean = predict_first_target();
     t.y[CONTEXT - 1] = 1e6F;
-    condition_on(CONTEXT, belief);
+    condition_on(CONTEXT, factored);
     assert_close(predict_first_target().mean, clean.mean, 1e-6);
     assert_close(predict_first_target().std, clean.std, 1e-6);
-    method->weigh(&member, sums, belief, rows(0, CONTEXT), weight, NULL, scratch(CONTEXT));
+    method->influence(&member, sums, factored, rows(0, CONTEXT), weight, NULL, scratch_arena());
     assert_true(weight[0] > 0 && weight[0] < 1 && weight[CONTEXT - 1] == 0);
 }
 
@@ -225,15 +222,15 @@ static void sums_that_no_points_give_are_refused(void **state) {
     (void)state;
     set_up(1, banp_kernels_best());
     t.y[0] += 4;
-    method->add(&member, rows(0, 1), -CONTEXT, sums, NULL, scratch(1));
-    assert_false(method->finish(&member, sums, belief, scratch(1)));
-    condition_on(CONTEXT, belief);
+    method->add(&member, rows(0, 1), -CONTEXT, sums, NULL, scratch_arena());
+    assert_false(method->factorise(&member, sums, factored, scratch_arena()));
+    condition_on(CONTEXT, factored);
     t.y[0] = 1e3F;
-    method->add(&member, rows(0, 1), -1, sums, NULL, scratch(1));
-    assert_false(method->finish(&member, sums, belief, scratch(1)));
+    method->add(&member, rows(0, 1), -1, sums, NULL, scratch_arena());
+    assert_false(method->factorise(&member, sums, factored, scratch_arena()));
 }
 
-static void hats_sum_to_one_and_distance_starts_at_the_range(void **state) {
+static void splines_sum_to_one_and_distance_starts_at_the_range(void **state) {
     (void)state;
     set_up(1, banp_kernels_best());
     banp_full_shape shape = banp_full_shape_of(&t.network);
@@ -243,7 +240,7 @@ static void hats_sum_to_one_and_distance_starts_at_the_range(void **state) {
     double hats = 0;
     for (int i = 0; i < count; i++)
         if (terms[i].index > FULL_INPUTS &&
-            (terms[i].index - FULL_INPUTS - 1) % shape.axis_rows >= BANP_ROW_HATS)
+            (terms[i].index - FULL_INPUTS - 1) % shape.axis_rows >= BANP_ROW_SPLINES)
             hats += terms[i].value;
     assert_close(hats, 2 * 2, 1e-6); /* two axes, each with two levels */
     assert_close(distance, 0, 0);
@@ -257,17 +254,17 @@ int main(void) {
         cmocka_unit_test(predictions_have_the_scored_density),
         cmocka_unit_test(draws_have_the_predicted_moments),
         cmocka_unit_test(divergence_is_the_information_in_a_reading),
-        cmocka_unit_test(an_updated_belief_is_the_finished_one),
+        cmocka_unit_test(an_updated_factor_is_the_factorised_one),
         cmocka_unit_test(information_is_the_divergence_from_the_other_rows),
         cmocka_unit_test(following_far_readings_has_no_short_cut),
         cmocka_unit_test(a_spike_has_no_weight_and_leaves_no_trace),
         cmocka_unit_test(sums_that_no_points_give_are_refused),
-        cmocka_unit_test(hats_sum_to_one_and_distance_starts_at_the_range),
+        cmocka_unit_test(splines_sum_to_one_and_distance_starts_at_the_range),
     };
-    memory = banp_allocate(4, MEMORY);
-    sums = (double *)(memory + MEMORY);
-    belief = memory + 2 * MEMORY;
-    other_belief = memory + 3 * MEMORY;
+    memory = banp_allocate(3, MEMORY);
+    sums = (double *)memory;
+    factored = memory + MEMORY;
+    other_factored = memory + 2 * MEMORY;
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     free(memory);
     return failures;

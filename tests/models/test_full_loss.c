@@ -4,6 +4,7 @@
 #include "models/full/backward.h"
 #include "support/check.h"
 #include "support/reference_full.h"
+#include "support/scratch.h"
 
 #include <stdlib.h>
 
@@ -33,14 +34,9 @@ static double library_loss(const banp_kernels *kernels) {
     banp_episode episodes[2] = {{t.x, t.y, 2, WHOLE_ROWS - 2, seed_for(false)},
                                 {t.x + WHOLE_ROWS * FULL_INPUTS, t.y + WHOLE_ROWS * t.network.output_size, 0,
                                  FULL_ROWS - WHOLE_ROWS, seed_for(true)}};
-    size_t size = banp_objective_full.scratch_size(&t.network, 2, WHOLE_ROWS);
-    void *scratch = banp_allocate(size, 1);
-    memset(scratch, 0xff, size); /* NaNs, which show if anything is read before it is written */
     memset(gradient, 0, sizeof gradient);
     banp_pass pass = {{&t.network, t.weights, kernels}, t.mirrors, gradient, 0};
-    double loss = banp_objective_full.loss(&pass, &(banp_shard){episodes, 2, 0.5F, false},
-                                           banp_arena_over(scratch, size));
-    free(scratch);
+    double loss = banp_objective_full.loss(&pass, &(banp_shard){episodes, 2, 0.5F, false}, scratch_arena());
     return loss * FULL_ROWS / 2;
 }
 
@@ -74,7 +70,7 @@ static void check_gradients(int spacing) {
     }
 }
 
-static void one_output_and_two_banks(void **state) {
+static void one_output_and_two_vecs(void **state) {
     (void)state;
     full_trial_set_up(&t, 1, 2, 9);
     check_gradients(1);
@@ -109,7 +105,7 @@ static void a_spike_counts_as_a_blank(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(one_output_and_two_banks),  cmocka_unit_test(two_outputs_with_blanks),
+        cmocka_unit_test(one_output_and_two_vecs),   cmocka_unit_test(two_outputs_with_blanks),
         cmocka_unit_test(outputs_that_share_waves),  cmocka_unit_test(no_axis_and_one_component),
         cmocka_unit_test(a_spike_counts_as_a_blank),
     };

@@ -4,6 +4,7 @@
 #include "models/np/aggregator.h"
 #include "support/check.h"
 #include "support/reference_loss.h"
+#include "support/scratch.h"
 #include "train/weights.h"
 
 #include <stdlib.h>
@@ -40,7 +41,7 @@ static void set_up_network(banp_aggregator aggregator, banp_loss loss, banp_acti
                                       .members = 1};
     memset(&t, 0, sizeof t);
     t.layout = (banp_layout){.tensors = t.tensors, .lanes = BANP_LANES};
-    banp_network_build(&t.network, &banp_method_neural, &architecture, INPUTS, outputs, &t.layout);
+    banp_network_build(&t.network, &banp_method_np, &architecture, INPUTS, outputs, &t.layout);
     assert_true(t.layout.size <= MAX_WEIGHTS && t.layout.mirror_size <= MAX_WEIGHTS);
     banp_weights_initialize(t.tensors, t.layout.count, 7, t.weights);
     for (size_t i = 0; i < t.layout.size; i++)
@@ -73,14 +74,9 @@ static double exact_loss(void) {
 }
 
 static double library_loss(const banp_kernels *kernels) {
-    size_t size = banp_objective_neural.scratch_size(&t.network, EPISODES, ROWS);
-    void *scratch = banp_allocate(size, 1);
-    memset(scratch, 0xff, size); /* NaNs, which show if anything is read before it is written */
     memset(t.gradient, 0, sizeof t.gradient);
     banp_pass pass = {{&t.network, t.weights, kernels}, t.mirrors, t.gradient, t.minor_share};
-    double loss = banp_objective_neural.loss(&pass, &t.shard, banp_arena_over(scratch, size));
-    free(scratch);
-    return loss;
+    return banp_objective_np.loss(&pass, &t.shard, scratch_arena());
 }
 
 /* Returns the largest of the derivatives. */

@@ -24,12 +24,12 @@ static void add_rows(banp_posterior *posterior, const task *rows, size_t first, 
 
 static void expect_same_and_free(banp_posterior *actual, banp_posterior *expected, double tolerance) {
     assert_close(banp_posterior_count(actual), banp_posterior_count(expected), 1e-12);
-    assert_same_beliefs(actual, expected, tolerance);
+    assert_same_posteriors(actual, expected, tolerance);
     banp_posterior_free(actual);
     banp_posterior_free(expected);
 }
 
-/* Predicting between the points takes the path that updates a belief in place. */
+/* Predicting between the points takes the path that updates a factored posterior in place. */
 static void one_by_one_in_any_order_is_all_at_once(const banp_model *model) {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         task rows = draw_task(seed);
@@ -65,7 +65,7 @@ static void removing_undoes_adding(const banp_model *model) {
     task rows = draw_task(2);
     banp_posterior *posterior = tiny_posterior(model, 2, 9), *four = tiny_posterior(model, 2, 4);
     assert_ok(banp_posterior_remove(posterior, rows.x + 4, rows.y[4], 5, NULL));
-    assert_same_beliefs(posterior, four, ROUNDING);
+    assert_same_posteriors(posterior, four, ROUNDING);
     for (int i = 0; i < 4; i++)
         assert_ok(banp_posterior_remove(posterior, rows.x + i, rows.y[i], 1, NULL));
     expect_same_and_free(posterior, tiny_posterior(model, 0, 0), 0);
@@ -90,7 +90,7 @@ static void forgetting_half_of_twice_is_once(const banp_model *model) {
     assert_ok(banp_posterior_forget(posterior, 0.5, NULL));
     assert_int_equal(banp_posterior_forget(posterior, 1.5, NULL), BANP_BAD_ARGUMENT);
     assert_int_equal(banp_posterior_forget(posterior, NAN, NULL), BANP_BAD_ARGUMENT);
-    assert_same_beliefs(posterior, once, 0);
+    assert_same_posteriors(posterior, once, 0);
     assert_ok(banp_posterior_forget(posterior, 0, NULL));
     banp_posterior_reset(once);
     expect_same_and_free(posterior, once, 0);
@@ -137,26 +137,26 @@ static void the_sums_do_not_drift(const banp_model *model) {
     while (banp_posterior_count(tail) < 3 * ROUNDS)
         assert_ok(banp_posterior_merge(tail, tail, NULL));
     for (size_t i = 0; i < banp_sum_count(model); i++)
-        assert_close((added->states[i] - doubled->states[i]) / ROUNDS, tail->states[i] / ROUNDS, 1e-4);
+        assert_close((added->stats[i] - doubled->stats[i]) / ROUNDS, tail->stats[i] / ROUNDS, 1e-4);
     assert_ok(banp_posterior_merge(doubled, tail, NULL));
     banp_posterior_free(tail);
     expect_same_and_free(added, doubled, ROUNDING);
 }
 FOR_EVERY_KIND(the_sums_do_not_drift)
 
-/* Predicting after each row keeps the belief up to date in place, where a model can. */
-static void a_belief_in_use_does_not_drift(const banp_model *model) {
+/* Predicting after each row keeps the factored posterior up to date in place, where a model can. */
+static void a_posterior_in_use_does_not_drift(const banp_model *model) {
     task rows = draw_task(6);
     banp_posterior *used = tiny_posterior(model, 6, 0), *unused = tiny_posterior(model, 6, 0);
     for (int i = 0; i < 3000; i++) {
-        assert_ok(banp_posterior_finish(used, NULL));
+        assert_ok(banp_posterior_factorise(used, NULL));
         add_rows(used, &rows, (size_t)i % 3, 1);
         add_rows(unused, &rows, (size_t)i % 3, 1);
     }
-    assert_true(used->finished == (model->network.update_rows > 0));
+    assert_true(used->factorised == (model->network.update_rows > 0));
     expect_same_and_free(used, unused, ROUNDING);
 }
-FOR_EVERY_KIND(a_belief_in_use_does_not_drift)
+FOR_EVERY_KIND(a_posterior_in_use_does_not_drift)
 
 static void it_lives_in_the_callers_memory(const banp_model *model) {
     size_t size = banp_posterior_size(model, 1);
@@ -168,7 +168,7 @@ static void it_lives_in_the_callers_memory(const banp_model *model) {
     assert_int_equal(banp_posterior_init(model, 1, memory + 3, size - 1, &small, NULL), BANP_BAD_ARGUMENT);
     assert_ok(banp_posterior_init(model, 1, memory + 3, size, &small, NULL));
     add_rows(small, &rows, 0, 5);
-    assert_same_beliefs(small, large, ROUNDING);
+    assert_same_posteriors(small, large, ROUNDING);
     banp_posterior_free(large);
     free(memory);
 }
@@ -223,7 +223,7 @@ int main(void) {
         cmocka_unit_test(test_bad_and_blank_rows_change_nothing),
         cmocka_unit_test(test_a_row_with_one_output_still_counts),
         cmocka_unit_test(test_the_sums_do_not_drift),
-        cmocka_unit_test(test_a_belief_in_use_does_not_drift),
+        cmocka_unit_test(test_a_posterior_in_use_does_not_drift),
         cmocka_unit_test(test_it_lives_in_the_callers_memory),
         cmocka_unit_test(test_saved_bytes_come_back_or_are_refused),
         cmocka_unit_test(test_another_models_posterior_is_refused),

@@ -12,7 +12,7 @@ static banp_posterior *without_row(const banp_model *model, banp_task task, size
     for (size_t i = 0; i < task.count; i++)
         if (i != row)
             assert_int_equal(banp_posterior_add(posterior, task.x + i, task.y + i, 1, NULL), BANP_OK);
-    assert_int_equal(banp_posterior_finish(posterior, NULL), BANP_OK);
+    assert_int_equal(banp_posterior_factorise(posterior, NULL), BANP_OK);
     return posterior;
 }
 
@@ -28,7 +28,7 @@ static void check_explanation(banp_aggregator aggregator, banp_loss loss) {
         banp_posterior *whole = without_row(model, task, POINTS),
                        *part = without_row(model, task, row % POINTS);
         double expected =
-            model->network.method->divergence(&member, whole->beliefs, part->beliefs, part->scratch);
+            model->network.method->divergence(&member, whole->factored, part->factored, part->scratch);
         assert_close(information[row], expected, 1e-4);
         assert_true(weight[row] > 0 && weight[row] < 1);
         banp_posterior_free(whole);

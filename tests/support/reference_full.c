@@ -102,7 +102,7 @@ static reading read_output(const full_trial *t, const banp_full_shape *s, const 
         r.e -= head[s->shift_at + d] * r.h[s->first_factor + d];
     }
     for (int wave = 0; wave < s->blocks * s->pairs; wave++) {
-        int block = wave / s->pairs, at = s->first_wave + wave + block * s->pairs;
+        int block = wave / s->pairs, at = s->first_fourier + wave + block * s->pairs;
         double angle = 0;
         for (int a = 0; a < s->axes; a++)
             angle += 2 * BANP_PI * head[s->warp_at + a] * weight_at(t, BANP_FULL_FREQUENCY, a, wave);
@@ -114,14 +114,14 @@ static reading read_output(const full_trial *t, const banp_full_shape *s, const 
 
 static double prior_variance(const full_trial *t, const banp_full_shape *s, int k, int d) {
     double sum = weight_at(t, BANP_FULL_SPECTRUM, 0, d) + weight_at(t, BANP_FULL_VARIANCE, k, d);
-    double pitch = weight_at(t, BANP_FULL_PITCH, 0, d);
-    if (d < s->first_wave)
-        sum += weight_at(t, BANP_FULL_LADDER, BANP_LADDER_FACTORS, k);
+    double log_frequency = weight_at(t, BANP_FULL_LOG_FREQUENCY, 0, d);
+    if (d < s->first_fourier)
+        sum += weight_at(t, BANP_FULL_SCALES, BANP_SCALE_FACTORS, k);
     else
-        sum += weight_at(t, BANP_FULL_LADDER, BANP_LADDER_WAVES, k) +
-               pitch * pitch * weight_at(t, BANP_FULL_DECAY, 0, 1) +
-               pitch * (weight_at(t, BANP_FULL_DECAY, 0, 0) +
-                        weight_at(t, BANP_FULL_LADDER, BANP_LADDER_TILT, k));
+        sum += weight_at(t, BANP_FULL_SCALES, BANP_SCALE_FOURIER, k) +
+               log_frequency * log_frequency * weight_at(t, BANP_FULL_DECAY, 0, 1) +
+               log_frequency *
+                   (weight_at(t, BANP_FULL_DECAY, 0, 0) + weight_at(t, BANP_FULL_SCALES, BANP_SCALE_TILT, k));
     return exp(sum) + BANP_LEAST_VARIANCE;
 }
 
@@ -130,7 +130,7 @@ static double component_density(const full_trial *t, const banp_full_shape *s, i
                                 int n) {
     static double c[MOST_READINGS][MOST_READINGS];
     double errors[MOST_READINGS], total = 0;
-    double noise = exp(weight_at(t, BANP_FULL_LADDER, BANP_LADDER_NOISE, k)) + BANP_LEAST_NOISE_FACTOR;
+    double noise = exp(weight_at(t, BANP_FULL_SCALES, BANP_SCALE_NOISE, k)) + BANP_LEAST_NOISE_FACTOR;
     for (int i = 0; i < n; i++) {
         errors[i] = r[i].e;
         for (int j = 0; j <= i; j++)
@@ -167,7 +167,7 @@ double full_reference_evidence(const full_trial *t, int first, int end) {
                 readings[count++] = read_output(t, &s, head, drift, j, t->y[row * s.outputs + j]);
     }
     for (int k = 0; k < s.components; k++) {
-        logits[k] = weight_at(t, BANP_FULL_LADDER, BANP_LADDER_WEIGHT, k);
+        logits[k] = weight_at(t, BANP_FULL_SCALES, BANP_SCALE_WEIGHT, k);
         terms[k] = logits[k] + component_density(t, &s, k, readings, count);
     }
     return banp_log_sum_exp(terms, s.components) - banp_log_sum_exp(logits, s.components);

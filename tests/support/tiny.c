@@ -88,7 +88,7 @@ banp_posterior *tiny_posterior(const banp_model *model, uint64_t seed, int point
     return posterior;
 }
 
-void assert_same_beliefs(banp_posterior *actual, banp_posterior *expected, double tolerance) {
+void assert_same_posteriors(banp_posterior *actual, banp_posterior *expected, double tolerance) {
     enum { ROWS = 3, CELLS = ROWS * TINY_OUTPUTS };
     const double x[ROWS] = {0.05, 0.5, 0.9};
     double mean[2][CELLS], std[2][CELLS];

@@ -26,7 +26,7 @@ int tiny_teardown(void **state);
 banp_posterior *tiny_posterior(const banp_model *model, uint64_t seed, int points);
 
 /* Means and stds over the input range agree to `tolerance` of the std. */
-void assert_same_beliefs(banp_posterior *actual, banp_posterior *expected, double tolerance);
+void assert_same_posteriors(banp_posterior *actual, banp_posterior *expected, double tolerance);
 
 /* Makes a test of `check`, a function of a model, that runs it on every kind. */
 #define FOR_EVERY_KIND(check)                                                                                \

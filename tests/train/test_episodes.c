@@ -1,18 +1,17 @@
 #include "support/check.h"
+#include "support/scratch.h"
 #include "train/episodes.h"
 
 enum { LONGEST = 3000, TRIALS = 2000 };
 
 static const banp_network network = {.input_size = 1, .output_size = 1};
 static float numbers[LONGEST];
-static _Alignas(BANP_ALIGNMENT) char scratch[1 << 14];
 
 /* A row's x and y are its number. Checks that no row is drawn twice. */
 static banp_episode draw(const banp_episode_rule *rule, size_t rows, uint64_t seed) {
     for (int i = 0; i < LONGEST; i++)
         numbers[i] = (float)i;
-    banp_arena arena =
-        banp_arena_over(scratch, banp_episode_room(&network, rule) + banp_episode_scratch(rule));
+    banp_arena arena = scratch_arena();
     banp_episode episode = banp_episode_draw(&network, rule, (banp_standard_task){numbers, numbers, rows},
                                              banp_seed_split(1, seed), seed, &arena);
     bool seen[LONGEST] = {false};

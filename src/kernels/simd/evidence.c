@@ -2,10 +2,10 @@
  *
  * With C = H S Hᵀ + c V, r = e − H μ and α = C⁻¹ r, the loss ½ rᵀα + ½ log det C has the gradient α in r and
  * ½ G in C, where G = C⁻¹ − α αᵀ. */
-#include "kernels/simd/banks.h"
+#include "kernels/simd/vecs.h"
 
-/* tile[r][q] = Σ_k a[r, k] b[q · b_row + k · b_column], for banks a and plain numbers b. */
-INLINE void multiply_tile(slice tile[TILE][TILE], const banp_bank *a, int length, const double *b, int b_row,
+/* tile[r][q] = Σ_k a[r, k] b[q · b_row + k · b_column], for vecs a and plain numbers b. */
+INLINE void multiply_tile(slice tile[TILE][TILE], const banp_vec *a, int length, const double *b, int b_row,
                           int b_column, int terms, int at) {
     EACH(r, TILE) EACH(q, TILE) tile[r][q] = spread_out(0);
     for (int k = 0; k < terms; k++) {
@@ -17,10 +17,10 @@ INLINE void multiply_tile(slice tile[TILE][TILE], const banp_bank *a, int length
 }
 
 /* Rows i .. i + TILE − 1 of C and of r. The padding is an identity, which changes no density. */
-INLINE void fill_rows(const banp_evidence *task, int i, banp_bank *scaled, int at) {
+INLINE void fill_rows(const banp_evidence *task, int i, banp_vec *scaled, int at) {
     int width = task->width, length = i + TILE;
     const double *h = task->h + i * width;
-    banp_bank *rows = task->factor + banp_packed_row(i);
+    banp_vec *rows = task->factor + banp_packed_row(i);
     slice tile[TILE][TILE], expected[TILE];
     EACH(r, TILE) expected[r] = spread_out(0);
     for (int d = 0; d < width; d++) {
@@ -42,9 +42,9 @@ INLINE void fill_rows(const banp_evidence *task, int i, banp_bank *scaled, int a
     }
 }
 
-bool BANP_KERNEL(banp_evidence)(banp_evidence *evidence, banp_bank *work) {
+bool BANP_KERNEL(banp_evidence)(banp_evidence *evidence, banp_vec *work) {
     int order = banp_tiled(evidence->count);
-    banp_bank log_root;
+    banp_vec log_root;
     EACH_SLICE(at) {
         for (int i = 0; i < order; i += TILE)
             fill_rows(evidence, i, work, at);
@@ -63,9 +63,9 @@ bool BANP_KERNEL(banp_evidence)(banp_evidence *evidence, banp_bank *work) {
 }
 
 /* The upper tiles of X = L⁻ᵀ, and α = X L⁻¹ r. */
-INLINE void invert(const banp_evidence *task, int order, banp_bank *inverse, banp_bank *alpha, int at) {
+INLINE void invert(const banp_evidence *task, int order, banp_vec *inverse, banp_vec *alpha, int at) {
     for (int i = 0; i < order; i += TILE) {
-        banp_bank *rows = inverse + i * order;
+        banp_vec *rows = inverse + i * order;
         slice sums[TILE];
         EACH(r, TILE) {
             for (int j = i; j < order; j++)
@@ -81,8 +81,8 @@ INLINE void invert(const banp_evidence *task, int order, banp_bank *inverse, ban
 }
 
 /* g = weight · (X Xᵀ − α αᵀ), whole. */
-INLINE void fill_gradient(const banp_bank *inverse, const banp_bank *alpha, int order, slice weight,
-                          banp_bank *g, int at) {
+INLINE void fill_gradient(const banp_vec *inverse, const banp_vec *alpha, int order, slice weight,
+                          banp_vec *g, int at) {
     for (int i = 0; i < order; i += TILE) {
         for (int j = 0; j <= i; j += TILE) {
             slice tile[TILE][TILE];
@@ -97,7 +97,7 @@ INLINE void fill_gradient(const banp_bank *inverse, const banp_bank *alpha, int 
 }
 
 /* With T = G H: dH = T S − α μᵀ, dS = ½ Σ_i T ∘ H and dμ = −Hᵀ α, for rows i .. i + TILE − 1. */
-INLINE void pass_to_directions(const banp_evidence *task, const banp_bank *g, const banp_bank *alpha, int i,
+INLINE void pass_to_directions(const banp_evidence *task, const banp_vec *g, const banp_vec *alpha, int i,
                                const banp_evidence_deltas *deltas, int at) {
     int width = task->width, order = banp_tiled(task->count);
     for (int d = 0; d < width; d += TILE) {
@@ -119,10 +119,10 @@ INLINE void pass_to_directions(const banp_evidence *task, const banp_bank *g, co
     }
 }
 
-void BANP_KERNEL(banp_evidence_backward)(const banp_evidence *evidence, const banp_bank *weight,
-                                         const banp_evidence_deltas *deltas, banp_bank *work) {
+void BANP_KERNEL(banp_evidence_backward)(const banp_evidence *evidence, const banp_vec *weight,
+                                         const banp_evidence_deltas *deltas, banp_vec *work) {
     int order = banp_tiled(evidence->count);
-    banp_bank *inverse = work, *g = inverse + order * order, *alpha = g + order * order;
+    banp_vec *inverse = work, *g = inverse + order * order, *alpha = g + order * order;
     EACH_SLICE(at) {
         invert(evidence, order, inverse, alpha, at);
         fill_gradient(inverse, alpha, order, get(weight, at), g, at);

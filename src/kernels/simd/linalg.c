@@ -1,5 +1,5 @@
-/* Sparse products, and Cholesky factors and triangular solves for a bank of matrices. */
-#include "kernels/simd/banks.h"
+/* Sparse products, and Cholesky factors and triangular solves for a vec of matrices. */
+#include "kernels/simd/vecs.h"
 
 /* So many pivots are multiplied before one logarithm, and stay inside a double's range. */
 enum { PIVOTS_PER_LOG = 16 };
@@ -51,7 +51,7 @@ static void add_outer(double *restrict gram, const double *restrict h, int order
 }
 
 /* The tile on the diagonal at row i, once the tiles to its left are done. */
-INLINE void factor_corner(banp_bank *rows, int i, int at) {
+INLINE void factor_corner(banp_vec *rows, int i, int at) {
     int length = i + TILE;
     slice tile[TILE][TILE];
     EACH(r, TILE) EACH(q, TILE) tile[r][q] = get(rows + r * length + i + q, at);
@@ -65,27 +65,27 @@ INLINE void factor_corner(banp_bank *rows, int i, int at) {
 }
 
 /* A pivot that was not positive has left a NaN or an infinity. */
-static bool sum_log_pivots(const banp_bank *factor, int order, banp_bank *log_root) {
+static bool sum_log_pivots(const banp_vec *factor, int order, banp_vec *log_root) {
     double total = 0;
     memset(log_root, 0, sizeof *log_root);
     for (int first = 0; first < order; first += PIVOTS_PER_LOG) {
-        banp_bank product;
+        banp_vec product;
         EACH_SLICE(at) {
             slice pivots = spread_out(1);
             for (int i = first; i < BANP_MIN(order, first + PIVOTS_PER_LOG); i++)
                 pivots *= get(factor + banp_packed_row(i) + i, at);
             put(&product, at, pivots);
         }
-        for (int k = 0; k < BANP_BANK; k++)
+        for (int k = 0; k < BANP_VEC; k++)
             total += log_root->lane[k] -= log(product.lane[k]);
     }
     return isfinite(total);
 }
 
-bool BANP_KERNEL(banp_cholesky)(banp_bank *matrix, int order, banp_bank *log_root) {
+bool BANP_KERNEL(banp_cholesky)(banp_vec *matrix, int order, banp_vec *log_root) {
     EACH_SLICE(at) {
         for (int i = 0; i < order; i += TILE) {
-            banp_bank *rows = matrix + banp_packed_row(i);
+            banp_vec *rows = matrix + banp_packed_row(i);
             substitute(matrix, rows, i + TILE, TILE, 0, i, at);
             factor_corner(rows, i, at);
         }
@@ -93,8 +93,8 @@ bool BANP_KERNEL(banp_cholesky)(banp_bank *matrix, int order, banp_bank *log_roo
     return sum_log_pivots(matrix, order, log_root);
 }
 
-static bool add_diagonal_and_factor(banp_bank *matrix, const banp_bank *diagonal, int order,
-                                    banp_bank *log_root) {
+static bool add_diagonal_and_factor(banp_vec *matrix, const banp_vec *diagonal, int order,
+                                    banp_vec *log_root) {
     for (int i = 0; i < order; i++)
         EACH_SLICE(at) add_to(matrix + banp_packed_row(i) + i, at, get(diagonal + i, at));
     return BANP_KERNEL(banp_cholesky)(matrix, order, log_root);
@@ -107,7 +107,7 @@ static bool is_zero(const double *gram, int order) {
     return true;
 }
 
-static bool factor_diagonal(const banp_bank *diagonal, int order, banp_bank *factor, banp_bank *log_root) {
+static bool factor_diagonal(const banp_vec *diagonal, int order, banp_vec *factor, banp_vec *log_root) {
     memset(factor, 0, banp_packed_row(order) * sizeof *factor);
     EACH_SLICE(at) {
         for (int i = 0; i < order; i++)
@@ -116,8 +116,8 @@ static bool factor_diagonal(const banp_bank *diagonal, int order, banp_bank *fac
     return sum_log_pivots(factor, order, log_root);
 }
 
-static bool condition(const double *gram, const banp_bank *scale, const banp_bank *diagonal, int order,
-                      banp_bank *factor, banp_bank *log_root) {
+static bool condition(const double *gram, const banp_vec *scale, const banp_vec *diagonal, int order,
+                      banp_vec *factor, banp_vec *log_root) {
     if (is_zero(gram, order))
         return factor_diagonal(diagonal, order, factor, log_root);
     EACH_SLICE(at) {
@@ -128,7 +128,7 @@ static bool condition(const double *gram, const banp_bank *scale, const banp_ban
     return add_diagonal_and_factor(factor, diagonal, order, log_root);
 }
 
-INLINE slice dot(const banp_bank *a, const banp_bank *b, int order, int at) {
+INLINE slice dot(const banp_vec *a, const banp_vec *b, int order, int at) {
     slice sums[TILE];
     EACH(q, TILE) sums[q] = spread_out(0);
     for (int k = 0; k < order; k += TILE)
@@ -136,8 +136,8 @@ INLINE slice dot(const banp_bank *a, const banp_bank *b, int order, int at) {
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-static bool factor_gram(const banp_bank *rows, int width, double sign, const banp_bank *diagonal, int order,
-                        banp_bank *factor, banp_bank *log_root) {
+static bool factor_gram(const banp_vec *rows, int width, double sign, const banp_vec *diagonal, int order,
+                        banp_vec *factor, banp_vec *log_root) {
     memset(factor, 0, banp_packed_row(order) * sizeof *factor);
     EACH_SLICE(at) {
         for (int i = 0; i < order; i++)
@@ -148,7 +148,7 @@ static bool factor_gram(const banp_bank *rows, int width, double sign, const ban
     return add_diagonal_and_factor(factor, diagonal, order, log_root);
 }
 
-void BANP_KERNEL(banp_solve)(const banp_bank *factor, int order, banp_bank *rows, int count, int first) {
+void BANP_KERNEL(banp_solve)(const banp_vec *factor, int order, banp_vec *rows, int count, int first) {
     EACH_SLICE(at) {
         int i = 0;
         for (; i + TILE <= count; i += TILE)
@@ -158,8 +158,8 @@ void BANP_KERNEL(banp_solve)(const banp_bank *factor, int order, banp_bank *rows
     }
 }
 
-static void project(const banp_bank *factor, const banp_bank *u, int order, const double *h, int count,
-                    banp_bank *rows, banp_bank *dots, banp_bank *squares) {
+static void project(const banp_vec *factor, const banp_vec *u, int order, const double *h, int count,
+                    banp_vec *rows, banp_vec *dots, banp_vec *squares) {
     for (int i = 0; i < count * order; i++)
         EACH_SLICE(at) put(rows + i, at, spread_out(h[i]));
     BANP_KERNEL(banp_solve)(factor, order, rows, count, 0);
@@ -176,13 +176,13 @@ static void project(const banp_bank *factor, const banp_bank *u, int order, cons
 enum { TURN_PART, TURN_KEEP, TURN_TAKE, TURN_SIZE };
 
 /* Rotates one entry of a row, and takes its part out of what is left of that row's h. */
-INLINE void rotate(const banp_bank *turn, banp_bank *entry, slice *left, int at) {
+INLINE void rotate(const banp_vec *turn, banp_vec *entry, slice *left, int at) {
     slice old = get(entry, at);
     put(entry, at, old * get(turn + TURN_KEEP, at) + *left * get(turn + TURN_TAKE, at));
     *left -= old * get(turn + TURN_PART, at);
 }
 
-INLINE void start_turn(banp_bank *turn, banp_bank *pivot, slice left, slice *total, int at) {
+INLINE void start_turn(banp_vec *turn, banp_vec *pivot, slice left, slice *total, int at) {
     slice part = left * get(pivot, at), before = *total;
     *total += part * part;
     slice scale = 1 / root_of(before * *total);
@@ -192,12 +192,12 @@ INLINE void start_turn(banp_bank *turn, banp_bank *pivot, slice left, slice *tot
     put(pivot, at, get(pivot, at) * before * scale);
 }
 
-static void update(banp_bank *factor, banp_bank *u, int order, const double *h, banp_bank *error,
-                   banp_bank *variance, banp_bank *turns) {
+static void update(banp_vec *factor, banp_vec *u, int order, const double *h, banp_vec *error,
+                   banp_vec *variance, banp_vec *turns) {
     EACH_SLICE(at) {
         slice total = get(variance, at), unexplained = get(error, at);
         for (int i = 0; i < order; i += TILE) {
-            banp_bank *rows = factor + banp_packed_row(i);
+            banp_vec *rows = factor + banp_packed_row(i);
             int length = i + TILE;
             slice left[TILE];
             EACH(r, TILE) left[r] = spread_out(h[i + r]);

@@ -1,5 +1,5 @@
 /* Adam on the means and the spreads of Gaussian weights, and the draw of the next weights. */
-#include "kernels/simd/banks.h"
+#include "kernels/simd/vecs.h"
 
 /* Updates Adam's moments. Returns the mean gradient, and in `scale` the reciprocal of its typical size. */
 INLINE vector update_moments(const banp_variational_step *step, vector gradient, float *means, float *squares,
@@ -16,9 +16,9 @@ void BANP_KERNEL(banp_variational)(const banp_variational_step *step, size_t cou
     const banp_variational_step s = *step;
     for (size_t i = 0; i < count; i += LANES) {
         vector gradient = load(s.gradient + i) * s.gradient_scale, scale;
-        vector share = load(s.share + i) * s.penalty, precision = load(s.precision + i);
+        vector share = load(s.share + i) * s.kl_weight, precision = load(s.precision + i);
         vector slope = update_moments(&s, gradient, s.offset_mean + i, s.offset_square + i, &scale);
-        vector length = s.rate * load(s.pace + i) * scale;
+        vector length = s.rate * load(s.rate_scale + i) * scale;
         vector offset = (load(s.offset + i) - length * slope) / (1 + length * share * precision);
         vector spread = load(s.spread + i);
         vector widening = gradient * load(s.noise + i) * spread + share * (spread * spread * precision - 1);
@@ -26,6 +26,6 @@ void BANP_KERNEL(banp_variational)(const banp_variational_step *step, size_t cou
         spread -= spread * s.spread_rate * slope * scale;
         store(s.offset + i, offset);
         store(s.spread + i, spread);
-        store(s.weights + i, load(s.origin + i) + offset + s.jitter * spread * load(s.next_noise + i));
+        store(s.weights + i, load(s.prior_mean + i) + offset + s.jitter * spread * load(s.next_noise + i));
     }
 }

@@ -12,15 +12,6 @@ static float *take_zeros(banp_arena *arena, int rows, int width) {
     return memset(matrix, 0, banp_matrix_size(rows, width) * sizeof *matrix);
 }
 
-size_t banp_full_backward_room(const banp_network *network, int rows) {
-    banp_full_shape shape = banp_full_shape_of(network);
-    return BANP_ROOM(float, banp_matrix_size(rows, shape.head)) +
-           BANP_ROOM(float, banp_matrix_size(rows, shape.blocks * shape.pairs)) +
-           BANP_ROOM(float, banp_matrix_size(rows, shape.hidden)) +
-           BANP_ROOM(float, banp_matrix_size(1, shape.hidden)) +
-           banp_mlp_backward_room(&network->mlps[0], rows);
-}
-
 banp_full_deltas banp_full_deltas_start(const banp_full_shape *shape, int rows, banp_arena *arena) {
     banp_full_deltas deltas;
     deltas.head = take_zeros(arena, rows, shape->head);
@@ -58,7 +49,7 @@ void banp_full_read_backward(const banp_full_shape *shape, const banp_full_trace
             head_deltas[shape->shift_at + d] += (float)(deltas.mean * h[shape->first_factor + d]);
         } else {
             delta = block_backward(pairs, trace->cosines + wave, trace->sines + wave,
-                                   h_deltas + shape->first_wave + 2 * pairs * (d - shape->factors),
+                                   h_deltas + shape->first_fourier + 2 * pairs * (d - shape->factors),
                                    gain * loading, out->phases + wave);
             wave += (size_t)pairs;
         }
@@ -74,12 +65,12 @@ void banp_full_read_backward(const banp_full_shape *shape, const banp_full_trace
 
 static void phases_backward(const banp_pass *pass, const banp_full_shape *shape, const banp_full_trace *trace,
                             const banp_full_deltas *deltas) {
-    int rows = trace->mlp.input.count, waves = shape->blocks * shape->pairs;
-    size_t stride = banp_padded((size_t)waves), head_stride = banp_padded((size_t)shape->head);
+    int rows = trace->mlp.input.count, fourier = shape->blocks * shape->pairs;
+    size_t stride = banp_padded((size_t)fourier), head_stride = banp_padded((size_t)shape->head);
     const float *frequencies = banp_full_tensor(&pass->member, BANP_FULL_FREQUENCY);
     float *gradient = gradient_of(pass, BANP_FULL_FREQUENCY);
     banp_product to_frequencies = {.m = shape->axes,
-                                   .n = waves,
+                                   .n = fourier,
                                    .k = rows,
                                    .a = trace->head + shape->warp_at,
                                    .a_row = 1,
@@ -127,37 +118,37 @@ void banp_full_backward(const banp_pass *pass, const banp_full_shape *shape, con
     basis_backward(pass, shape, trace, BANP_FULL_TO_HIDDEN, shape->hidden, hidden_deltas);
 }
 
-void banp_full_prior_backward(const banp_pass *pass, const banp_full_shape *shape, int bank,
+void banp_full_prior_backward(const banp_pass *pass, const banp_full_shape *shape, int vec,
                               const banp_full_prior *prior, const banp_full_prior *deltas) {
-    const float *pitch = banp_full_tensor(&pass->member, BANP_FULL_PITCH);
+    const float *log_frequency = banp_full_tensor(&pass->member, BANP_FULL_LOG_FREQUENCY);
     float *spectrum = gradient_of(pass, BANP_FULL_SPECTRUM), *decay = gradient_of(pass, BANP_FULL_DECAY);
     size_t stride = banp_padded((size_t)shape->components);
-    for (int lane = 0, k = bank * BANP_BANK; lane < BANP_BANK && k < shape->components; lane++, k++) {
-        float *ladder = gradient_of(pass, BANP_FULL_LADDER) + k;
+    for (int lane = 0, k = vec * BANP_VEC; lane < BANP_VEC && k < shape->components; lane++, k++) {
+        float *scales = gradient_of(pass, BANP_FULL_SCALES) + k;
         float *own = gradient_of(pass, BANP_FULL_VARIANCE) + banp_matrix_size(k, shape->latent);
         float *mean = gradient_of(pass, BANP_FULL_MEAN) + banp_matrix_size(k, shape->latent);
-        float factors = 0, waves = 0, slope = 0, bend = 0;
+        float factors = 0, fourier = 0, slope = 0, bend = 0;
         for (int d = 0; d < shape->latent; d++) {
             float delta = (float)(deltas->variance[d].lane[lane] *
                                   (prior->variance[d].lane[lane] - BANP_LEAST_VARIANCE));
             spectrum[d] += delta;
             own[d] += delta;
             mean[d] += (float)deltas->mean[d].lane[lane];
-            if (d < shape->first_wave) {
+            if (d < shape->first_fourier) {
                 factors += delta;
                 continue;
             }
-            waves += delta;
-            slope += delta * pitch[d];
-            bend += delta * pitch[d] * pitch[d];
+            fourier += delta;
+            slope += delta * log_frequency[d];
+            bend += delta * log_frequency[d] * log_frequency[d];
         }
         decay[0] += slope;
         decay[1] += bend;
-        ladder[BANP_LADDER_FACTORS * stride] += factors;
-        ladder[BANP_LADDER_WAVES * stride] += waves;
-        ladder[BANP_LADDER_TILT * stride] += slope;
-        ladder[BANP_LADDER_NOISE * stride] +=
+        scales[BANP_SCALE_FACTORS * stride] += factors;
+        scales[BANP_SCALE_FOURIER * stride] += fourier;
+        scales[BANP_SCALE_TILT * stride] += slope;
+        scales[BANP_SCALE_NOISE * stride] +=
             (float)(deltas->noise.lane[lane] * (prior->noise.lane[lane] - BANP_LEAST_NOISE_FACTOR));
-        ladder[BANP_LADDER_WEIGHT * stride] += (float)deltas->weight.lane[lane];
+        scales[BANP_SCALE_WEIGHT * stride] += (float)deltas->weight.lane[lane];
     }
 }

@@ -9,13 +9,11 @@
  * the training curve shows, is divided by the mean number of rows. */
 extern const banp_objective banp_objective_full;
 
-/* The loss's gradient at a trace's head and at the phases of its waves, in turns. */
+/* The loss's gradient at a trace's head and at the phases of its Fourier features, in turns. */
 typedef struct banp_full_deltas {
     float *head, *phases;
 } banp_full_deltas;
 
-/* The arena that banp_full_deltas_start and banp_full_backward take together. */
-size_t banp_full_backward_room(const banp_network *network, int rows);
 banp_full_deltas banp_full_deltas_start(const banp_full_shape *shape, int rows, banp_arena *arena);
 
 /* Undoes banp_full_read for cell row · outputs + output, given the gradient at its h, m and v. */
@@ -27,7 +25,7 @@ void banp_full_read_backward(const banp_full_shape *shape, const banp_full_trace
  * logits. */
 void banp_full_backward(const banp_pass *pass, const banp_full_shape *shape, const banp_full_trace *trace,
                         const banp_full_deltas *deltas, banp_arena arena);
-void banp_full_prior_backward(const banp_pass *pass, const banp_full_shape *shape, int bank,
+void banp_full_prior_backward(const banp_pass *pass, const banp_full_shape *shape, int vec,
                               const banp_full_prior *prior, const banp_full_prior *deltas);
 
 #endif

@@ -1,7 +1,7 @@
 /* The sparse basis in which a full-covariance model reads a point.
  *
- * An axis gets hat functions of its rank among the knots, at several resolutions. Training gives each level a
- * prior scale of its own, and so finds how much detail the data support. */
+ * An axis gets linear B-splines of its rank among the knots, at several resolutions. Training gives each
+ * level a prior scale of its own, and so finds how much detail the data support. */
 #include "models/full/full.h"
 
 static const int coarse_intervals[] = {2, 4, 8, 16, 48, 192};
@@ -14,7 +14,7 @@ int banp_full_level_intervals(int knots, int level) {
 }
 
 int banp_full_term_limit(const banp_full_shape *shape) {
-    return 1 + shape->inputs + shape->axes * (BANP_ROW_HATS + 2 * (1 + (int)BANP_COUNT(coarse_intervals)));
+    return 1 + shape->inputs + shape->axes * (BANP_ROW_SPLINES + 2 * (1 + (int)BANP_COUNT(coarse_intervals)));
 }
 
 /* An index that the weights hold as a float. It stays in range whatever a file says. */
@@ -58,7 +58,7 @@ static banp_term *add_cycles(const float *frequencies, float z, int first_row, b
     return terms;
 }
 
-static banp_term *add_hats(int knots, float rank, int first_row, banp_term *terms) {
+static banp_term *add_splines(int knots, float rank, int first_row, banp_term *terms) {
     for (int level = 0, intervals = 0; intervals < knots - 1; level++, first_row += intervals + 1) {
         intervals = banp_full_level_intervals(knots, level);
         float place = rank * (float)intervals;
@@ -79,7 +79,7 @@ static banp_term *add_axis(const banp_member *member, const banp_full_shape *sha
     float rank = rank_among(axis + BANP_AXIS_KNOTS, knots, z, gap);
     terms = add_term(terms, first_row + BANP_ROW_RANK, 2 * rank - 1);
     terms = add_cycles(axis + BANP_AXIS_CYCLES, z, first_row + BANP_ROW_CYCLES, terms);
-    return add_hats(knots, rank, first_row + BANP_ROW_HATS, terms);
+    return add_splines(knots, rank, first_row + BANP_ROW_SPLINES, terms);
 }
 
 int banp_full_expand(const banp_member *member, const banp_full_shape *shape, const float *x,
@@ -96,7 +96,7 @@ int banp_full_expand(const banp_member *member, const banp_full_shape *shape, co
     for (int a = 0; a < shape->axes; a++) {
         float gap;
         next = add_axis(member, shape, x, a, next, &gap);
-        gap = BANP_MAX(0, gap - BANP_KNOT_REACH);
+        gap = BANP_MAX(0, gap - BANP_KNOT_RADIUS);
         squares += gap * gap;
     }
     *distance = sqrtf(squares);

@@ -38,7 +38,7 @@ static const float *old_row(const banp_run *run, int tensor, int row, int width)
     return banp_full_tensor(&old, tensor) + banp_matrix_size(row, width);
 }
 
-static void survey_number(const banp_run *run, int column, float *fields) {
+static void fit_number(const banp_run *run, int column, float *fields) {
     float low = WILD_INPUT, high = -WILD_INPUT;
     for (size_t row = 0; row < row_count(run); row++) {
         float value = value_at(run, row, run->schema->inputs[column].feature);
@@ -63,13 +63,13 @@ static void survey_number(const banp_run *run, int column, float *fields) {
     fields[BANP_INPUT_HIGH] = fmaxf(fields[BANP_INPUT_HIGH], high);
 }
 
-static void survey_inputs(const banp_run *run, banp_survey *survey) {
+static void fit_inputs(const banp_run *run, banp_basis_fit *basis) {
     for (int i = 0; i < run->schema->input_count; i++) {
         const banp_column *column = &run->schema->inputs[i];
         if (column->kind != BANP_CATEGORY)
-            survey_number(run, i, survey->inputs[column->feature]);
+            fit_number(run, i, basis->inputs[column->feature]);
         for (int c = 0; column->kind == BANP_CATEGORY && c < column->category_count; c++) {
-            float *fields = survey->inputs[column->feature + c];
+            float *fields = basis->inputs[column->feature + c];
             fields[BANP_INPUT_SCALE] = fields[BANP_INPUT_LIMIT] = fields[BANP_INPUT_HIGH] = 1;
         }
     }
@@ -87,9 +87,9 @@ static const float *old_axis(const banp_run *run, int column) {
     return NULL;
 }
 
-static bool is_axis(const banp_run *run, const banp_survey *survey, int index) {
+static bool is_axis(const banp_run *run, const banp_basis_fit *basis, int index) {
     const banp_column *column = &run->schema->inputs[index];
-    const float *fields = survey->inputs[column->feature];
+    const float *fields = basis->inputs[column->feature];
     if (run->options->from)
         return old_axis(run, index) != NULL;
     return column->kind != BANP_CATEGORY && !column->per_task &&
@@ -124,7 +124,7 @@ static size_t sample_axis(const banp_run *run, const float *fields, int column, 
 static size_t keep_knots(double *values, size_t count, size_t step) {
     size_t kept = 1, last = 0;
     for (size_t i = 1; i < count; i++) {
-        bool due = i + 1 == count || i - last >= step || values[i + 1] - values[kept - 1] > BANP_KNOT_REACH;
+        bool due = i + 1 == count || i - last >= step || values[i + 1] - values[kept - 1] > BANP_KNOT_RADIUS;
         if (due && values[i] > values[kept - 1]) {
             values[kept++] = values[i];
             last = i;
@@ -133,7 +133,7 @@ static size_t keep_knots(double *values, size_t count, size_t step) {
     return kept;
 }
 
-static void place_knots(double *values, size_t count, size_t limit, banp_axis_survey *axis) {
+static void place_knots(double *values, size_t count, size_t limit, banp_axis_fit *axis) {
     size_t distinct = 1;
     for (size_t i = 1; i < count; i++)
         distinct += values[i] > values[i - 1];
@@ -145,20 +145,20 @@ static void place_knots(double *values, size_t count, size_t limit, banp_axis_su
     axis->knot_count = (int)placed;
 }
 
-static banp_status survey_axes(const banp_run *run, banp_survey *survey, double *values, banp_error *error) {
+static banp_status fit_axes(const banp_run *run, banp_basis_fit *basis, double *values, banp_error *error) {
     int wanted = run->options->from ? 0 : run->options->settings.architecture.knots;
     int limit =
-        wanted ? wanted : BANP_MAX(LEAST_KNOT_LIMIT, KNOTS_OF_ALL_AXES / BANP_MAX(survey->axis_count, 1));
-    for (banp_axis_survey *axis = survey->axes; axis < survey->axes + survey->axis_count; axis++) {
+        wanted ? wanted : BANP_MAX(LEAST_KNOT_LIMIT, KNOTS_OF_ALL_AXES / BANP_MAX(basis->axis_count, 1));
+    for (banp_axis_fit *axis = basis->axes; axis < basis->axes + basis->axis_count; axis++) {
         const banp_column *column = &run->schema->inputs[axis->column];
-        float *fields = survey->inputs[column->feature];
+        float *fields = basis->inputs[column->feature];
         fields[BANP_INPUT_LIMIT] = AXIS_LIMIT;
         size_t count = sample_axis(run, fields, axis->column, values);
         place_knots(values, count, (size_t)BANP_MAX(2, BANP_MIN(limit, BANP_MAX_FULL_LATENT)), axis);
-        survey->most_knots = BANP_MAX(survey->most_knots, axis->knot_count);
+        basis->most_knots = BANP_MAX(basis->most_knots, axis->knot_count);
         if (run->options->from)
             memcpy(axis->cycles, old_axis(run, axis->column) + BANP_AXIS_CYCLES, sizeof axis->cycles);
-        else if (column->kind == BANP_DATE || survey->axis_count <= SEARCHED_AXES)
+        else if (column->kind == BANP_DATE || basis->axis_count <= SEARCHED_AXES)
             BANP_TRY(banp_cycles_find(run, fields, axis, error));
     }
     return BANP_OK;
@@ -166,7 +166,7 @@ static banp_status survey_axes(const banp_run *run, banp_survey *survey, double 
 
 /* Readings that tie would otherwise reward a noise of 0 without limit. Rounding to a step has the std step /
  * √12. A few distinct values, such as a flag's, say little of a step, so it is capped. */
-static float survey_rounding(const banp_run *run, int output, double *values) {
+static float fit_rounding(const banp_run *run, int output, double *values) {
     size_t count = 0, outputs = (size_t)run->schema->output_count;
     for (size_t row = 0; row < row_count(run); row += row_count(run) / SAMPLE_SIZE + 1) {
         values[count] = run->tasks.y[row * outputs + (size_t)output];
@@ -180,42 +180,42 @@ static float survey_rounding(const banp_run *run, int output, double *values) {
     return isinf(step) ? 0 : fminf(step, LARGEST_STEP) / sqrtf(12);
 }
 
-banp_status banp_survey_make(const banp_run *run, banp_survey *survey, banp_error *error) {
+banp_status banp_basis_fit_create(const banp_run *run, banp_basis_fit *basis, banp_error *error) {
     int columns = run->schema->input_count, wanted = run->options->settings.architecture.axes;
-    *survey =
-        (banp_survey){.inputs = banp_allocate((size_t)run->schema->feature_count, sizeof *survey->inputs),
-                      .rounding = banp_allocate((size_t)run->schema->output_count, sizeof(float)),
-                      .axes = banp_allocate((size_t)columns, sizeof *survey->axes)};
-    if (!survey->inputs || !survey->rounding || !survey->axes)
+    *basis =
+        (banp_basis_fit){.inputs = banp_allocate((size_t)run->schema->feature_count, sizeof *basis->inputs),
+                         .rounding = banp_allocate((size_t)run->schema->output_count, sizeof(float)),
+                         .axes = banp_allocate((size_t)columns, sizeof *basis->axes)};
+    if (!basis->inputs || !basis->rounding || !basis->axes)
         return BANP_FAIL_MEMORY(error);
-    survey_inputs(run, survey);
+    fit_inputs(run, basis);
     for (int i = 0; i < columns; i++)
-        if (is_axis(run, survey, i) && (!wanted || survey->axis_count < wanted))
-            survey->axes[survey->axis_count++].column = i;
+        if (is_axis(run, basis, i) && (!wanted || basis->axis_count < wanted))
+            basis->axes[basis->axis_count++].column = i;
     double *values = banp_allocate(SAMPLE_SIZE + BANP_MAX_FULL_LATENT + 2, sizeof *values);
-    banp_status status = values ? survey_axes(run, survey, values, error) : BANP_FAIL_MEMORY(error);
+    banp_status status = values ? fit_axes(run, basis, values, error) : BANP_FAIL_MEMORY(error);
     for (int j = 0; values && j < run->schema->output_count; j++)
-        survey->rounding[j] = survey_rounding(run, j, values);
+        basis->rounding[j] = fit_rounding(run, j, values);
     free(values);
     return status;
 }
 
-void banp_survey_free(banp_survey *survey) {
-    free(survey->inputs);
-    free(survey->rounding);
-    free(survey->axes);
+void banp_basis_fit_free(banp_basis_fit *basis) {
+    free(basis->inputs);
+    free(basis->rounding);
+    free(basis->axes);
 }
 
-void banp_survey_write(const banp_survey *survey, const banp_schema *schema, const banp_network *network,
-                       float *weights) {
+void banp_basis_fit_write(const banp_basis_fit *basis, const banp_schema *schema, const banp_network *network,
+                          float *weights) {
     banp_full_shape shape = banp_full_shape_of(network);
-    memcpy(weights + network->slots[BANP_FULL_ROUNDING], survey->rounding,
+    memcpy(weights + network->slots[BANP_FULL_ROUNDING], basis->rounding,
            (size_t)shape.outputs * sizeof(float));
     for (int i = 0; i < shape.inputs; i++)
         memcpy(weights + network->slots[BANP_FULL_INPUTS] + banp_matrix_size(i, BANP_INPUT_FIELDS),
-               survey->inputs[i], sizeof survey->inputs[i]);
+               basis->inputs[i], sizeof basis->inputs[i]);
     for (int a = 0; a < shape.axes; a++) {
-        const banp_axis_survey *axis = &survey->axes[a];
+        const banp_axis_fit *axis = &basis->axes[a];
         float *row =
             weights + network->slots[BANP_FULL_AXES] + banp_matrix_size(a, BANP_AXIS_KNOTS + shape.knots);
         row[BANP_AXIS_INPUT] = (float)schema->inputs[axis->column].feature;

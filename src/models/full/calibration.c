@@ -43,46 +43,48 @@ banp_status banp_folds_assign(banp_run *run, double share, uint64_t seed, banp_f
     return BANP_OK;
 }
 
-/* The rows of the ladder that calibration shifts. They are logarithms, and each shift has a standard normal
- * prior. */
-static const int dials[] = {BANP_LADDER_NOISE, BANP_LADDER_FACTORS, BANP_LADDER_WAVES};
+/* The rows of the component scales that calibration shifts. They are logarithms, and each shift has a
+ * standard normal prior. */
+static const int dials[] = {BANP_SCALE_NOISE, BANP_SCALE_FACTORS, BANP_SCALE_FOURIER};
 /* A held-out task counts as at most this many independent readings. */
 #define READINGS_PER_TASK 8.0
 /* A member alone errs more than the ensemble, whose mixture is also wider. So an ensemble keeps this share of
  * a shift. */
 #define ENSEMBLE_SHARE 0.5
 
-typedef struct jury {
+typedef struct validation {
     const banp_run *run;
     banp_fit *fits;
     int count;
     bool with_coverage;
     banp_verdict *verdicts; /* [count, validation episodes] */
-    char *scratch;          /* [workers, scratch_size] */
-    size_t scratch_size;
+    banp_status status;     /* of the first scoring that failed */
+    banp_error *error;
     double evidence; /* the readings that the mean verdict stands for */
-} jury;
+} validation;
 
-static banp_trainer trainer_of(const jury *j, size_t member) {
+static banp_trainer trainer_of(const validation *j, size_t member) {
     banp_fit *fit = &j->fits[member];
     return (banp_trainer){.fit = fit,
                           .weights = fit->weights,
                           .verdicts = j->verdicts + member * (size_t)fit->validation_episodes};
 }
 
-static void judge_episode(void *user, size_t index, int worker) {
-    const jury *j = user;
+static banp_status judge_episode(const void *user, size_t index, banp_worker *worker, banp_error *error) {
+    (void)error;
+    const validation *j = user;
     size_t episodes = (size_t)j->fits->validation_episodes;
     banp_trainer trainer = trainer_of(j, index / episodes);
-    banp_validation_run(j->run, &trainer, (int)(index % episodes), j->with_coverage,
-                        banp_arena_over(j->scratch + (size_t)worker * j->scratch_size, j->scratch_size));
+    banp_validation_run(j->run, &trainer, (int)(index % episodes), j->with_coverage, worker->arena);
+    return BANP_OK;
 }
 
 /* Scores every fit, and returns the log-likelihood of the held-out tasks. */
-static double judge(jury *j) {
+static double judge(validation *j) {
     double merit = 0;
-    banp_workers_run(j->run->workers, judge_episode, j,
-                     (size_t)j->count * (size_t)j->fits->validation_episodes);
+    if (j->status == BANP_OK)
+        j->status = banp_pool_run(j->run->pool, judge_episode, j,
+                                  (size_t)j->count * (size_t)j->fits->validation_episodes, j->error);
     for (int member = 0; member < j->count; member++) {
         banp_trainer trainer = trainer_of(j, (size_t)member);
         banp_verdict verdict = banp_validation_verdict(&trainer);
@@ -93,18 +95,18 @@ static double judge(jury *j) {
     return merit * j->evidence;
 }
 
-static void turn(const jury *j, int dial, double by, double *position) {
+static void turn(const validation *j, int dial, double by, double *position) {
     *position += by;
     for (const banp_fit *fit = j->fits; fit < j->fits + j->count; fit++) {
         int components = fit->network->architecture.components;
         for (int k = 0; k < components; k++)
-            fit->weights[fit->network->slots[BANP_FULL_LADDER] + banp_matrix_size(dial, components) + k] +=
+            fit->weights[fit->network->slots[BANP_FULL_SCALES] + banp_matrix_size(dial, components) + k] +=
                 (float)by;
     }
 }
 
 /* Moves a dial to the top of the parabola through three of its positions. */
-static void tune(jury *j, int dial, double step, double *position) {
+static void tune(validation *j, int dial, double step, double *position) {
     double heights[3];
     for (int i = 0; i < 3; i++) {
         turn(j, dial, i ? step : -step, position);
@@ -123,24 +125,21 @@ static double count_evidence(const banp_run *run) {
 }
 
 banp_status banp_ensemble_calibrate(const banp_run *run, banp_fit *fits, int count, banp_error *error) {
-    jury j = {.run = run, .fits = fits, .count = count, .evidence = count_evidence(run)};
+    validation j = {
+        .run = run, .fits = fits, .count = count, .error = error, .evidence = count_evidence(run)};
     if (j.evidence == 0)
         return BANP_OK;
-    j.scratch_size = banp_validation_scratch_size(fits);
-    j.scratch = banp_allocate((size_t)banp_workers_count(run->workers), j.scratch_size);
     j.verdicts = banp_allocate((size_t)count * (size_t)fits->validation_episodes, sizeof *j.verdicts);
-    banp_status status = j.scratch && j.verdicts ? BANP_OK : BANP_FAIL_MEMORY(error);
-    if (status == BANP_OK) {
-        double positions[BANP_COUNT(dials)] = {0};
-        for (int round = 1; round <= 2; round++)
-            for (size_t i = 0; i < BANP_COUNT(dials); i++)
-                tune(&j, dials[i], 0.5 / round, &positions[i]);
-        for (size_t i = 0; count > 1 && i < BANP_COUNT(dials); i++)
-            turn(&j, dials[i], (ENSEMBLE_SHARE - 1) * positions[i], &positions[i]);
-        j.with_coverage = true;
-        judge(&j);
-    }
-    free(j.scratch);
+    if (!j.verdicts)
+        return BANP_FAIL_MEMORY(error);
+    double positions[BANP_COUNT(dials)] = {0};
+    for (int round = 1; round <= 2; round++)
+        for (size_t i = 0; i < BANP_COUNT(dials); i++)
+            tune(&j, dials[i], 0.5 / round, &positions[i]);
+    for (size_t i = 0; count > 1 && i < BANP_COUNT(dials); i++)
+        turn(&j, dials[i], (ENSEMBLE_SHARE - 1) * positions[i], &positions[i]);
+    j.with_coverage = true;
+    judge(&j);
     free(j.verdicts);
-    return status;
+    return j.status;
 }

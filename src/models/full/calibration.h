@@ -9,8 +9,8 @@
 banp_status banp_folds_assign(banp_run *run, double share, uint64_t seed, banp_fit *fits, int count,
                               size_t **order, banp_error *error);
 
-/* Scales the noise, the factors and the waves of all the members alike, to suit the tasks that they left out.
- * Then scores each fit again. */
+/* Scales the noise, the factors and the Fourier features of all the members alike, to suit the tasks that
+ * they left out. Then scores each fit again. */
 banp_status banp_ensemble_calibrate(const banp_run *run, banp_fit *fits, int count, banp_error *error);
 
 #endif

@@ -10,7 +10,7 @@ enum {
     BINS = 4096,
     OVERSAMPLING = 4,
     REFINEMENT = 16,
-    LEAST_CYCLES = 3, /* in the range; the hat functions follow anything slower */
+    LEAST_CYCLES = 3, /* in the range; the linear B-splines follow anything slower */
     BINS_PER_CYCLE = 3,
     SEARCHED_OUTPUTS = 3,
 };
@@ -119,7 +119,7 @@ static peak find_peak(bin *bins, int count) {
 }
 
 /* A year, half of one, a week and a day: those that the range holds and that the dates can resolve. */
-static void use_calendar(const banp_run *run, const float *fields, banp_axis_survey *axis) {
+static void use_calendar(const banp_run *run, const float *fields, banp_axis_fit *axis) {
     static const double periods[BANP_CYCLE_COUNT] = {DAYS_IN_YEAR, DAYS_IN_YEAR / 2, 7, 1};
     double days_per_unit = run->schema->inputs[axis->column].scale / fields[BANP_INPUT_SCALE],
            finest = INFINITY;
@@ -134,7 +134,7 @@ static void use_calendar(const banp_run *run, const float *fields, banp_axis_sur
             axis->cycles[found++] = (float)(days_per_unit / periods[i]);
 }
 
-banp_status banp_cycles_find(const banp_run *run, const float *fields, banp_axis_survey *axis,
+banp_status banp_cycles_find(const banp_run *run, const float *fields, banp_axis_fit *axis,
                              banp_error *error) {
     const banp_column *column = &run->schema->inputs[axis->column];
     if (column->kind == BANP_DATE) {

@@ -2,55 +2,45 @@
 
 #include <string.h>
 
-int banp_cells_capacity(const banp_full_shape *shape, int rows) {
+int banp_entries_capacity(const banp_full_shape *shape, int rows) {
     return shape->outputs > 1 ? banp_tiled(shape->outputs) : BANP_MIN(rows, BANP_TILE);
 }
 
-size_t banp_cells_room(const banp_full_shape *shape, int capacity) {
-    return BANP_ROOM(double, capacity * shape->order) + BANP_ROOM(banp_reading, capacity) +
-           BANP_ROOM(banp_bank, capacity * (shape->order + 2));
-}
-
-banp_cells banp_cells_take(const banp_full_shape *shape, int capacity, banp_arena *arena) {
-    banp_cells made = {0};
+banp_entries banp_entries_take(const banp_full_shape *shape, int capacity, banp_arena *arena) {
+    banp_entries made = {0};
     made.h = BANP_TAKE(arena, double, capacity * shape->order);
     made.readings = BANP_TAKE(arena, banp_reading, capacity);
-    made.dots = BANP_TAKE(arena, banp_bank, capacity * (shape->order + 2));
+    made.dots = BANP_TAKE(arena, banp_vec, capacity * (shape->order + 2));
     made.squares = made.dots + capacity;
     made.rows = made.squares + capacity;
     return made;
 }
 
-void banp_cells_append(const banp_full_shape *shape, const banp_full_trace *trace, int cell,
-                       banp_cells *some) {
+void banp_entries_append(const banp_full_shape *shape, const banp_full_trace *trace, int cell,
+                         banp_entries *some) {
     double *h = some->h + some->count * shape->order;
     some->readings[some->count++] =
         banp_full_read(shape, trace, cell / shape->outputs, cell % shape->outputs, h);
 }
 
-void banp_cells_project(const banp_member *member, const banp_full_shape *shape, const banp_full_bank *bank,
-                        const banp_cells *some) {
-    member->kernels->linalg->project(bank->numbers + shape->order, bank->numbers, shape->order, some->h,
+void banp_entries_project(const banp_member *member, const banp_full_shape *shape,
+                          const banp_full_factor *vec, const banp_entries *some) {
+    member->kernels->linalg->project(vec->numbers + shape->order, vec->numbers, shape->order, some->h,
                                      some->count, some->rows, some->dots, some->squares);
 }
 
-size_t banp_cells_spread_room(const banp_full_shape *shape) {
-    int order = banp_tiled(shape->outputs);
-    return BANP_ROOM(banp_bank, banp_packed_row(order) + 2 * (size_t)order);
-}
-
-bool banp_cells_spread(const banp_member *member, const banp_full_shape *shape, const banp_full_bank *bank,
-                       const banp_cells *some, const double *residuals, double sign, banp_bank *distance,
-                       banp_bank *log_root, banp_arena arena) {
+bool banp_entries_spread(const banp_member *member, const banp_full_shape *shape, const banp_full_factor *vec,
+                         const banp_entries *some, const double *residuals, double sign, banp_vec *distance,
+                         banp_vec *log_root, banp_arena arena) {
     const banp_linalg *linalg = member->kernels->linalg;
     int count = some->count, order = banp_tiled(count);
-    banp_bank *errors = BANP_TAKE(&arena, banp_bank, banp_packed_row(order) + 2 * (size_t)order);
-    banp_bank *noises = errors + order, *factor = noises + order;
-    memset(some->rows + count * shape->order, 0, (size_t)(order - count) * shape->order * sizeof(banp_bank));
+    banp_vec *errors = BANP_TAKE(&arena, banp_vec, banp_packed_row(order) + 2 * (size_t)order);
+    banp_vec *noises = errors + order, *factor = noises + order;
+    memset(some->rows + count * shape->order, 0, (size_t)(order - count) * shape->order * sizeof(banp_vec));
     for (int i = 0; i < order; i++) {
-        for (int k = 0; k < BANP_BANK; k++) {
+        for (int k = 0; k < BANP_VEC; k++) {
             errors[i].lane[k] = i < count ? residuals[i] - some->dots[i].lane[k] : 0;
-            noises[i].lane[k] = i < count ? bank->noise.lane[k] * some->readings[i].noise : 1;
+            noises[i].lane[k] = i < count ? vec->noise.lane[k] * some->readings[i].noise : 1;
         }
     }
     if (!linalg->factor_gram(some->rows, shape->order, sign, noises, order, factor, log_root))
@@ -58,7 +48,7 @@ bool banp_cells_spread(const banp_member *member, const banp_full_shape *shape, 
     linalg->solve(factor, order, errors, 1, 0);
     memset(distance, 0, sizeof *distance);
     for (int i = 0; i < count; i++)
-        for (int k = 0; k < BANP_BANK; k++)
+        for (int k = 0; k < BANP_VEC; k++)
             distance->lane[k] += errors[i].lane[k] * errors[i].lane[k];
     return true;
 }

@@ -8,15 +8,6 @@
 #define DRIFT_RATE 2.0F
 #define DRIFT_NOISE 0.5
 
-size_t banp_full_trace_room(const banp_network *network, int rows) {
-    banp_full_shape shape = banp_full_shape_of(network);
-    return BANP_ROOM(banp_term, (size_t)rows * (size_t)banp_full_term_limit(&shape)) + BANP_ROOM(int, rows) +
-           BANP_ROOM(float, rows) + BANP_ROOM(float, banp_matrix_size(rows, shape.hidden)) +
-           banp_mlp_room(&network->mlps[0], rows) +
-           BANP_ROOM(float, banp_matrix_size(rows, 2 * shape.outputs)) +
-           2 * BANP_ROOM(float, banp_matrix_size(rows, shape.blocks * shape.pairs));
-}
-
 static void expand_points(const banp_member *member, const banp_full_shape *shape, const float *x, int rows,
                           banp_full_trace *trace, banp_arena *arena) {
     size_t limit = (size_t)banp_full_term_limit(shape);
@@ -42,25 +33,25 @@ static void apply_basis(const banp_member *member, const banp_full_shape *shape,
 }
 
 /* The phases are the warped positions times the frequencies. */
-static void make_waves(const banp_member *member, const banp_full_shape *shape, int rows,
-                       banp_full_trace *trace, banp_arena *arena) {
-    int waves = shape->blocks * shape->pairs;
-    trace->sines = BANP_TAKE(arena, float, banp_matrix_size(rows, waves));
-    trace->cosines = BANP_TAKE(arena, float, banp_matrix_size(rows, waves));
-    if (waves == 0)
+static void make_fourier_features(const banp_member *member, const banp_full_shape *shape, int rows,
+                                  banp_full_trace *trace, banp_arena *arena) {
+    int fourier = shape->blocks * shape->pairs;
+    trace->sines = BANP_TAKE(arena, float, banp_matrix_size(rows, fourier));
+    trace->cosines = BANP_TAKE(arena, float, banp_matrix_size(rows, fourier));
+    if (fourier == 0)
         return;
     banp_product phases = {.m = rows,
-                           .n = waves,
+                           .n = fourier,
                            .k = shape->axes,
                            .a = trace->head + shape->warp_at,
                            .a_row = banp_padded((size_t)shape->head),
                            .a_column = 1,
                            .b = banp_full_tensor(member, BANP_FULL_FREQUENCY),
-                           .b_stride = banp_padded((size_t)waves),
+                           .b_stride = banp_padded((size_t)fourier),
                            .c = trace->sines,
-                           .c_stride = banp_padded((size_t)waves)};
+                           .c_stride = banp_padded((size_t)fourier)};
     member->kernels->product(&phases);
-    member->kernels->sincos(trace->sines, trace->sines, trace->cosines, banp_matrix_size(rows, waves));
+    member->kernels->sincos(trace->sines, trace->sines, trace->cosines, banp_matrix_size(rows, fourier));
 }
 
 banp_full_trace banp_full_forward(const banp_member *member, const banp_full_shape *shape, const float *x,
@@ -81,12 +72,12 @@ banp_full_trace banp_full_forward(const banp_member *member, const banp_full_sha
         member->kernels->exp(trace.head + banp_matrix_size(i, shape->head),
                              trace.scales + banp_matrix_size(i, 2 * shape->outputs),
                              2 * (size_t)shape->outputs);
-    make_waves(member, shape, rows, &trace, arena);
+    make_fourier_features(member, shape, rows, &trace, arena);
     return trace;
 }
 
-static void read_waves(const banp_full_shape *shape, const banp_full_trace *trace, int row,
-                       const float *loadings, double gain, double *h) {
+static void read_fourier_features(const banp_full_shape *shape, const banp_full_trace *trace, int row,
+                                  const float *loadings, double gain, double *h) {
     size_t at = banp_matrix_size(row, shape->blocks * shape->pairs);
     const float *sines = trace->sines + at, *cosines = trace->cosines + at;
     int pairs = shape->pairs;
@@ -120,6 +111,6 @@ banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace 
         factors[d] += d > 0 ? gain * loadings[d] : loadings[d];
         reading.mean += head[shape->shift_at + d] * factors[d];
     }
-    read_waves(shape, trace, row, loadings + shape->factors, gain, h + shape->first_wave);
+    read_fourier_features(shape, trace, row, loadings + shape->factors, gain, h + shape->first_fourier);
     return reading;
 }

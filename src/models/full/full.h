@@ -12,18 +12,18 @@
 
 /* The tensors, as a network's slots. */
 enum {
-    BANP_FULL_INPUTS,    /* [input_size, BANP_INPUT_FIELDS] */
-    BANP_FULL_AXES,      /* [axes, BANP_AXIS_KNOTS + knots] */
-    BANP_FULL_ROUNDING,  /* [outputs]: the std of the error that their rounding alone makes */
-    BANP_FULL_TO_HIDDEN, /* [basis, hidden] */
-    BANP_FULL_TO_HEAD,   /* [basis, head] */
-    BANP_FULL_FREQUENCY, /* [axes, blocks · pairs], in turns */
-    BANP_FULL_PITCH,     /* [latent]: how fast each entry's wave is, on a logarithmic scale */
-    BANP_FULL_SPECTRUM,  /* [latent]: the part of log s that the components share */
-    BANP_FULL_DECAY,     /* [2]: its terms in pitch and pitch² */
-    BANP_FULL_LADDER,    /* [BANP_LADDER_ROWS, components] */
-    BANP_FULL_VARIANCE,  /* [components, latent]: the rest of log s */
-    BANP_FULL_MEAN,      /* [components, latent] */
+    BANP_FULL_INPUTS,        /* [input_size, BANP_INPUT_FIELDS] */
+    BANP_FULL_AXES,          /* [axes, BANP_AXIS_KNOTS + knots] */
+    BANP_FULL_ROUNDING,      /* [outputs]: the std of the error that their rounding alone makes */
+    BANP_FULL_TO_HIDDEN,     /* [basis, hidden] */
+    BANP_FULL_TO_HEAD,       /* [basis, head] */
+    BANP_FULL_FREQUENCY,     /* [axes, blocks · pairs], in turns */
+    BANP_FULL_LOG_FREQUENCY, /* [latent]: how fast each entry's Fourier feature is, on a logarithmic scale */
+    BANP_FULL_SPECTRUM,      /* [latent]: the part of log s that the components share */
+    BANP_FULL_DECAY,         /* [2]: its terms in log frequency and pitch² */
+    BANP_FULL_SCALES,        /* [BANP_SCALE_ROWS, components] */
+    BANP_FULL_VARIANCE,      /* [components, latent]: the rest of log s */
+    BANP_FULL_MEAN,          /* [components, latent] */
     BANP_FULL_TENSORS
 };
 
@@ -48,22 +48,22 @@ enum {
     BANP_AXIS_KNOTS = BANP_AXIS_CYCLES + BANP_CYCLE_COUNT
 };
 
-/* An axis's rows of the basis: its rank, a sine and a cosine for each cycle, and then levels of hat
- * functions. */
-enum { BANP_ROW_RANK, BANP_ROW_CYCLES, BANP_ROW_HATS = BANP_ROW_CYCLES + 2 * BANP_CYCLE_COUNT };
+/* An axis's rows of the basis: its rank, a sine and a cosine for each cycle, and then levels of linear
+ * B-splines. */
+enum { BANP_ROW_RANK, BANP_ROW_CYCLES, BANP_ROW_SPLINES = BANP_ROW_CYCLES + 2 * BANP_CYCLE_COUNT };
 
 /* Every training point is within this distance of a knot. */
-#define BANP_KNOT_REACH (1.0F / 16)
+#define BANP_KNOT_RADIUS (1.0F / 16)
 
-/* What sets a component apart: terms of log s for the other entries, for the waves and in the pitch; log c;
- * and log π up to a constant. */
+/* What sets a component apart: terms of log s for the other entries, for the Fourier features and in the log
+ * frequency; log c; and log π up to a constant. */
 enum {
-    BANP_LADDER_FACTORS,
-    BANP_LADDER_WAVES,
-    BANP_LADDER_TILT,
-    BANP_LADDER_NOISE,
-    BANP_LADDER_WEIGHT,
-    BANP_LADDER_ROWS
+    BANP_SCALE_FACTORS,
+    BANP_SCALE_FOURIER,
+    BANP_SCALE_TILT,
+    BANP_SCALE_NOISE,
+    BANP_SCALE_WEIGHT,
+    BANP_SCALE_ROWS
 };
 
 /* Floors under v, c and s, which keep every matrix well inside double precision. */
@@ -72,10 +72,10 @@ enum {
 #define BANP_LEAST_VARIANCE 1e-10
 
 typedef struct banp_full_shape {
-    int inputs, outputs, axes, knots, hidden, components, banks;
+    int inputs, outputs, axes, knots, hidden, components, vecs;
     /* z is an offset and a drift for each output, the factors, then blocks of `pairs` cosines and as many
      * sines. Zeros in h fill it to `order`. */
-    int factors, blocks, pairs, first_factor, first_wave, latent, order;
+    int factors, blocks, pairs, first_factor, first_fourier, latent, order;
     /* The basis is the inputs, a constant, then `axis_rows` for each axis. */
     int axis_rows, basis;
     /* The head is the network's result. For each output it has a log noise, a log gain, a mean, and a loading
@@ -90,7 +90,7 @@ static inline const float *banp_full_tensor(const banp_member *member, int tenso
     return member->weights + member->network->slots[tensor];
 }
 
-/* The intervals in hat level 0, 1, … of an axis with so many knots; the last has them all. 0 past it. */
+/* The intervals in spline level 0, 1, … of an axis with so many knots; the last has them all. 0 past it. */
 int banp_full_level_intervals(int knots, int level);
 
 /* The most terms that a point has. */
@@ -114,7 +114,6 @@ typedef struct banp_full_trace {
     float *sines, *cosines; /* [rows, blocks · pairs] */
 } banp_full_trace;
 
-size_t banp_full_trace_room(const banp_network *network, int rows);
 banp_full_trace banp_full_forward(const banp_member *member, const banp_full_shape *shape, const float *x,
                                   int rows, banp_arena *arena);
 
@@ -126,16 +125,14 @@ typedef struct banp_reading {
 banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace *trace, int row, int output,
                             double *h);
 
-/* One bank of the prior. A lane past the last component has no weight. */
+/* One vec of the prior. A lane past the last component has no weight. */
 typedef struct banp_full_prior {
-    banp_bank *mean, *variance; /* [order] */
-    banp_bank noise, weight;
+    banp_vec *mean, *variance; /* [order] */
+    banp_vec noise, weight;
 } banp_full_prior;
 
-size_t banp_full_prior_room(const banp_full_shape *shape);
-
-/* Fills a prior whose two arrays the caller has set, in an arena of banp_full_prior_room. */
-void banp_full_prior_fill(const banp_member *member, const banp_full_shape *shape, int bank,
+/* Fills a prior whose two arrays the caller has set. */
+void banp_full_prior_fill(const banp_member *member, const banp_full_shape *shape, int vec,
                           banp_full_prior *prior, banp_arena arena);
 
 /* A reading falls in one of three bands, by its distance from the prior prediction: ordinary, far, or absurd.
@@ -148,7 +145,6 @@ typedef struct banp_full_gate {
     double noise;
 } banp_full_gate;
 
-size_t banp_full_gate_room(const banp_full_shape *shape);
 banp_full_gate banp_full_gate_start(const banp_full_shape *shape, banp_arena *arena);
 void banp_full_gate_add(const banp_full_shape *shape, const banp_full_prior *prior, banp_full_gate *gate);
 

@@ -1,17 +1,17 @@
 /* The sizes and tensors of a full-covariance model. */
 #include "models/full/full.h"
 
-/* Outputs past this many share the blocks of waves of the others. */
+/* Outputs past this many share the blocks of Fourier features of the others. */
 enum { MOST_BLOCKS = 4 };
 
 static void shape_latent(const banp_architecture *architecture, banp_full_shape *shape) {
     shape->factors = BANP_MAX(1, architecture->factors);
     shape->blocks = BANP_MIN(shape->outputs, MOST_BLOCKS);
     shape->first_factor = 2 * shape->outputs;
-    shape->first_wave = shape->first_factor + shape->factors;
-    int left = shape->axes ? BANP_MAX(0, architecture->latent_size - shape->first_wave) : 0;
+    shape->first_fourier = shape->first_factor + shape->factors;
+    int left = shape->axes ? BANP_MAX(0, architecture->latent_size - shape->first_fourier) : 0;
     shape->pairs = left / (2 * shape->blocks);
-    shape->latent = shape->first_wave + 2 * shape->blocks * shape->pairs;
+    shape->latent = shape->first_fourier + 2 * shape->blocks * shape->pairs;
     shape->order = banp_tiled(shape->latent);
 }
 
@@ -33,8 +33,8 @@ banp_full_shape banp_full_shape_of(const banp_network *network) {
                              .knots = BANP_MAX(2, architecture->knots),
                              .hidden = architecture->encoder.width[0],
                              .components = architecture->components,
-                             .banks = (architecture->components + BANP_BANK - 1) / BANP_BANK,
-                             .axis_rows = BANP_ROW_HATS};
+                             .vecs = (architecture->components + BANP_VEC - 1) / BANP_VEC,
+                             .axis_rows = BANP_ROW_SPLINES};
     for (int level = 0, intervals; (intervals = banp_full_level_intervals(shape.knots, level)) > 0; level++)
         shape.axis_rows += intervals + 1;
     shape.basis = 1 + shape.inputs + shape.axes * shape.axis_rows;
@@ -71,10 +71,10 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
         [BANP_FULL_TO_HIDDEN] = {"basis", "to_hidden", s.basis, s.hidden},
         [BANP_FULL_TO_HEAD] = {"basis", "to_head", s.basis, s.head},
         [BANP_FULL_FREQUENCY] = {"waves", "frequency", axes, BANP_MAX(1, s.blocks * s.pairs)},
-        [BANP_FULL_PITCH] = {"waves", "pitch", 1, s.latent},
+        [BANP_FULL_LOG_FREQUENCY] = {"waves", "pitch", 1, s.latent},
         [BANP_FULL_SPECTRUM] = {"prior", "spectrum", 1, s.latent},
         [BANP_FULL_DECAY] = {"prior", "decay", 1, 2},
-        [BANP_FULL_LADDER] = {"prior", "ladder", BANP_LADDER_ROWS, s.components},
+        [BANP_FULL_SCALES] = {"prior", "ladder", BANP_SCALE_ROWS, s.components},
         [BANP_FULL_VARIANCE] = {"prior", "log_variance", s.components, s.latent},
         [BANP_FULL_MEAN] = {"prior", "mean", s.components, s.latent}};
     for (int i = 0; i < BANP_FULL_TENSORS; i++) {
@@ -83,7 +83,7 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
                               .part = tensors[i].part,
                               .rows = tensors[i].rows,
                               .columns = tensors[i].columns,
-                              .rate = i >= BANP_FULL_TO_HIDDEN && i != BANP_FULL_PITCH};
+                              .rate = i >= BANP_FULL_TO_HIDDEN && i != BANP_FULL_LOG_FREQUENCY};
         network->slots[i] = banp_layout_add(layout, tensor).offset;
     }
     network->mlps[0] = lay_out_mlp(&network->architecture, &s, layout);

@@ -9,14 +9,14 @@
 /* Long episodes dwell on large contexts, so this share of them is cut into short pieces. */
 #define SHORT_SHARE 0.5
 #define SHORT_ROWS 6
-/* A bank with less of the posterior than this is left out of the backward pass. */
+/* A vec with less of the posterior than this is left out of the backward pass. */
 #define NEGLIGIBLE_WEIGHT 1e-5
 
 typedef struct workspace {
     const banp_pass *pass;
     banp_full_shape shape;
     double weight;
-    banp_full_prior *priors, *prior_deltas; /* [banks]; a delta's weight is the gradient in log π */
+    banp_full_prior *priors, *prior_deltas; /* [vecs]; a delta's weight is the gradient in log π */
     banp_full_gate gate;
 } workspace;
 
@@ -27,36 +27,17 @@ typedef struct readings {
     double *h, *e, *v;
 } readings;
 
-static size_t piece_room(const banp_full_shape *shape, int rows) {
-    size_t most = (size_t)banp_tiled(rows * shape->outputs), order = (size_t)shape->order;
-    size_t banks = (size_t)shape->banks, work = BANP_MAX(BANP_TILE * order, most * (2 * most + 1));
-    return 2 * BANP_ROOM(int, most) + 2 * BANP_ROOM(double, most *(order + 2)) +
-           BANP_ROOM(double, BANP_BANDS * shape->outputs) + BANP_ROOM(banp_evidence, banks) +
-           BANP_ROOM(banp_bank, banks) + banks * BANP_ROOM(banp_bank, banp_packed_row((int)most) + most) +
-           BANP_ROOM(banp_bank, work);
-}
-
-static size_t scratch_size(const banp_network *network, int episodes, int rows) {
-    (void)episodes;
-    banp_full_shape shape = banp_full_shape_of(network);
-    size_t priors = BANP_ROOM(banp_full_prior, 2 * shape.banks) +
-                    2 * (size_t)shape.banks * BANP_ROOM(banp_bank, 2 * shape.order);
-    return priors + banp_full_gate_room(&shape) + banp_full_prior_room(&shape) +
-           banp_full_trace_room(network, rows) + banp_full_backward_room(network, rows) +
-           piece_room(&shape, rows);
-}
-
 static void take_priors(workspace *work, banp_arena *arena) {
     const banp_full_shape *shape = &work->shape;
-    work->priors = BANP_TAKE(arena, banp_full_prior, 2 * shape->banks);
-    work->prior_deltas = work->priors + shape->banks;
+    work->priors = BANP_TAKE(arena, banp_full_prior, 2 * shape->vecs);
+    work->prior_deltas = work->priors + shape->vecs;
     work->gate = banp_full_gate_start(shape, arena);
-    for (int b = 0; b < 2 * shape->banks; b++) {
-        banp_bank *moments = BANP_TAKE(arena, banp_bank, 2 * shape->order);
+    for (int b = 0; b < 2 * shape->vecs; b++) {
+        banp_vec *moments = BANP_TAKE(arena, banp_vec, 2 * shape->order);
         memset(moments, 0, 2 * (size_t)shape->order * sizeof *moments);
         work->priors[b] = (banp_full_prior){.mean = moments, .variance = moments + shape->order};
     }
-    for (int b = 0; b < shape->banks; b++) {
+    for (int b = 0; b < shape->vecs; b++) {
         banp_full_prior_fill(&work->pass->member, shape, b, &work->priors[b], *arena);
         banp_full_gate_add(shape, &work->priors[b], &work->gate);
     }
@@ -111,15 +92,15 @@ static readings take_readings(const workspace *work, const banp_full_trace *trac
     return some;
 }
 
-/* Fills each bank's evidence and log π p(readings | component). Returns the log of their sum, or NaN. */
-static double weigh_banks(const workspace *work, const readings *some, banp_evidence *evidences,
-                          banp_bank *terms, banp_arena *arena) {
+/* Fills each vec's evidence and log π p(readings | component). Returns the log of their sum, or NaN. */
+static double component_evidence(const workspace *work, const readings *some, banp_evidence *evidences,
+                                 banp_vec *terms, banp_arena *arena) {
     const banp_full_shape *shape = &work->shape;
     int order = banp_tiled(some->count);
     double total[2] = {-INFINITY};
-    for (int b = 0; b < shape->banks; b++) {
+    for (int b = 0; b < shape->vecs; b++) {
         const banp_full_prior *prior = &work->priors[b];
-        banp_bank *numbers = BANP_TAKE(arena, banp_bank, banp_packed_row(order) + (size_t)order);
+        banp_vec *numbers = BANP_TAKE(arena, banp_vec, banp_packed_row(order) + (size_t)order);
         evidences[b] = (banp_evidence){.count = some->count,
                                        .width = shape->order,
                                        .h = some->h,
@@ -132,27 +113,27 @@ static double weigh_banks(const workspace *work, const readings *some, banp_evid
                                        .whitened = numbers};
         banp_arena scratch = *arena;
         if (!work->pass->member.kernels->linalg->evidence(
-                &evidences[b], BANP_TAKE(&scratch, banp_bank, BANP_TILE * shape->order)))
+                &evidences[b], BANP_TAKE(&scratch, banp_vec, BANP_TILE * shape->order)))
             return NAN;
-        for (int k = 0; k < BANP_BANK; k++)
+        for (int k = 0; k < BANP_VEC; k++)
             terms[b].lane[k] = log(prior->weight.lane[k]) + evidences[b].log_density.lane[k];
-        total[1] = banp_log_sum_exp(terms[b].lane, BANP_BANK);
+        total[1] = banp_log_sum_exp(terms[b].lane, BANP_VEC);
         total[0] = b ? banp_log_sum_exp(total, 2) : total[1];
     }
     return total[0];
 }
 
 /* Each component's gradient counts by its share of the posterior. */
-static void bank_backward(const workspace *work, int bank, const banp_evidence *evidence, banp_bank terms,
-                          double total, banp_evidence_deltas deltas, banp_arena arena) {
-    banp_full_prior *prior_deltas = &work->prior_deltas[bank];
+static void vec_backward(const workspace *work, int vec, const banp_evidence *evidence, banp_vec terms,
+                         double total, banp_evidence_deltas deltas, banp_arena arena) {
+    banp_full_prior *prior_deltas = &work->prior_deltas[vec];
     int order = banp_tiled(evidence->count);
     double share = 0;
-    for (int k = 0; k < BANP_BANK; k++) {
+    for (int k = 0; k < BANP_VEC; k++) {
         double posterior = exp(terms.lane[k] - total);
         share += posterior;
         terms.lane[k] = work->weight * posterior;
-        prior_deltas->weight.lane[k] += work->weight * (work->priors[bank].weight.lane[k] - posterior);
+        prior_deltas->weight.lane[k] += work->weight * (work->priors[vec].weight.lane[k] - posterior);
     }
     if (share < NEGLIGIBLE_WEIGHT)
         return;
@@ -160,7 +141,7 @@ static void bank_backward(const workspace *work, int bank, const banp_evidence *
     deltas.variance = prior_deltas->variance;
     deltas.noise = &prior_deltas->noise;
     work->pass->member.kernels->linalg->evidence_backward(
-        evidence, &terms, &deltas, BANP_TAKE(&arena, banp_bank, order * (2 * order + 1)));
+        evidence, &terms, &deltas, BANP_TAKE(&arena, banp_vec, order * (2 * order + 1)));
 }
 
 static double piece_loss(const workspace *work, const banp_full_trace *trace, const float *y, int first,
@@ -169,9 +150,9 @@ static double piece_loss(const workspace *work, const banp_full_trace *trace, co
     readings some = take_readings(work, trace, y, first, end, &arena);
     if (some.count == 0)
         return 0;
-    banp_evidence *evidences = BANP_TAKE(&arena, banp_evidence, shape->banks);
-    banp_bank *terms = BANP_TAKE(&arena, banp_bank, shape->banks);
-    double total = weigh_banks(work, &some, evidences, terms, &arena);
+    banp_evidence *evidences = BANP_TAKE(&arena, banp_evidence, shape->vecs);
+    banp_vec *terms = BANP_TAKE(&arena, banp_vec, shape->vecs);
+    double total = component_evidence(work, &some, evidences, terms, &arena);
     if (!isfinite(total))
         return -total;
     size_t most = (size_t)banp_tiled(some.count), order = (size_t)shape->order;
@@ -179,8 +160,8 @@ static double piece_loss(const workspace *work, const banp_full_trace *trace, co
     memset(deltas.h, 0, most * (order + 2) * sizeof(double));
     deltas.e = deltas.h + most * order;
     deltas.v = deltas.e + most;
-    for (int b = 0; b < shape->banks; b++)
-        bank_backward(work, b, &evidences[b], terms[b], total, deltas, arena);
+    for (int b = 0; b < shape->vecs; b++)
+        vec_backward(work, b, &evidences[b], terms[b], total, deltas, arena);
     for (int i = 0; i < some.count; i++) {
         banp_reading reading_deltas = {-deltas.e[i], deltas.v[i]};
         banp_full_read_backward(shape, trace, some.cells[i], some.h + i * order, deltas.h + i * order,
@@ -211,9 +192,9 @@ static double shard_loss(const banp_pass *pass, const banp_shard *shard, banp_ar
         loss += episode_loss(&work, episode, arena);
         rows += episode->context_count + episode->target_count;
     }
-    for (int b = 0; b < work.shape.banks; b++)
+    for (int b = 0; b < work.shape.vecs; b++)
         banp_full_prior_backward(pass, &work.shape, b, &work.priors[b], &work.prior_deltas[b]);
     return shard->weight * loss * shard->count / BANP_MAX(rows, 1);
 }
 
-const banp_objective banp_objective_full = {.scratch_size = scratch_size, .loss = shard_loss};
+const banp_objective banp_objective_full = {.loss = shard_loss};

@@ -10,39 +10,35 @@
 /* Two or more readings are no glitch once they are this share of an output's. */
 #define SUSTAINED_SHARE 0.33
 
-size_t banp_full_prior_room(const banp_full_shape *shape) {
-    return BANP_ROOM(float, banp_padded((size_t)shape->latent));
-}
-
 static void fill_lane(const banp_member *member, const banp_full_shape *shape, int component,
                       banp_full_prior *prior, float *row) {
     size_t stride = banp_padded((size_t)shape->components), at = banp_matrix_size(component, shape->latent);
-    const float *ladder = banp_full_tensor(member, BANP_FULL_LADDER) + component;
-    const float *pitch = banp_full_tensor(member, BANP_FULL_PITCH),
+    const float *scales = banp_full_tensor(member, BANP_FULL_SCALES) + component;
+    const float *log_frequency = banp_full_tensor(member, BANP_FULL_LOG_FREQUENCY),
                 *decay = banp_full_tensor(member, BANP_FULL_DECAY);
     const float *spectrum = banp_full_tensor(member, BANP_FULL_SPECTRUM);
     const float *own = banp_full_tensor(member, BANP_FULL_VARIANCE) + at;
     const float *mean = banp_full_tensor(member, BANP_FULL_MEAN) + at;
-    float slope = decay[0] + ladder[BANP_LADDER_TILT * stride], bend = decay[1];
-    float factors = ladder[BANP_LADDER_FACTORS * stride], waves = ladder[BANP_LADDER_WAVES * stride];
-    int lane = component % BANP_BANK;
-    for (int d = 0; d < shape->first_wave; d++)
+    float slope = decay[0] + scales[BANP_SCALE_TILT * stride], bend = decay[1];
+    float factors = scales[BANP_SCALE_FACTORS * stride], fourier = scales[BANP_SCALE_FOURIER * stride];
+    int lane = component % BANP_VEC;
+    for (int d = 0; d < shape->first_fourier; d++)
         row[d] = spectrum[d] + own[d] + factors;
-    for (int d = shape->first_wave; d < shape->latent; d++)
-        row[d] = spectrum[d] + own[d] + waves + (slope + bend * pitch[d]) * pitch[d];
+    for (int d = shape->first_fourier; d < shape->latent; d++)
+        row[d] = spectrum[d] + own[d] + fourier + (slope + bend * log_frequency[d]) * log_frequency[d];
     member->kernels->exp(row, row, (size_t)shape->latent);
     for (int d = 0; d < shape->latent; d++) {
         prior->variance[d].lane[lane] = row[d] + BANP_LEAST_VARIANCE;
         prior->mean[d].lane[lane] = mean[d];
     }
-    prior->noise.lane[lane] = expf(ladder[BANP_LADDER_NOISE * stride]) + BANP_LEAST_NOISE_FACTOR;
+    prior->noise.lane[lane] = expf(scales[BANP_SCALE_NOISE * stride]) + BANP_LEAST_NOISE_FACTOR;
 }
 
-void banp_full_prior_fill(const banp_member *member, const banp_full_shape *shape, int bank,
+void banp_full_prior_fill(const banp_member *member, const banp_full_shape *shape, int vec,
                           banp_full_prior *prior, banp_arena arena) {
-    const banp_bank zeros = {{0}}, ones = {{1, 1, 1, 1, 1, 1, 1, 1}};
+    const banp_vec zeros = {{0}}, ones = {{1, 1, 1, 1, 1, 1, 1, 1}};
     const float *logits =
-        banp_full_tensor(member, BANP_FULL_LADDER) + banp_matrix_size(BANP_LADDER_WEIGHT, shape->components);
+        banp_full_tensor(member, BANP_FULL_SCALES) + banp_matrix_size(BANP_SCALE_WEIGHT, shape->components);
     float *row = BANP_TAKE(&arena, float, banp_padded((size_t)shape->latent));
     memset(row, 0, banp_padded((size_t)shape->latent) * sizeof *row);
     for (int d = 0; d < shape->order; d++) {
@@ -55,17 +51,13 @@ void banp_full_prior_fill(const banp_member *member, const banp_full_shape *shap
     for (int k = 0; k < shape->components; k++) {
         double weight = expf(logits[k]);
         total += weight;
-        if (k / BANP_BANK != bank)
+        if (k / BANP_VEC != vec)
             continue;
         fill_lane(member, shape, k, prior, row);
-        prior->weight.lane[k % BANP_BANK] = weight;
+        prior->weight.lane[k % BANP_VEC] = weight;
     }
-    for (int k = 0; k < BANP_BANK; k++)
+    for (int k = 0; k < BANP_VEC; k++)
         prior->weight.lane[k] /= total;
-}
-
-size_t banp_full_gate_room(const banp_full_shape *shape) {
-    return BANP_ROOM(double, 2 * shape->order);
 }
 
 banp_full_gate banp_full_gate_start(const banp_full_shape *shape, banp_arena *arena) {
@@ -76,7 +68,7 @@ banp_full_gate banp_full_gate_start(const banp_full_shape *shape, banp_arena *ar
 }
 
 void banp_full_gate_add(const banp_full_shape *shape, const banp_full_prior *prior, banp_full_gate *gate) {
-    for (int k = 0; k < BANP_BANK; k++) {
+    for (int k = 0; k < BANP_VEC; k++) {
         double weight = prior->weight.lane[k];
         gate->noise += weight * prior->noise.lane[k];
         for (int d = 0; d < shape->latent; d++) {

@@ -1,32 +1,32 @@
-/* The origins of a full-covariance member's weights: the model that it is when the data say nothing. */
+/* The prior means of a full-covariance member's weights: the model that it is when the data say nothing. */
 #include "models/full/shrinkage.h"
 
-/* The waves of one axis are the odd harmonics of an interval this many times its range, so that its two ends
- * are free of each other. Many waves afford a tighter one, and reach higher. */
+/* The Fourier features of one axis are the odd harmonics of an interval this many times its range, so that
+ * its two ends are free of each other. Many Fourier features afford a tighter one, and reach higher. */
 #define WIDE_SPAN 1.5
 #define TIGHT_SPAN 1.3
 enum { MANY_PAIRS = 32 };
 
-typedef struct origin {
+typedef struct prior_mean {
     const banp_run *run;
-    const banp_survey *survey;
+    const banp_basis_fit *basis;
     const banp_network *network;
     banp_full_shape shape;
     float *weights;
-} origin;
+} prior_mean;
 
-static float *row_of(const origin *to, int tensor, int row, int width) {
+static float *row_of(const prior_mean *to, int tensor, int row, int width) {
     return to->weights + to->network->slots[tensor] + banp_matrix_size(row, width);
 }
 
-static float *loadings_of(const origin *to, int basis_row, int output) {
+static float *loadings_of(const prior_mean *to, int basis_row, int output) {
     return row_of(to, BANP_FULL_TO_HEAD, basis_row, to->shape.head) + to->shape.loading_at +
            output * to->shape.loadings;
 }
 
 /* The first factor is m plus its loading, so the loading that undoes the centring makes it a multiple of the
  * curve. */
-static void set_constants(const origin *to) {
+static void set_constants(const prior_mean *to) {
     const banp_full_shape *shape = &to->shape;
     float *head = row_of(to, BANP_FULL_TO_HEAD, shape->inputs, shape->head);
     for (int j = 0; j < shape->outputs; j++) {
@@ -43,7 +43,7 @@ static void set_constants(const origin *to) {
 }
 
 /* Where an axis's knots crowd together, things happen faster: its position then leans toward their rank. */
-static float rank_share(const banp_axis_survey *axis) {
+static float rank_share(const banp_axis_fit *axis) {
     float unevenness = 0, low = axis->knots[0], range = axis->knots[axis->knot_count - 1] - low;
     for (int i = 0; i < axis->knot_count; i++)
         unevenness = fmaxf(unevenness,
@@ -52,9 +52,9 @@ static float rank_share(const banp_axis_survey *axis) {
 }
 
 /* An axis sets its own position, and the loadings of a factor for a random slope. */
-static void set_axis(const origin *to, int a) {
+static void set_axis(const prior_mean *to, int a) {
     const banp_full_shape *shape = &to->shape;
-    const banp_axis_survey *axis = &to->survey->axes[a];
+    const banp_axis_fit *axis = &to->basis->axes[a];
     int rows[2] = {to->run->schema->inputs[axis->column].feature,
                    shape->inputs + 1 + a * shape->axis_rows + BANP_ROW_RANK};
     float shares[2] = {1 - rank_share(axis), rank_share(axis)};
@@ -66,65 +66,67 @@ static void set_axis(const origin *to, int a) {
     }
 }
 
-/* Points a wave mostly along one axis, and returns its angular frequency. */
-static double set_wave(const origin *to, int block, int pair, banp_random *random) {
+/* Points a Fourier feature mostly along one axis, and returns its angular frequency. */
+static double set_frequency(const prior_mean *to, int block, int pair, banp_random *random) {
     const banp_full_shape *shape = &to->shape;
-    int axes = shape->axes, waves = shape->blocks * shape->pairs, wave = block * shape->pairs + pair,
+    int axes = shape->axes, fourier = shape->blocks * shape->pairs, wave = block * shape->pairs + pair,
         turn = pair / axes;
     double span = axes > 1 ? 1 : shape->pairs >= MANY_PAIRS ? TIGHT_SPAN : WIDE_SPAN, squares = 0;
     double angular = (turn + 0.5 + (double)(pair % axes) / axes * 0.6) * BANP_PI / span;
     for (int a = 0; a < axes; a++) {
-        float *frequency = row_of(to, BANP_FULL_FREQUENCY, a, waves) + wave;
+        float *frequency = row_of(to, BANP_FULL_FREQUENCY, a, fourier) + wave;
         *frequency = a == (pair + block) % axes ? 1 : (float)(0.3 * banp_random_normal(random));
         squares += *frequency * *frequency;
     }
     for (int a = 0; a < axes; a++)
-        row_of(to, BANP_FULL_FREQUENCY, a, waves)[wave] *= (float)(angular / (2 * BANP_PI) / sqrt(squares));
+        row_of(to, BANP_FULL_FREQUENCY, a, fourier)[wave] *= (float)(angular / (2 * BANP_PI) / sqrt(squares));
     return angular;
 }
 
 /* The variances start as a Matérn spectrum, (1 + ω²/4)^(−3/2). */
-static void set_spectrum(const origin *to, banp_random *random) {
+static void set_spectrum(const prior_mean *to, banp_random *random) {
     const banp_full_shape *shape = &to->shape;
-    float *spectrum = row_of(to, BANP_FULL_SPECTRUM, 0, 0), *pitch = row_of(to, BANP_FULL_PITCH, 0, 0);
+    float *spectrum = row_of(to, BANP_FULL_SPECTRUM, 0, 0),
+          *log_frequency = row_of(to, BANP_FULL_LOG_FREQUENCY, 0, 0);
     for (int d = 0; d < shape->latent; d++)
-        spectrum[d] = d < shape->outputs        ? -5
-                      : d < shape->first_factor ? 0
-                      : d < shape->first_wave   ? -1
-                                                : -1.5F;
+        spectrum[d] = d < shape->outputs         ? -5
+                      : d < shape->first_factor  ? 0
+                      : d < shape->first_fourier ? -1
+                                                 : -1.5F;
     spectrum[shape->first_factor] = -3;
     row_of(to, BANP_FULL_DECAY, 0, 0)[0] = -3;
     for (int block = 0; block < shape->blocks; block++) {
-        float *cosines = pitch + shape->first_wave + 2 * block * shape->pairs,
+        float *cosines = log_frequency + shape->first_fourier + 2 * block * shape->pairs,
               *sines = cosines + shape->pairs;
         for (int pair = 0; pair < shape->pairs; pair++) {
-            double angular = set_wave(to, block, pair, random);
+            double angular = set_frequency(to, block, pair, random);
             cosines[pair] = sines[pair] = (float)(log1p(angular * angular / 4) / 2);
         }
     }
 }
 
-/* Amplitude and noise rise along the ladder, which gives heavy tails. The waves' share and slope alternate.
+/* Amplitude and noise rise along the component scales, which gives heavy tails. The Fourier features' share
+ * and slope alternate.
  */
-static void set_ladder(const origin *to) {
+static void set_scales(const prior_mean *to) {
     int count = to->shape.components;
     for (int k = 0; count > 1 && k < count; k++) {
         float rung = 1.2F * (2 * (float)k / (float)(count - 1) - 1);
-        row_of(to, BANP_FULL_LADDER, BANP_LADDER_FACTORS, count)[k] = rung / 2;
-        row_of(to, BANP_FULL_LADDER, BANP_LADDER_WAVES, count)[k] = rung + (k % 2 ? -0.5F : 0.5F);
-        row_of(to, BANP_FULL_LADDER, BANP_LADDER_TILT, count)[k] = k / 2 % 2 ? -0.4F : 0.4F;
-        row_of(to, BANP_FULL_LADDER, BANP_LADDER_NOISE, count)[k] = rung;
+        row_of(to, BANP_FULL_SCALES, BANP_SCALE_FACTORS, count)[k] = rung / 2;
+        row_of(to, BANP_FULL_SCALES, BANP_SCALE_FOURIER, count)[k] = rung + (k % 2 ? -0.5F : 0.5F);
+        row_of(to, BANP_FULL_SCALES, BANP_SCALE_TILT, count)[k] = k / 2 % 2 ? -0.4F : 0.4F;
+        row_of(to, BANP_FULL_SCALES, BANP_SCALE_NOISE, count)[k] = rung;
     }
 }
 
-void banp_full_origin(const banp_run *run, const banp_survey *survey, const banp_network *network,
-                      uint64_t seed, float *weights) {
-    origin to = {run, survey, network, banp_full_shape_of(network), weights};
+void banp_full_prior_mean(const banp_run *run, const banp_basis_fit *basis, const banp_network *network,
+                          uint64_t seed, float *weights) {
+    prior_mean to = {run, basis, network, banp_full_shape_of(network), weights};
     banp_random random = {seed};
-    banp_survey_write(survey, run->schema, network, weights);
+    banp_basis_fit_write(basis, run->schema, network, weights);
     set_constants(&to);
     for (int a = 0; a < to.shape.axes; a++)
         set_axis(&to, a);
     set_spectrum(&to, &random);
-    set_ladder(&to);
+    set_scales(&to);
 }

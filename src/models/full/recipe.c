@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { STREAM_SPLIT, STREAM_ORIGIN, STREAM_START, STREAM_FIT };
+enum { STREAM_SPLIT, STREAM_PRIOR_MEAN, STREAM_START, STREAM_FIT };
 enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300 };
 
 /* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
@@ -16,7 +16,7 @@ enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300 };
 /* The sizes for data with up to so many readings. */
 typedef struct tier {
     double readings;
-    int waves, factors, width, members, steps, episode_readings;
+    int fourier, factors, width, members, steps, episode_readings;
 } tier;
 
 static const tier tiers[] = {
@@ -45,20 +45,21 @@ static void choose(int *setting, int otherwise) {
         *setting = otherwise;
 }
 
-static void choose_architecture(const banp_run *run, const banp_survey *survey,
+static void choose_architecture(const banp_run *run, const banp_basis_fit *basis,
                                 banp_architecture *architecture) {
     const tier *size = tier_of(run);
     int outputs = run->schema->output_count;
-    architecture->axes = survey->axis_count;
-    architecture->knots = survey->most_knots;
-    int factors = BANP_MAX(size->factors, 1 + outputs + survey->axis_count);
+    architecture->axes = basis->axis_count;
+    architecture->knots = basis->most_knots;
+    int factors = BANP_MAX(size->factors, 1 + outputs + basis->axis_count);
     if (architecture->latent_size)
         factors = BANP_MAX(1, BANP_MIN(factors, architecture->latent_size / 2 - outputs));
     choose(&architecture->factors, factors);
-    int waves = outputs == 1 ? size->waves : BANP_MAX(BANP_MIN(size->waves, 64), 16 * BANP_MIN(outputs, 4));
+    int fourier =
+        outputs == 1 ? size->fourier : BANP_MAX(BANP_MIN(size->fourier, 64), 16 * BANP_MIN(outputs, 4));
     choose(&architecture->latent_size,
-           2 * outputs + architecture->factors + (survey->axis_count ? waves : 0));
-    choose(&architecture->components, BANP_BANK);
+           2 * outputs + architecture->factors + (basis->axis_count ? fourier : 0));
+    choose(&architecture->components, BANP_VEC);
     choose(&architecture->members, size->members);
     if (architecture->encoder.count == 0)
         architecture->encoder = (banp_widths){2, {size->width, size->width}};
@@ -70,7 +71,7 @@ static double step_work(const banp_run *run, const banp_settings *settings) {
     int outputs = run->schema->output_count;
     double rows = fmin(settings->context_max + 1, row_count(run) / (double)run->tasks.count),
            n = rows * outputs;
-    double algebra = n * n * (sizes->latent_size + n / 2) * sizes->components / BANP_BANK;
+    double algebra = n * n * (sizes->latent_size + n / 2) * sizes->components / BANP_VEC;
     double head = outputs * sizes->factors + sizes->encoder.width[0];
     double networks = rows * head * (32 * sizes->axes + sizes->encoder.width[0] / 4.0 + 10);
     return sizes->members * (settings->batch * (algebra + networks) + 12 * head * sizes->axes * sizes->knots);
@@ -85,11 +86,11 @@ static int choose_steps(const banp_run *run, const banp_settings *settings) {
 }
 
 /* With several outputs an episode has more readings, lest z explain them all and the noise go unseen. */
-static banp_settings choose_settings(const banp_run *run, const banp_survey *survey) {
+static banp_settings choose_settings(const banp_run *run, const banp_basis_fit *basis) {
     banp_settings settings = run->options->settings;
     int outputs = run->schema->output_count;
     int readings = tier_of(run)->episode_readings * BANP_MIN(BANP_MAX(4, 2 * outputs), 7) / 4;
-    choose_architecture(run, survey, &settings.architecture);
+    choose_architecture(run, basis, &settings.architecture);
     if (settings.context_max < 0)
         settings.context_max = BANP_MAX(settings.context_min, BANP_MAX(readings / outputs - 1, 3));
     choose(&settings.batch, 8);
@@ -132,11 +133,11 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model, int membe
     };
 }
 
-static banp_penalty_shares shares_of(const banp_run *run, const banp_fit *fit) {
+static banp_kl_shares shares_of(const banp_run *run, const banp_fit *fit) {
     double tasks = run->generator ? (double)fit->steps * fit->batch : (double)fit->training.count, used = 0;
     for (size_t t = 0; t < run->tasks.count; t++)
         used += fmin(fit->rule.row_max, (double)(run->tasks.offsets[t + 1] - run->tasks.offsets[t]));
-    return (banp_penalty_shares){(float)(1 / tasks), (float)(used / row_count(run) / tasks)};
+    return (banp_kl_shares){(float)(1 / tasks), (float)(used / row_count(run) / tasks)};
 }
 
 typedef struct ensemble {
@@ -145,7 +146,7 @@ typedef struct ensemble {
     size_t *order;
 } ensemble;
 
-static banp_status fit_members(banp_run *run, const banp_survey *survey, banp_model *model, ensemble *all,
+static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_model *model, ensemble *all,
                                banp_error *error) {
     const banp_settings *settings = &model->record->settings;
     int members = settings->architecture.members;
@@ -154,13 +155,13 @@ static banp_status fit_members(banp_run *run, const banp_survey *survey, banp_mo
     BANP_TRY(banp_folds_assign(run, settings->validation, member_seed(settings, STREAM_SPLIT, 0), all->fits,
                                members, &all->order, error));
     if (run->options->from)
-        BANP_TRY(banp_full_inherit(run, survey, model, error));
+        BANP_TRY(banp_full_inherit(run, basis, model, error));
     for (int member = 0; member < members; member++) {
         banp_fit *fit = &all->fits[member];
         if (!run->options->from)
-            banp_full_origin(run, survey, fit->network, member_seed(settings, STREAM_ORIGIN, member),
-                             fit->weights);
-        BANP_TRY(banp_full_weight_prior(run, survey, fit->network, shares_of(run, fit),
+            banp_full_prior_mean(run, basis, fit->network, member_seed(settings, STREAM_PRIOR_MEAN, member),
+                                 fit->weights);
+        BANP_TRY(banp_full_weight_prior(run, basis, fit->network, shares_of(run, fit),
                                         member_seed(settings, STREAM_START, member), fit->weights,
                                         &all->priors[member], error));
         fit->optimizer = banp_variational_start(&all->priors[member], fit->weights, fit->seed);
@@ -171,11 +172,11 @@ static banp_status fit_members(banp_run *run, const banp_survey *survey, banp_mo
     return BANP_OK;
 }
 
-static banp_status train_model(banp_run *run, const banp_survey *survey, const banp_settings *settings,
+static banp_status train_model(banp_run *run, const banp_basis_fit *basis, const banp_settings *settings,
                                banp_model **model, banp_error *error) {
     BANP_TRY(banp_model_create(run->schema, settings, model, error));
     ensemble all = {0};
-    banp_status status = fit_members(run, survey, *model, &all, error);
+    banp_status status = fit_members(run, basis, *model, &all, error);
     for (int member = 0; member < BANP_MAX_MEMBERS; member++)
         banp_weight_prior_free(&all.priors[member]);
     free(all.order);
@@ -186,12 +187,12 @@ banp_status banp_recipe_full(banp_run *run, banp_model **model, banp_error *erro
     if (run->options->settings.recipe == BANP_RECIPE_PAPER)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT,
                          "the paper's recipe goes with the aggregators ba and ma, not full");
-    banp_survey survey;
-    banp_status status = banp_survey_make(run, &survey, error);
+    banp_basis_fit basis;
+    banp_status status = banp_basis_fit_create(run, &basis, error);
     if (status == BANP_OK) {
-        banp_settings settings = choose_settings(run, &survey);
-        status = train_model(run, &survey, &settings, model, error);
+        banp_settings settings = choose_settings(run, &basis);
+        status = train_model(run, &basis, &settings, model, error);
     }
-    banp_survey_free(&survey);
+    banp_basis_fit_free(&basis);
     return status;
 }

@@ -16,10 +16,10 @@ typedef enum role { NOISE, GAIN, MEAN, FACTOR, BLOCK, WARP, SHIFT, ROLES } role;
 static const float role_variances[ROLES] = {0.1F, 0.1F, 1, 0.1F, 0.03F, 0.01F, 0.1F};
 static const float constant_variances[ROLES] = {9, 4, 4, 0.3F, 1, 0.01F, 4};
 
-/* Hat levels finer than this feed only the mean and the factors. */
+/* Spline levels finer than this feed only the mean and the factors. */
 enum { COARSE_INTERVALS = 16 };
 /* The prior's own weights are logarithms, and move faster. */
-#define PRIOR_PACE 3.0F
+#define PRIOR_RATE_SCALE 3.0F
 /* Independent posteriors overcharge weights that only work together: those of the factors, the hidden layers
  * and the frequencies. They bear this part of their KL term. Any less than all of it would let the mean fit
  * noise. */
@@ -29,7 +29,7 @@ typedef struct builder {
     banp_weight_prior *prior;
     const banp_network *network;
     banp_full_shape shape;
-    banp_penalty_shares shares;
+    banp_kl_shares shares;
     banp_random random;
     bool inherited;
     float *weights;
@@ -43,7 +43,7 @@ typedef struct area {
 
 typedef struct treatment {
     int group;
-    float pace, share;
+    float rate_scale, share;
     float jitter; /* the std of the random start */
 } treatment;
 
@@ -69,7 +69,7 @@ static void treat(builder *b, area where, treatment how) {
         for (int j = 0; j < where.columns; j++) {
             size_t at = where.offset + (size_t)i * where.stride + (size_t)j;
             b->prior->group[at] = how.group;
-            b->prior->pace[at] = how.pace;
+            b->prior->rate_scale[at] = how.rate_scale;
             b->prior->share[at] = how.share;
             if (how.jitter > 0 && !b->inherited)
                 b->weights[at] += how.jitter * (float)banp_random_normal(&b->random);
@@ -103,7 +103,7 @@ static role role_of(const banp_full_shape *shape, int column, int *own) {
     return loading < shape->factors ? FACTOR : BLOCK;
 }
 
-static void treat_head(builder *b, area head, source from, float pace, const float *variances) {
+static void treat_head(builder *b, area head, source from, float rate_scale, const float *variances) {
     int first[ROLES];
     for (int r = 0; r < ROLES; r++) {
         first[r] = b->prior->group_count;
@@ -113,22 +113,22 @@ static void treat_head(builder *b, area head, source from, float pace, const flo
     for (int column = 0; column < head.columns; column++) {
         int own;
         role r = role_of(&b->shape, column, &own);
-        float jitter = r == FACTOR && variances == role_variances ? 0.1F * sqrtf(from.scale) * pace : 0;
+        float jitter = r == FACTOR && variances == role_variances ? 0.1F * sqrtf(from.scale) * rate_scale : 0;
         if (from.roles & ROLE(r))
             treat(b, columns_of(head, column, 1),
-                  (treatment){first[r] + own, r == WARP ? pace / 10 : pace, share_of(b, from, r == FACTOR),
-                              jitter});
+                  (treatment){first[r] + own, r == WARP ? rate_scale / 10 : rate_scale,
+                              share_of(b, from, r == FACTOR), jitter});
     }
 }
 
 static void treat_basis_rows(builder *b, int first, int rows, source from) {
     const banp_full_shape *shape = &b->shape;
     bool constant = first == shape->inputs;
-    float pace = from.roles == OF_TASKS ? 1 : sqrtf(from.scale);
+    float rate_scale = from.roles == OF_TASKS ? 1 : sqrtf(from.scale);
     treat(b, rows_of(b, BANP_FULL_TO_HIDDEN, first, rows, shape->hidden),
-          (treatment){add_group(b, from.scale, true), pace, share_of(b, from, true),
+          (treatment){add_group(b, from.scale, true), rate_scale, share_of(b, from, true),
                       from.hidden_jitter / sqrtf((float)BANP_MAX(shape->axes, 1))});
-    treat_head(b, rows_of(b, BANP_FULL_TO_HEAD, first, rows, shape->head), from, pace,
+    treat_head(b, rows_of(b, BANP_FULL_TO_HEAD, first, rows, shape->head), from, rate_scale,
                constant ? constant_variances : role_variances);
 }
 
@@ -144,7 +144,7 @@ static void treat_inputs(builder *b, const banp_schema *schema) {
     treat_basis_rows(b, b->shape.inputs, 1, (source){1, true, 0.7F, WITHIN_TASKS | ROLE(SHIFT)});
 }
 
-static void treat_axis(builder *b, const banp_axis_survey *axis, int first) {
+static void treat_axis(builder *b, const banp_axis_fit *axis, int first) {
     source smooth = {1, false, 0.7F, WITHIN_TASKS};
     treat_basis_rows(b, first + BANP_ROW_RANK, 1, smooth);
     for (int i = 0; i < BANP_CYCLE_COUNT && axis->cycles[i] != 0; i++) {
@@ -152,7 +152,7 @@ static void treat_axis(builder *b, const banp_axis_survey *axis, int first) {
                         WITHIN_TASKS & ~ROLE(WARP)};
         treat_basis_rows(b, first + BANP_ROW_CYCLES + 2 * i, 2, cycle);
     }
-    first += BANP_ROW_HATS;
+    first += BANP_ROW_SPLINES;
     for (int level = 0, intervals; (intervals = banp_full_level_intervals(axis->knot_count, level)) > 0;
          level++) {
         float scale = fminf(1, 4 / (float)(intervals + 1));
@@ -182,38 +182,38 @@ static void treat_mlp(builder *b) {
 }
 
 static treatment of_prior(builder *b, float variance, bool learned) {
-    return (treatment){add_group(b, variance, learned), PRIOR_PACE, b->shares.of_tasks, 0};
+    return (treatment){add_group(b, variance, learned), PRIOR_RATE_SCALE, b->shares.of_tasks, 0};
 }
 
-/* The drifts keep their origin, since no training point has one. */
+/* The drifts keep their prior mean, since no training point has one. */
 static void treat_latent(builder *b) {
     const banp_full_shape *s = &b->shape;
     area spectrum = rows_of(b, BANP_FULL_SPECTRUM, 0, 1, s->latent),
          decay = rows_of(b, BANP_FULL_DECAY, 0, 1, 2);
     area mean = rows_of(b, BANP_FULL_MEAN, 0, s->components, s->latent);
     area variance = rows_of(b, BANP_FULL_VARIANCE, 0, s->components, s->latent);
-    int waves = s->latent - s->first_wave;
+    int fourier = s->latent - s->first_fourier;
     treatment each = of_prior(b, 2, false), own = of_prior(b, 0.3F, true);
     treat(b, columns_of(spectrum, 0, s->outputs), each);
     treat(b, columns_of(spectrum, s->first_factor, s->factors), each);
-    treat(b, columns_of(spectrum, s->first_wave, waves), of_prior(b, 0.3F, true));
+    treat(b, columns_of(spectrum, s->first_fourier, fourier), of_prior(b, 0.3F, true));
     treat(b, columns_of(variance, 0, s->outputs), own);
-    treat(b, columns_of(variance, s->first_factor, s->factors + waves), own);
+    treat(b, columns_of(variance, s->first_factor, s->factors + fourier), own);
     treat(b, columns_of(decay, 0, 1), each);
     treat(b, columns_of(decay, 1, 1), (treatment){add_group(b, 0.05F, false), 1, b->shares.of_tasks, 0});
     treat(b, columns_of(mean, s->first_factor, s->factors),
-          (treatment){add_group(b, 0.3F, true), PRIOR_PACE, b->shares.of_tasks, 0.1F});
-    treat(b, columns_of(mean, s->first_wave, waves),
+          (treatment){add_group(b, 0.3F, true), PRIOR_RATE_SCALE, b->shares.of_tasks, 0.1F});
+    treat(b, columns_of(mean, s->first_fourier, fourier),
           (treatment){add_group(b, 0.01F, true), 0.3F, b->shares.of_tasks, 0});
 }
 
-static void treat_ladder_and_waves(builder *b) {
+static void treat_scales_and_frequencies(builder *b) {
     const banp_full_shape *s = &b->shape;
     float turn = (float)(1 / (2 * BANP_PI));
-    treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_FACTORS, 2, s->components), of_prior(b, 0.3F, true));
-    treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_TILT, 1, s->components), of_prior(b, 0.3F, true));
-    treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_NOISE, 1, s->components), of_prior(b, 0.3F, true));
-    treat(b, rows_of(b, BANP_FULL_LADDER, BANP_LADDER_WEIGHT, 1, s->components),
+    treat(b, rows_of(b, BANP_FULL_SCALES, BANP_SCALE_FACTORS, 2, s->components), of_prior(b, 0.3F, true));
+    treat(b, rows_of(b, BANP_FULL_SCALES, BANP_SCALE_TILT, 1, s->components), of_prior(b, 0.3F, true));
+    treat(b, rows_of(b, BANP_FULL_SCALES, BANP_SCALE_NOISE, 1, s->components), of_prior(b, 0.3F, true));
+    treat(b, rows_of(b, BANP_FULL_SCALES, BANP_SCALE_WEIGHT, 1, s->components),
           (treatment){add_group(b, 0.5F, false), 1, b->shares.of_tasks, 0});
     treat(b, rows_of(b, BANP_FULL_FREQUENCY, 0, s->axes, s->blocks * s->pairs),
           (treatment){add_group(b, 0.1F * turn * turn, true), s->axes > 1 ? 5 * turn : turn,
@@ -226,20 +226,20 @@ static size_t most_groups(const banp_run *run, const banp_full_shape *shape) {
     return sources * (size_t)(ROLES + shape->outputs + shape->factors) + OTHER_GROUPS;
 }
 
-banp_status banp_full_weight_prior(const banp_run *run, const banp_survey *survey,
-                                   const banp_network *network, banp_penalty_shares shares, uint64_t seed,
+banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *basis,
+                                   const banp_network *network, banp_kl_shares shares, uint64_t seed,
                                    float *weights, banp_weight_prior *prior, banp_error *error) {
     builder b = {prior,  network, banp_full_shape_of(network), shares, {seed}, run->options->from != NULL,
                  weights};
     BANP_TRY(banp_weight_prior_create(run->kernels, network->weight_count, most_groups(run, &b.shape), prior,
                                       error));
-    memcpy(prior->origin, weights, network->weight_count * sizeof *weights);
+    memcpy(prior->prior_mean, weights, network->weight_count * sizeof *weights);
     treat_inputs(&b, run->schema);
     for (int a = 0; a < b.shape.axes; a++)
-        treat_axis(&b, &survey->axes[a], b.shape.inputs + 1 + a * b.shape.axis_rows);
+        treat_axis(&b, &basis->axes[a], b.shape.inputs + 1 + a * b.shape.axis_rows);
     treat_mlp(&b);
     treat_latent(&b);
-    treat_ladder_and_waves(&b);
+    treat_scales_and_frequencies(&b);
     /* If a component's own weights moved first, it would take every task and leave the others untrained. */
     prior->late_first = network->slots[BANP_FULL_VARIANCE];
     prior->late_end = network->slots[BANP_FULL_MEAN] + banp_matrix_size(b.shape.components, b.shape.latent);

@@ -7,23 +7,23 @@
 
 /* The share of a weight's KL term that one episode bears. A weight that describes whole tasks has only as
  * many observations as there are tasks; the others have rows. */
-typedef struct banp_penalty_shares {
+typedef struct banp_kl_shares {
     float of_tasks, of_rows;
-} banp_penalty_shares;
+} banp_kl_shares;
 
-/* Writes the origins: a plain Gaussian process with a random offset, slope and multiple of the mean, at a
+/* Writes the prior means: a plain Gaussian process with a random offset, slope and multiple of the mean, at a
  * ladder of amplitudes, length scales and noise levels. */
-void banp_full_origin(const banp_run *run, const banp_survey *survey, const banp_network *network,
-                      uint64_t seed, float *weights);
+void banp_full_prior_mean(const banp_run *run, const banp_basis_fit *basis, const banp_network *network,
+                          uint64_t seed, float *weights);
 
-/* The origins of every member are the functions of the model that the run continues from. */
-banp_status banp_full_inherit(const banp_run *run, const banp_survey *survey, banp_model *model,
+/* The prior means of every member are the functions of the model that the run continues from. */
+banp_status banp_full_inherit(const banp_run *run, const banp_basis_fit *basis, banp_model *model,
                               banp_error *error);
 
-/* Creates a prior around the origins in `weights`. Unless they were inherited, it then moves them at random
- * to where training starts. Free the prior even if this fails. */
-banp_status banp_full_weight_prior(const banp_run *run, const banp_survey *survey,
-                                   const banp_network *network, banp_penalty_shares shares, uint64_t seed,
+/* Creates a prior around the prior means in `weights`. Unless they were inherited, it then moves them at
+ * random to where training starts. Free the prior even if this fails. */
+banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *basis,
+                                   const banp_network *network, banp_kl_shares shares, uint64_t seed,
                                    float *weights, banp_weight_prior *prior, banp_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* Summing readings into the state of a full-covariance model. */
+/* Summing readings into the statistics of a full-covariance model. */
 #include "models/full/conditioning.h"
 
 void banp_full_sum_reading(const banp_member *member, const banp_full_shape *shape, const double *h,
@@ -15,31 +15,25 @@ void banp_full_sum_reading(const banp_member *member, const banp_full_shape *sha
 banp_full_gate banp_full_gate_of(const banp_member *member, const banp_full_shape *shape, banp_arena *arena) {
     banp_full_gate gate = banp_full_gate_start(shape, arena);
     banp_arena scratch = *arena;
-    banp_bank *moments = BANP_TAKE(&scratch, banp_bank, 2 * shape->order);
+    banp_vec *moments = BANP_TAKE(&scratch, banp_vec, 2 * shape->order);
     banp_full_prior prior = {.mean = moments, .variance = moments + shape->order};
-    for (int bank = 0; bank < shape->banks; bank++) {
-        banp_full_prior_fill(member, shape, bank, &prior, scratch);
+    for (int vec = 0; vec < shape->vecs; vec++) {
+        banp_full_prior_fill(member, shape, vec, &prior, scratch);
         banp_full_gate_add(shape, &prior, &gate);
     }
     return gate;
 }
 
-size_t banp_full_add_room(const banp_network *network, int rows) {
-    banp_full_shape shape = banp_full_shape_of(network);
-    size_t prior = BANP_ROOM(banp_bank, 2 * shape.order) + banp_full_prior_room(&shape);
-    size_t readings = banp_full_trace_room(network, rows) + BANP_ROOM(double, shape.order);
-    return banp_full_gate_room(&shape) + BANP_MAX(prior, readings);
-}
-
-/* A belief can be updated only while it follows the ordinary readings alone: others loosen its prior. */
-bool banp_full_add(const banp_member *member, banp_points points, double weight, double *state, void *belief,
-                   banp_arena arena) {
+/* A factored posterior can be updated only while it follows the ordinary readings alone: others loosen its
+ * prior. */
+bool banp_full_add(const banp_member *member, banp_points points, double weight, double *stats,
+                   void *factored, banp_arena arena) {
     banp_full_shape shape = banp_full_shape_of(member->network);
     banp_full_sums at = banp_full_sums_of(&shape);
     banp_full_gate gate = banp_full_gate_of(member, &shape, &arena);
     banp_full_trace trace = banp_full_forward(member, &shape, points.x, points.count, &arena);
     double *h = BANP_TAKE(&arena, double, shape.order);
-    bool updates = belief && weight == 1 && banp_full_bank_at(&shape, belief, 0)->bands == 1;
+    bool updates = factored && weight == 1 && banp_full_factor_at(&shape, factored, 0)->bands == 1;
     for (int cell = 0; cell < points.count * shape.outputs; cell++) {
         if (isnan(points.y[cell]))
             continue;
@@ -47,13 +41,13 @@ bool banp_full_add(const banp_member *member, banp_points points, double weight,
         banp_reading reading = banp_full_read(&shape, &trace, cell / shape.outputs, output, h);
         double residual = points.y[cell] - reading.mean;
         int band = banp_full_band(&shape, &gate, h, residual, reading.noise);
-        double *block = state + (size_t)band * at.size;
+        double *block = stats + (size_t)band * at.size;
         banp_full_sum_reading(member, &shape, h, output, residual, reading.noise, weight, block);
         if (band > 0)
             block[at.strayed + output] += weight * residual * residual;
         else if (updates)
             banp_full_update(member, &shape, h, residual, reading.noise, banp_full_count(&shape, block),
-                             belief, arena);
+                             factored, arena);
     }
-    return updates && banp_full_bands_followed(state + at.counts, at.size, shape.outputs) == 1;
+    return updates && banp_full_bands_followed(stats + at.counts, at.size, shape.outputs) == 1;
 }

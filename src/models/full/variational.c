@@ -13,7 +13,7 @@ enum { NOISE_PLACES = 1 << 14, WARM_UP_STEPS = 20, STEPS_PER_SCALING = 8, NOISE_
 #define START_SPREAD 0.003F
 #define SPREAD_RATE 0.05
 /* The KL term grows over this share of the steps, so that nothing is pruned before it has been tried. */
-#define PENALTY_WARM_UP 0.2
+#define KL_WARM_UP 0.2
 #define LATE_WARM_UP 0.3
 /* Each τ² counts one more weight, of this share of its starting variance. */
 #define SCALE_ANCHOR 0.01F
@@ -31,22 +31,22 @@ banp_status banp_weight_prior_create(const banp_kernels *kernels, size_t count, 
                                      banp_weight_prior *prior, banp_error *error) {
     *prior = (banp_weight_prior){.kernels = kernels,
                                  .count = count,
-                                 .origin = banp_allocate(4 * count + NOISE_PLACES, sizeof(float)),
+                                 .prior_mean = banp_allocate(4 * count + NOISE_PLACES, sizeof(float)),
                                  .group = banp_allocate(count, sizeof(int)),
                                  .groups = banp_allocate(groups + 1, sizeof(banp_weight_group)),
                                  .group_count = 1,
                                  .state = banp_allocate(state_size(count, groups + 1), sizeof(float))};
-    if (!prior->origin || !prior->group || !prior->groups || !prior->state)
+    if (!prior->prior_mean || !prior->group || !prior->groups || !prior->state)
         return BANP_FAIL_MEMORY(error);
-    prior->pace = prior->origin + count;
-    prior->share = prior->pace + count;
+    prior->rate_scale = prior->prior_mean + count;
+    prior->share = prior->rate_scale + count;
     prior->noise = prior->share + count;
     prior->groups[0].variance = 1;
     return BANP_OK;
 }
 
 void banp_weight_prior_free(banp_weight_prior *prior) {
-    free(prior->origin);
+    free(prior->prior_mean);
     free(prior->group);
     free(prior->groups);
     free(prior->state);
@@ -96,8 +96,8 @@ static void update_range(const banp_weight_prior *prior, banp_variational_step p
     plan.noise += first;
     plan.next_noise += first;
     plan.weights += first;
-    plan.origin = prior->origin + first;
-    plan.pace = prior->pace + first;
+    plan.prior_mean = prior->prior_mean + first;
+    plan.rate_scale = prior->rate_scale + first;
     plan.share = prior->share + first;
     plan.precision = state + PRECISION * count;
     plan.offset = state + OFFSET * count;
@@ -121,7 +121,7 @@ static void update(const banp_fit *fit, int step, float *gradient, float norm, f
         .beta2 = (float)BETA2,
         .unbias1 = (float)(1 / (1 - pow(BETA1, step + 1))),
         .unbias2 = (float)(1 / (1 - pow(BETA2, step + 1))),
-        .penalty = (float)fmin(1, done / PENALTY_WARM_UP),
+        .kl_weight = (float)fmin(1, done / KL_WARM_UP),
         .jitter = step + 1 < fit->steps,
         .gradient = gradient,
         .noise = noise_at(fit, prior, step),
@@ -131,7 +131,7 @@ static void update(const banp_fit *fit, int step, float *gradient, float norm, f
     update_range(prior, plan, state, prior->late_end, count);
     plan.rate *= (float)fmin(1, done / LATE_WARM_UP);
     update_range(prior, plan, state, prior->late_first, prior->late_end);
-    if (done > PENALTY_WARM_UP / 2 && step % STEPS_PER_SCALING == 0)
+    if (done > KL_WARM_UP / 2 && step % STEPS_PER_SCALING == 0)
         rescale_groups(prior, state);
 }
 
@@ -141,8 +141,8 @@ banp_own_optimizer banp_variational_start(const banp_weight_prior *prior, const 
     banp_random random = banp_random_stream(seed, NOISE_STREAM);
     prior->kernels->normal(&random, prior->noise, count + NOISE_PLACES);
     for (size_t i = 0; i < count; i++) {
-        prior->state[OFFSET * count + i] = weights[i] - prior->origin[i];
-        prior->state[SPREAD * count + i] = START_SPREAD * prior->pace[i];
+        prior->state[OFFSET * count + i] = weights[i] - prior->prior_mean[i];
+        prior->state[SPREAD * count + i] = START_SPREAD * prior->rate_scale[i];
         prior->state[PRECISION * count + i] = 1 / prior->groups[prior->group[i]].variance;
     }
     return (banp_own_optimizer){update, prior->state, state_size(count, (size_t)prior->group_count), prior};

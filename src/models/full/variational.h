@@ -1,9 +1,9 @@
 /* Variational training, which needs no early stop and no tuned penalty.
  *
- * A weight is origin + offset + spread · ε, with a fresh normal ε at each step. Its prior is N(origin, τ²),
- * where a group of weights shares τ². The loss gains the KL divergence from that prior, and τ² follows the
- * group's mean of offset² + spread², which maximises the bound on the evidence. So a group that the data do
- * not need shrinks to its origin. The model keeps the means. */
+ * A weight is prior mean + offset + spread · ε, with a fresh normal ε at each step. Its prior is N(prior
+ * mean, τ²), where a group of weights shares τ². The loss gains the KL divergence from that prior, and τ²
+ * follows the group's mean of offset² + spread², which maximises the bound on the evidence. So a group that
+ * the data do not need shrinks to its prior mean. The model keeps the means. */
 #ifndef BANP_MODELS_FULL_VARIATIONAL_H
 #define BANP_MODELS_FULL_VARIATIONAL_H
 
@@ -17,10 +17,10 @@ typedef struct banp_weight_group {
 /* The prior of one member's weights, and the state of their optimiser. */
 typedef struct banp_weight_prior {
     const banp_kernels *kernels;
-    size_t count;  /* of weights */
-    float *origin; /* like the next three, one for each weight */
-    float *pace;   /* a factor on the learning rate; 0 keeps a weight at its origin */
-    float *share;  /* of its KL term that one episode bears */
+    size_t count;      /* of weights */
+    float *prior_mean; /* like the next three, one for each weight */
+    float *rate_scale; /* a factor on the learning rate; 0 keeps a weight at its prior mean */
+    float *share;      /* of its KL term that one episode bears */
     int *group;
     banp_weight_group *groups; /* the first holds the weights that do not move */
     int group_count;

@@ -10,17 +10,6 @@ int banp_encoded_rows(const banp_network *network, const banp_episode *episode) 
     return episode->context_count + (encodes_targets(network) ? episode->target_count : 0);
 }
 
-size_t banp_aggregation_room(const banp_network *network, int views, int rows) {
-    int sets = 2 * views, most = BANP_MAX(rows, sets);
-    size_t backward = 0;
-    for (int index = BANP_ENCODER; index <= BANP_LATENT_VARIANCE; index++)
-        backward = BANP_MAX(backward, banp_mlp_backward_room(&network->mlps[index], most));
-    size_t term_deltas =
-        BANP_MAX_TERMS * BANP_ROOM(float, banp_matrix_size(rows, network->architecture.latent_size));
-    return BANP_ROOM(banp_span, sets) + banp_encoding_room(network, rows) +
-           2 * banp_latent_room(network, sets) + term_deltas + backward;
-}
-
 static banp_span *list_spans(const banp_network *network, const banp_shard *shard, int sets,
                              banp_arena *arena) {
     banp_span *spans = BANP_TAKE(arena, banp_span, sets);
@@ -51,7 +40,7 @@ static banp_encoding encode(const banp_member *member, const banp_shard *shard, 
         banp_encoder_rows(network, points, next);
         next += (size_t)points.count * rows.stride;
     }
-    return banp_pool_of(network)->encode(member, rows, arena);
+    return banp_aggregator_of(network)->encode(member, rows, arena);
 }
 
 static void sum_terms(const banp_member *member, banp_aggregation *aggregation) {
@@ -59,7 +48,7 @@ static void sum_terms(const banp_member *member, banp_aggregation *aggregation) 
     for (int set = 0; set < aggregation->sums.set_count; set++) {
         banp_span span = aggregation->spans[set];
         aggregation->sums.counts[set] = (float)span.count;
-        for (int term = 0; term < banp_pool_of(member->network)->term_count; term++) {
+        for (int term = 0; term < banp_aggregator_of(member->network)->term_count; term++) {
             const float *first = aggregation->encoding.terms[term] + banp_matrix_size(span.first, size);
             banp_add_column_sums(member->kernels, banp_padded_rows(first, span.count, size), size,
                                  aggregation->sums.terms[term] + banp_matrix_size(set, size));
@@ -75,7 +64,7 @@ banp_aggregation banp_aggregate(const banp_member *member, const banp_shard *sha
     aggregation.encoding = encode(member, shard, arena);
     aggregation.sums = banp_sums_take(network, sets, arena);
     sum_terms(member, &aggregation);
-    aggregation.latent = banp_pool_of(network)->infer(member, &aggregation.sums, arena);
+    aggregation.latent = banp_aggregator_of(network)->infer(member, &aggregation.sums, arena);
     size_t floats = banp_matrix_size(sets, network->architecture.latent_size);
     aggregation.deltas.mean = BANP_TAKE_ZEROED(arena, float, floats);
     aggregation.deltas.log_variance = BANP_TAKE_ZEROED(arena, float, floats);
@@ -109,11 +98,11 @@ static float *spread_over_points(const banp_member *member, const banp_aggregati
 
 void banp_aggregate_backward(const banp_pass *pass, const banp_aggregation *aggregation, banp_arena arena) {
     const banp_network *network = pass->member.network;
-    const banp_pool_backward *backward = banp_pool_backward_of(network);
+    const banp_aggregator_backward *backward = banp_aggregator_backward_of(network);
     banp_sums sum_deltas = banp_sums_take(network, aggregation->sums.set_count, &arena);
     backward->infer(pass, &aggregation->sums, &aggregation->latent, &aggregation->deltas, &sum_deltas, arena);
     float *term_deltas[BANP_MAX_TERMS];
-    for (int term = 0; term < banp_pool_of(network)->term_count; term++)
+    for (int term = 0; term < banp_aggregator_of(network)->term_count; term++)
         term_deltas[term] = spread_over_points(&pass->member, aggregation, sum_deltas.terms[term], &arena);
     backward->encode(pass, &aggregation->encoding, term_deltas, arena);
 }

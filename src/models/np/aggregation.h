@@ -29,7 +29,6 @@ static inline int banp_views_per_episode(const banp_shard *shard) {
 int banp_encoded_rows(const banp_network *network, const banp_episode *episode);
 
 /* The arena for both passes. */
-size_t banp_aggregation_room(const banp_network *network, int views, int rows);
 
 banp_aggregation banp_aggregate(const banp_member *member, const banp_shard *shard, banp_arena *arena);
 void banp_aggregate_backward(const banp_pass *pass, const banp_aggregation *aggregation, banp_arena arena);

@@ -1,7 +1,7 @@
 #include "models/np/aggregator.h"
 
-void banp_pool_lay_out_mlp(banp_network *network, int index, const char *name, const banp_widths *hidden,
-                           banp_layout *layout) {
+void banp_aggregator_lay_out_mlp(banp_network *network, int index, const char *name,
+                                 const banp_widths *hidden, banp_layout *layout) {
     const banp_architecture *architecture = &network->architecture;
     bool reads_points = index == BANP_ENCODER || index == BANP_ENCODER_VARIANCE;
     banp_mlp_shape shape = {.name = name,
@@ -27,21 +27,8 @@ void banp_encoder_rows(const banp_network *network, banp_points points, float *r
 
 banp_sums banp_sums_take(const banp_network *network, int sets, banp_arena *arena) {
     banp_sums sums = {.set_count = sets, .counts = BANP_TAKE_ZEROED(arena, float, sets)};
-    for (int term = 0; term < banp_pool_of(network)->term_count; term++)
+    for (int term = 0; term < banp_aggregator_of(network)->term_count; term++)
         sums.terms[term] =
             BANP_TAKE_ZEROED(arena, float, banp_matrix_size(sets, network->architecture.latent_size));
     return sums;
-}
-
-size_t banp_encoding_room(const banp_network *network, int points) {
-    return BANP_ROOM(float, (size_t)points *banp_encoder_inputs(network)) +
-           banp_mlp_room(&network->mlps[BANP_ENCODER], points) +
-           banp_mlp_room(&network->mlps[BANP_ENCODER_VARIANCE], points);
-}
-
-size_t banp_latent_room(const banp_network *network, int sets) {
-    size_t matrix = BANP_ROOM(float, banp_matrix_size(sets, network->architecture.latent_size));
-    return BANP_ROOM(float, sets) + (BANP_MAX_TERMS + 2) * matrix +
-           banp_mlp_room(&network->mlps[BANP_LATENT_MEAN], sets) +
-           banp_mlp_room(&network->mlps[BANP_LATENT_VARIANCE], sets);
 }

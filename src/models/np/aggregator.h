@@ -50,7 +50,7 @@ static inline banp_divergence banp_gaussian_divergence(float q_mean, float q_log
     return divergence;
 }
 
-typedef struct banp_pool {
+typedef struct banp_aggregator_rules {
     int term_count;
     void (*lay_out)(banp_network *network, banp_layout *layout);
     banp_encoding (*encode)(const banp_member *member, banp_rows points, banp_arena *arena);
@@ -58,14 +58,14 @@ typedef struct banp_pool {
     /* Whether some set of points has these sums[term_count, d_z]. NULL if any finite ones will do. */
     bool (*is_possible)(const double *sums, int latent_size);
     /* The share of encoded point `row` in a set of `count` points with this log-variance. */
-    double (*weigh)(const banp_encoding *encoding, int row, const float *log_variance, int latent_size,
-                    double count);
-} banp_pool;
+    double (*influence)(const banp_encoding *encoding, int row, const float *log_variance, int latent_size,
+                        double count);
+} banp_aggregator_rules;
 
-extern const banp_pool banp_pool_ba, banp_pool_ma;
+extern const banp_aggregator_rules banp_aggregator_ba, banp_aggregator_ma;
 
-static inline const banp_pool *banp_pool_of(const banp_network *network) {
-    return network->architecture.aggregator == BANP_AGGREGATOR_MA ? &banp_pool_ma : &banp_pool_ba;
+static inline const banp_aggregator_rules *banp_aggregator_of(const banp_network *network) {
+    return network->architecture.aggregator == BANP_AGGREGATOR_MA ? &banp_aggregator_ma : &banp_aggregator_ba;
 }
 
 /* An encoder reads x, y and, with several outputs, a flag for each that is present. */
@@ -74,8 +74,8 @@ static inline int banp_encoder_inputs(const banp_network *network) {
 }
 
 /* Lays out mlps[index] as a network with d_z outputs. */
-void banp_pool_lay_out_mlp(banp_network *network, int index, const char *name, const banp_widths *hidden,
-                           banp_layout *layout);
+void banp_aggregator_lay_out_mlp(banp_network *network, int index, const char *name,
+                                 const banp_widths *hidden, banp_layout *layout);
 
 /* rows[points.count, banp_encoder_inputs] */
 void banp_encoder_rows(const banp_network *network, banp_points points, float *rows);
@@ -84,7 +84,5 @@ void banp_encoder_rows(const banp_network *network, banp_points points, float *r
 banp_sums banp_sums_take(const banp_network *network, int sets, banp_arena *arena);
 
 /* The arena for encoder rows and `encode`, and that for sums and `infer`. */
-size_t banp_encoding_room(const banp_network *network, int points);
-size_t banp_latent_room(const banp_network *network, int sets);
 
 #endif

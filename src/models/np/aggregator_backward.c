@@ -67,7 +67,7 @@ static void ma_encode(const banp_pass *pass, const banp_encoding *encoding, floa
                       NULL, arena);
 }
 
-const banp_pool_backward *banp_pool_backward_of(const banp_network *network) {
-    static const banp_pool_backward ba = {ba_infer, ba_encode}, ma = {ma_infer, ma_encode};
-    return banp_pool_of(network) == &banp_pool_ma ? &ma : &ba;
+const banp_aggregator_backward *banp_aggregator_backward_of(const banp_network *network) {
+    static const banp_aggregator_backward ba = {ba_infer, ba_encode}, ma = {ma_infer, ma_encode};
+    return banp_aggregator_of(network) == &banp_aggregator_ma ? &ma : &ba;
 }

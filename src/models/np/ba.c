@@ -1,9 +1,9 @@
 #include "models/np/ba.h"
 
 static void lay_out(banp_network *network, banp_layout *layout) {
-    banp_pool_lay_out_mlp(network, BANP_ENCODER, "encoder", &network->architecture.encoder, layout);
-    banp_pool_lay_out_mlp(network, BANP_ENCODER_VARIANCE, "encoder_variance",
-                          &network->architecture.encoder_variance, layout);
+    banp_aggregator_lay_out_mlp(network, BANP_ENCODER, "encoder", &network->architecture.encoder, layout);
+    banp_aggregator_lay_out_mlp(network, BANP_ENCODER_VARIANCE, "encoder_variance",
+                                &network->architecture.encoder_variance, layout);
 }
 
 /* The terms take the place of the networks' outputs, log v and r. */
@@ -48,8 +48,8 @@ static bool is_possible(const double *sums, int latent_size) {
 }
 
 /* The mean of var_z / v_n over the dimensions. */
-static double weigh(const banp_encoding *encoding, int row, const float *log_variance, int latent_size,
-                    double count) {
+static double influence(const banp_encoding *encoding, int row, const float *log_variance, int latent_size,
+                        double count) {
     (void)count;
     const float *precision = encoding->terms[BANP_BA_PRECISION] + banp_matrix_size(row, latent_size);
     double sum = 0;
@@ -58,4 +58,4 @@ static double weigh(const banp_encoding *encoding, int row, const float *log_var
     return sum / latent_size;
 }
 
-const banp_pool banp_pool_ba = {2, lay_out, encode, infer, is_possible, weigh};
+const banp_aggregator_rules banp_aggregator_ba = {2, lay_out, encode, infer, is_possible, influence};

@@ -58,11 +58,6 @@ static size_t output_floats(const banp_network *network, int points) {
     return banp_padded((size_t)points * (size_t)network->output_size);
 }
 
-size_t banp_decoding_room(const banp_network *network, int points) {
-    return banp_mlp_room(banp_decoder(network, 0), points) + banp_mlp_room(banp_decoder(network, 1), points) +
-           3 * BANP_ROOM(float, output_floats(network, points));
-}
-
 static float *without_padding(const banp_network *network, const float *matrix, int points,
                               banp_arena *arena) {
     size_t outputs = (size_t)network->output_size, stride = banp_padded(outputs);

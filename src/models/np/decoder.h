@@ -37,8 +37,6 @@ void banp_decoders_apply_codes(const banp_member *member, const float *mean_code
 void banp_latent_draws(const banp_member *member, const float *mean, const float *log_variance,
                        const float *noise, int count, float *std, float *codes);
 
-size_t banp_decoding_room(const banp_network *network, int points);
-
 /* Decodes x[points, input_size] under the first code of `biases`. */
 banp_decoding banp_decode(const banp_member *member, banp_biases biases, const float *x, int points,
                           banp_arena *arena);

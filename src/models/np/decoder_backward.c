@@ -1,11 +1,5 @@
 #include "models/np/decoder_backward.h"
 
-size_t banp_likelihood_room(const banp_network *network, int codes, int targets) {
-    size_t backward = BANP_MAX(banp_mlp_backward_room(banp_decoder(network, 0), targets),
-                               banp_mlp_backward_room(banp_decoder(network, 1), targets));
-    return (size_t)codes * banp_decoding_room(network, targets) + backward;
-}
-
 /* With u = (y − mean) / std, −log N has the derivatives −u / std by the mean and 1 − u² by log std.
  * They overwrite the decoders' results, whose padding is already 0. */
 static void write_deltas(const banp_network *network, const banp_decoding *decoding, banp_points targets,
@@ -38,13 +32,14 @@ static void backward(const banp_pass *pass, const banp_decoding *decoding, banp_
 typedef struct slot {
     int code;
     double log_likelihood;
-    double reach; /* the code goes backward unless the best log-likelihood is above this */
+    double limit;     /* the code goes backward unless the best log-likelihood is above this */
+    banp_arena arena; /* where its activations begin */
     banp_decoding decoding;
 } slot;
 
 static int free_slot(const slot *slots, int used, double best) {
     for (int index = used - 1; index >= 0; index--)
-        if (slots[index].reach < best)
+        if (slots[index].limit < best)
             return index;
     return used;
 }
@@ -54,27 +49,30 @@ static int free_slot(const slot *slots, int used, double best) {
 double banp_likelihood(const banp_pass *pass, banp_points targets, int codes, banp_biases biases,
                        banp_biases bias_deltas, float weight, banp_random random, banp_arena arena) {
     const banp_network *network = pass->member.network;
-    size_t room = banp_decoding_room(network, targets.count);
     slot slots[BANP_MC_DRAWS];
     double log_likelihoods[BANP_MC_DRAWS], best = -INFINITY, log_minor = log(pass->minor_share);
     int used = 0;
     for (int code = 0; code < codes; code++) {
         int index = free_slot(slots, used, best);
-        banp_arena own = {arena.next + (size_t)index * room, arena.end};
         slot *next = &slots[index];
+        if (index == used)
+            next->arena = arena;
+        banp_arena own = next->arena;
         next->code = code;
         next->decoding = banp_decode(&pass->member, banp_biases_from(network, biases, code), targets.x,
                                      targets.count, &own);
         next->log_likelihood = log_likelihoods[code] =
             banp_decoding_log_density(network, &next->decoding, targets.y, 0, targets.count);
-        next->reach = next->log_likelihood - log_minor - log(banp_random_uniform(&random));
+        next->limit = next->log_likelihood - log_minor - log(banp_random_uniform(&random));
         best = BANP_MAX(best, next->log_likelihood);
-        used = BANP_MAX(used, index + 1);
+        if (index == used) {
+            arena = own;
+            used++;
+        }
     }
-    arena.next += (size_t)used * room;
     double total = banp_log_sum_exp(log_likelihoods, codes);
     for (int index = used - 1; index >= 0; index--)
-        if (slots[index].reach >= best)
+        if (slots[index].limit >= best)
             backward(pass, &slots[index].decoding, targets,
                      weight * (float)exp(fmax(slots[index].log_likelihood, best + log_minor) - total),
                      banp_biases_from(network, bias_deltas, slots[index].code), arena);

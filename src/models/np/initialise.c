@@ -62,7 +62,7 @@ static void balance_noise(const banp_network *network, float *weights) {
     }
 }
 
-void banp_neural_start(const banp_model *model, uint64_t seed, float *weights) {
+void banp_np_initialise(const banp_model *model, uint64_t seed, float *weights) {
     const banp_record *record = model->record;
     const banp_architecture *architecture = &model->network.architecture;
     bool paper = record->settings.recipe == BANP_RECIPE_PAPER;

@@ -5,6 +5,6 @@
 #include "models/model.h"
 
 /* Fills one member's weights as the model's recipe asks, with the fixed draws' noise for VI and MC. */
-void banp_neural_start(const banp_model *model, uint64_t seed, float *weights);
+void banp_np_initialise(const banp_model *model, uint64_t seed, float *weights);
 
 #endif

@@ -23,14 +23,6 @@ static int codes_per_view(const banp_network *network) {
     return network->architecture.loss == BANP_LOSS_MC ? BANP_MC_DRAWS : 1;
 }
 
-static size_t scratch_size(const banp_network *network, int episodes, int rows) {
-    int views = 2 * episodes, count = views * codes_per_view(network);
-    size_t matrix = BANP_ROOM(float, banp_matrix_size(count, network->architecture.latent_size));
-    return banp_aggregation_room(network, views, GROUP_ROWS + rows) + 4 * matrix +
-           2 * BANP_ROOM(float, banp_biases_size(network, count)) +
-           banp_likelihood_room(network, codes_per_view(network), rows);
-}
-
 static codes parameter_codes(const banp_aggregation *aggregation) {
     const banp_latent *latent = &aggregation->latent, *deltas = &aggregation->deltas;
     return (codes){1, 0, {latent->mean, latent->log_variance}, {deltas->mean, deltas->log_variance}};
@@ -150,4 +142,4 @@ static double shard_loss(const banp_pass *pass, const banp_shard *shard, banp_ar
     return loss;
 }
 
-const banp_objective banp_objective_neural = {scratch_size, shard_loss};
+const banp_objective banp_objective_np = {shard_loss};

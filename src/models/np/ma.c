@@ -4,12 +4,13 @@
 
 static void lay_out(banp_network *network, banp_layout *layout) {
     const banp_architecture *architecture = &network->architecture;
-    banp_pool_lay_out_mlp(network, BANP_ENCODER, "encoder", &architecture->encoder, layout);
+    banp_aggregator_lay_out_mlp(network, BANP_ENCODER, "encoder", &architecture->encoder, layout);
     if (architecture->loss == BANP_LOSS_PB)
         return;
-    banp_pool_lay_out_mlp(network, BANP_LATENT_MEAN, "latent_mean", &architecture->latent_hidden, layout);
-    banp_pool_lay_out_mlp(network, BANP_LATENT_VARIANCE, "latent_variance", &architecture->latent_hidden,
-                          layout);
+    banp_aggregator_lay_out_mlp(network, BANP_LATENT_MEAN, "latent_mean", &architecture->latent_hidden,
+                                layout);
+    banp_aggregator_lay_out_mlp(network, BANP_LATENT_VARIANCE, "latent_variance",
+                                &architecture->latent_hidden, layout);
 }
 
 static banp_encoding encode(const banp_member *member, banp_rows points, banp_arena *arena) {
@@ -40,10 +41,10 @@ static banp_latent infer(const banp_member *member, const banp_sums *sums, banp_
     return latent;
 }
 
-static double weigh(const banp_encoding *encoding, int row, const float *log_variance, int latent_size,
-                    double count) {
+static double influence(const banp_encoding *encoding, int row, const float *log_variance, int latent_size,
+                        double count) {
     (void)encoding, (void)row, (void)log_variance, (void)latent_size;
     return 1 / fmax(1, count);
 }
 
-const banp_pool banp_pool_ma = {1, lay_out, encode, infer, NULL, weigh};
+const banp_aggregator_rules banp_aggregator_ma = {1, lay_out, encode, infer, NULL, influence};

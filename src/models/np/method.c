@@ -1,31 +1,31 @@
 /* The method of the paper's six models.
  *
- * state   the pool's sums [terms, d_z], then the number of points
- * belief  floats: the latent mean, the latent log-variance, the number of points, then the decoders' biases
- *         for each component: one for PB, and one for each of the model's fixed draws of z for VI and MC
- * tally   each component's log-likelihood */
+ * state   the aggregator's sums [terms, d_z], then the number of points
+ * factored posterior  floats: the latent mean, the latent log-variance, the number of points, then the
+ * decoders' biases for each component: one for PB, and one for each of the model's fixed draws of z for VI
+ * and MC tally   each component's log-likelihood */
 #include "models/np/decoder.h"
 
-typedef struct belief_parts {
+typedef struct factored_parts {
     float *mean, *log_variance, *count;
     banp_biases biases;
-} belief_parts;
+} factored_parts;
 
 static size_t padded_latent(const banp_network *network) {
     return banp_padded((size_t)network->architecture.latent_size);
 }
 
-static belief_parts parts_of(const banp_network *network, const void *belief) {
-    float *mean = (float *)belief, *count = mean + 2 * padded_latent(network);
-    belief_parts parts = {mean, mean + padded_latent(network), count,
-                          banp_biases_at(network, network->component_count, count + BANP_LANES)};
+static factored_parts parts_of(const banp_network *network, const void *factored) {
+    float *mean = (float *)factored, *count = mean + 2 * padded_latent(network);
+    factored_parts parts = {mean, mean + padded_latent(network), count,
+                            banp_biases_at(network, network->component_count, count + BANP_LANES)};
     return parts;
 }
 
 static void lay_out(banp_network *network, banp_layout *layout) {
     const banp_architecture *architecture = &network->architecture;
-    const banp_pool *pool = banp_pool_of(network);
-    pool->lay_out(network, layout);
+    const banp_aggregator_rules *aggregator = banp_aggregator_of(network);
+    aggregator->lay_out(network, layout);
     banp_decoders_lay_out(network, layout);
     network->component_count = 1;
     if (architecture->loss != BANP_LOSS_PB) {
@@ -38,17 +38,11 @@ static void lay_out(banp_network *network, banp_layout *layout) {
         network->component_count = architecture->draws;
         network->draw_size = banp_biases_size(network, 1);
     }
-    network->state_size = (size_t)pool->term_count * (size_t)architecture->latent_size + 1;
-    network->belief_size = BANP_ROOM(float, 2 * padded_latent(network) + BANP_LANES +
-                                                banp_biases_size(network, network->component_count));
-    network->tally_size = (size_t)network->component_count;
-}
-
-static size_t scratch_size(const banp_network *network, int rows) {
-    size_t vector = BANP_ROOM(float, padded_latent(network));
-    size_t finishing = banp_latent_room(network, 1) + (2 + (size_t)network->component_count) * vector;
-    size_t encoding = banp_encoding_room(network, rows), decoding = banp_decoding_room(network, rows);
-    return BANP_MAX(finishing, BANP_MAX(encoding, decoding));
+    network->stats_size = (size_t)aggregator->term_count * (size_t)architecture->latent_size + 1;
+    network->factored_size =
+        banp_aligned(sizeof(float) * (2 * padded_latent(network) + BANP_LANES +
+                                      banp_biases_size(network, network->component_count)));
+    network->target_stats_size = (size_t)network->component_count;
 }
 
 static banp_encoding encode_points(const banp_member *member, banp_points points, banp_arena *arena) {
@@ -56,7 +50,7 @@ static banp_encoding encode_points(const banp_member *member, banp_points points
     float *values = BANP_TAKE(arena, float, (size_t)points.count *inputs);
     banp_encoder_rows(member->network, points, values);
     banp_rows rows = {values, inputs, points.count};
-    return banp_pool_of(member->network)->encode(member, rows, arena);
+    return banp_aggregator_of(member->network)->encode(member, rows, arena);
 }
 
 static bool is_blank(const banp_network *network, banp_points points, int row) {
@@ -66,16 +60,16 @@ static bool is_blank(const banp_network *network, banp_points points, int row) {
     return true;
 }
 
-static bool add(const banp_member *member, banp_points points, double weight, double *state, void *belief,
+static bool add(const banp_member *member, banp_points points, double weight, double *stats, void *factored,
                 banp_arena arena) {
-    (void)belief;
+    (void)factored;
     const banp_network *network = member->network;
-    int size = network->architecture.latent_size, terms = banp_pool_of(network)->term_count;
+    int size = network->architecture.latent_size, terms = banp_aggregator_of(network)->term_count;
     banp_encoding encoding = encode_points(member, points, &arena);
     for (int row = 0; row < points.count; row++) {
         if (is_blank(network, points, row))
             continue;
-        double *sums = state;
+        double *sums = stats;
         for (int term = 0; term < terms; term++, sums += size) {
             const float *values = encoding.terms[term] + banp_matrix_size(row, size);
             for (int j = 0; j < size; j++)
@@ -89,26 +83,26 @@ static bool add(const banp_member *member, banp_points points, double weight, do
 /* What is left of the count, by rounding, when every point has been removed. */
 #define NO_POINTS 1e-9
 
-static bool is_possible(const banp_network *network, const double *state) {
-    const banp_pool *pool = banp_pool_of(network);
-    for (size_t i = 0; i < network->state_size; i++)
-        if (!isfinite((float)state[i]))
+static bool is_possible(const banp_network *network, const double *stats) {
+    const banp_aggregator_rules *aggregator = banp_aggregator_of(network);
+    for (size_t i = 0; i < network->stats_size; i++)
+        if (!isfinite((float)stats[i]))
             return false;
-    return state[network->state_size - 1] > -NO_POINTS &&
-           (!pool->is_possible || pool->is_possible(state, network->architecture.latent_size));
+    return stats[network->stats_size - 1] > -NO_POINTS &&
+           (!aggregator->is_possible || aggregator->is_possible(stats, network->architecture.latent_size));
 }
 
-static banp_sums sums_of(const banp_network *network, const double *state, banp_arena *arena) {
+static banp_sums sums_of(const banp_network *network, const double *stats, banp_arena *arena) {
     banp_sums sums = banp_sums_take(network, 1, arena);
-    for (int term = 0; term < banp_pool_of(network)->term_count; term++)
+    for (int term = 0; term < banp_aggregator_of(network)->term_count; term++)
         for (int j = 0; j < network->architecture.latent_size; j++)
-            sums.terms[term][j] = (float)*state++;
-    sums.counts[0] = *state > NO_POINTS ? (float)*state : 0;
+            sums.terms[term][j] = (float)*stats++;
+    sums.counts[0] = *stats > NO_POINTS ? (float)*stats : 0;
     return sums;
 }
 
 /* The biases of the codes mean + std · noise[count, padded d_z]. */
-static void apply_draws(const banp_member *member, belief_parts parts, const float *noise, int count,
+static void apply_draws(const banp_member *member, factored_parts parts, const float *noise, int count,
                         banp_biases biases, banp_arena arena) {
     float *std = BANP_TAKE(&arena, float, padded_latent(member->network));
     float *codes = BANP_TAKE(&arena, float, (size_t)count *padded_latent(member->network));
@@ -116,13 +110,13 @@ static void apply_draws(const banp_member *member, belief_parts parts, const flo
     banp_decoders_apply_codes(member, codes, codes, count, biases);
 }
 
-static bool finish(const banp_member *member, const double *state, void *belief, banp_arena arena) {
+static bool factorise(const banp_member *member, const double *stats, void *factored, banp_arena arena) {
     const banp_network *network = member->network;
-    if (!is_possible(network, state))
+    if (!is_possible(network, stats))
         return false;
-    banp_sums sums = sums_of(network, state, &arena);
-    banp_latent latent = banp_pool_of(network)->infer(member, &sums, &arena);
-    belief_parts parts = parts_of(network, belief);
+    banp_sums sums = sums_of(network, stats, &arena);
+    banp_latent latent = banp_aggregator_of(network)->infer(member, &sums, &arena);
+    factored_parts parts = parts_of(network, factored);
     size_t bytes = sizeof(float) * (size_t)network->architecture.latent_size;
     memcpy(parts.mean, latent.mean, bytes);
     memcpy(parts.log_variance, latent.log_variance, bytes);
@@ -136,17 +130,17 @@ static bool finish(const banp_member *member, const double *state, void *belief,
 }
 
 /* The result lives in the arena only until its next use. */
-static banp_decoding decode_component(const banp_member *member, const void *belief, int component,
+static banp_decoding decode_component(const banp_member *member, const void *factored, int component,
                                       const float *x, int rows, banp_arena arena) {
-    banp_biases biases = parts_of(member->network, belief).biases;
+    banp_biases biases = parts_of(member->network, factored).biases;
     return banp_decode(member, banp_biases_from(member->network, biases, component), x, rows, &arena);
 }
 
-static void predict(const banp_member *member, const void *belief, const float *x, int rows,
+static void predict(const banp_member *member, const void *factored, const float *x, int rows,
                     const banp_components *out, banp_arena arena) {
     const banp_network *network = member->network;
     for (int k = 0; k < network->component_count; k++) {
-        banp_decoding decoding = decode_component(member, belief, k, x, rows, arena);
+        banp_decoding decoding = decode_component(member, factored, k, x, rows, arena);
         out->weight[k] = 1.0F / (float)network->component_count;
         for (size_t i = 0; i < (size_t)rows * (size_t)network->output_size; i++) {
             size_t at = i * out->stride + (size_t)k;
@@ -163,35 +157,35 @@ static double log_add_exp(double a, double b) {
     return isinf(larger) ? larger : larger + log1p(exp(-fabs(a - b)));
 }
 
-static void score(const banp_member *member, const void *belief, banp_points points, double *marginal,
-                  double *tally, banp_arena arena) {
+static void score(const banp_member *member, const void *factored, banp_points points, double *marginal,
+                  double *target_stats, banp_arena arena) {
     const banp_network *network = member->network;
     double log_weight = -log(network->component_count);
     for (int k = 0; k < network->component_count; k++) {
-        banp_decoding decoding = decode_component(member, belief, k, points.x, points.count, arena);
+        banp_decoding decoding = decode_component(member, factored, k, points.x, points.count, arena);
         for (int row = 0; row < points.count; row++) {
             double density = banp_decoding_log_density(network, &decoding, points.y, row, 1);
             marginal[row] = k ? log_add_exp(marginal[row], log_weight + density) : log_weight + density;
-            if (tally)
-                tally[k] += density;
+            if (target_stats)
+                target_stats[k] += density;
         }
     }
 }
 
-static double joint(const banp_member *member, const double *state, const void *belief, const double *tally,
-                    banp_arena arena) {
-    (void)state, (void)belief, (void)arena;
+static double joint(const banp_member *member, const double *stats, const void *factored,
+                    const double *target_stats, banp_arena arena) {
+    (void)stats, (void)factored, (void)arena;
     int components = member->network->component_count;
-    return banp_log_sum_exp(tally, components) - log(components);
+    return banp_log_sum_exp(target_stats, components) - log(components);
 }
 
 /* A function is the decoders' biases for one z. */
-static void draw(const banp_member *member, const void *belief, banp_random *random, float *function,
+static void draw(const banp_member *member, const void *factored, banp_random *random, float *function,
                  banp_arena arena) {
     const banp_network *network = member->network;
     float *noise = BANP_TAKE(&arena, float, padded_latent(network));
     member->kernels->normal(random, noise, (size_t)network->architecture.latent_size);
-    apply_draws(member, parts_of(network, belief), noise, 1, banp_biases_at(network, 1, function), arena);
+    apply_draws(member, parts_of(network, factored), noise, 1, banp_biases_at(network, 1, function), arena);
 }
 
 static void evaluate(const banp_member *member, const float *function, const float *x, int rows, float *value,
@@ -203,16 +197,17 @@ static void evaluate(const banp_member *member, const float *function, const flo
     memcpy(noise_std, decoding.std, bytes);
 }
 
-static void weigh(const banp_member *member, const double *state, const void *belief, banp_points points,
-                  double *weight, double *information, banp_arena arena) {
-    (void)state;
+static void influence(const banp_member *member, const double *stats, const void *factored,
+                      banp_points points, double *weight, double *information, banp_arena arena) {
+    (void)stats;
     const banp_network *network = member->network;
-    belief_parts parts = parts_of(network, belief);
+    factored_parts parts = parts_of(network, factored);
     banp_encoding encoding = encode_points(member, points, &arena);
     for (int row = 0; row < points.count; row++)
-        weight[row] = is_blank(network, points, row)
-                          ? 0
-                          : banp_pool_of(network)->weigh(&encoding, row, parts.log_variance,
+        weight[row] =
+            is_blank(network, points, row)
+                ? 0
+                : banp_aggregator_of(network)->influence(&encoding, row, parts.log_variance,
                                                          network->architecture.latent_size, *parts.count);
     for (int row = 0; information && row < points.count; row++)
         information[row] = NAN;
@@ -223,23 +218,22 @@ static double divergence(const banp_member *member, const void *after, const voi
     const banp_architecture *architecture = &member->network->architecture;
     if (architecture->aggregator == BANP_AGGREGATOR_MA && architecture->loss == BANP_LOSS_PB)
         return NAN;
-    belief_parts q = parts_of(member->network, after), p = parts_of(member->network, before);
+    factored_parts q = parts_of(member->network, after), p = parts_of(member->network, before);
     double sum = 0;
     for (int j = 0; j < architecture->latent_size; j++)
         sum += banp_gaussian_divergence(q.mean[j], q.log_variance[j], p.mean[j], p.log_variance[j]).value;
     return sum;
 }
 
-const banp_method banp_method_neural = {
+const banp_method banp_method_np = {
     .lay_out = lay_out,
-    .scratch_size = scratch_size,
     .add = add,
-    .finish = finish,
+    .factorise = factorise,
     .predict = predict,
     .score = score,
     .joint = joint,
     .draw = draw,
     .evaluate = evaluate,
-    .weigh = weigh,
+    .influence = influence,
     .divergence = divergence,
 };

@@ -81,7 +81,7 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model) {
         .network = &model->network,
         .tensors = model->record->tensors,
         .tensor_count = model->record->tensor_count,
-        .objective = &banp_objective_neural,
+        .objective = &banp_objective_np,
         .rule = choose_rule(run, settings),
         .validation_episodes = model->network.component_count > 1 ? 64 : 256,
         /* Left alone, VI lets q(z | T) drift from the prior, whose intervals then come out too narrow. */
@@ -115,7 +115,7 @@ static banp_status fit_members(banp_run *run, banp_model *model, const banp_spli
         fit->training = split->training;
         fit->validation = split->validation;
         fit->seed = member_seed(model, STREAM_FIT, member);
-        banp_neural_start(model, member_seed(model, STREAM_WEIGHTS, member), fit->weights);
+        banp_np_initialise(model, member_seed(model, STREAM_WEIGHTS, member), fit->weights);
     }
     if (run->options->from)
         banp_weights_inherit(run->options->from, model);
@@ -124,7 +124,7 @@ static banp_status fit_members(banp_run *run, banp_model *model, const banp_spli
     return BANP_OK;
 }
 
-banp_status banp_recipe_neural(banp_run *run, banp_model **model, banp_error *error) {
+banp_status banp_recipe_np(banp_run *run, banp_model **model, banp_error *error) {
     banp_settings settings = choose_settings(run);
     BANP_TRY(banp_model_create(run->schema, &settings, model, error));
     banp_split split;

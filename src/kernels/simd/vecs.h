@@ -1,6 +1,6 @@
-/* Tiles of arithmetic on banks. A vector holds SLICE lanes of a bank, and `at` names the first of them. */
-#ifndef BANP_KERNELS_SIMD_BANKS_H
-#define BANP_KERNELS_SIMD_BANKS_H
+/* Tiles of arithmetic on vecs. A vector holds SLICE lanes of a vec, and `at` names the first of them. */
+#ifndef BANP_KERNELS_SIMD_VECS_H
+#define BANP_KERNELS_SIMD_VECS_H
 
 #include "kernels/linalg.h"
 #include "kernels/simd/vector.h"
@@ -13,7 +13,7 @@ typedef double slice;
 enum { SLICE = sizeof(slice) / sizeof(double), TILE = BANP_TILE };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared */
-#define EACH_SLICE(at) for (int at = 0; (at) < BANP_BANK; (at) += SLICE)
+#define EACH_SLICE(at) for (int at = 0; (at) < BANP_VEC; (at) += SLICE)
 #define EACH(i, count) UNROLL for (int i = 0; (i) < (count); (i)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -22,17 +22,17 @@ INLINE slice spread_out(double value) {
     return value - zero;
 }
 
-INLINE slice get(const banp_bank *from, int at) {
+INLINE slice get(const banp_vec *from, int at) {
     slice value;
     memcpy(&value, from->lane + at, sizeof value);
     return value;
 }
 
-INLINE void put(banp_bank *to, int at, slice value) {
+INLINE void put(banp_vec *to, int at, slice value) {
     memcpy(to->lane + at, &value, sizeof value);
 }
 
-INLINE void add_to(banp_bank *to, int at, slice value) {
+INLINE void add_to(banp_vec *to, int at, slice value) {
     put(to, at, get(to, at) + value);
 }
 
@@ -61,8 +61,8 @@ INLINE slice root_of(slice value) {
 }
 
 /* tile[r][q] −= Σ_k a[r, k] b[q, k], over k = first .. end − 1 and `count` rows of a. */
-INLINE void subtract_dots(slice tile[TILE][TILE], int count, const banp_bank *a, int a_stride,
-                          const banp_bank *b, int b_stride, int first, int end, int at) {
+INLINE void subtract_dots(slice tile[TILE][TILE], int count, const banp_vec *a, int a_stride,
+                          const banp_vec *b, int b_stride, int first, int end, int at) {
     for (int k = first; k < end; k++) {
         EACH(r, count) {
             slice left = get(a + r * a_stride + k, at);
@@ -72,10 +72,10 @@ INLINE void subtract_dots(slice tile[TILE][TILE], int count, const banp_bank *a,
 }
 
 /* Forward substitution in columns first .. end − 1 of `count` ≤ TILE rows that are 0 before `first`. */
-INLINE void substitute(const banp_bank *factor, banp_bank *rows, int stride, int count, int first, int end,
+INLINE void substitute(const banp_vec *factor, banp_vec *rows, int stride, int count, int first, int end,
                        int at) {
     for (int j = first; j < end; j += TILE) {
-        const banp_bank *known = factor + banp_packed_row(j);
+        const banp_vec *known = factor + banp_packed_row(j);
         int length = j + TILE;
         slice tile[TILE][TILE];
         EACH(r, count) EACH(q, TILE) tile[r][q] = get(rows + r * stride + j + q, at);
@@ -89,12 +89,12 @@ INLINE void substitute(const banp_bank *factor, banp_bank *rows, int stride, int
 }
 
 /* Factors a packed matrix in place, and gives log det L. False unless every lane is positive definite. */
-bool BANP_KERNEL(banp_cholesky)(banp_bank *matrix, int order, banp_bank *log_root);
-void BANP_KERNEL(banp_solve)(const banp_bank *factor, int order, banp_bank *rows, int count, int first);
+bool BANP_KERNEL(banp_cholesky)(banp_vec *matrix, int order, banp_vec *log_root);
+void BANP_KERNEL(banp_solve)(const banp_vec *factor, int order, banp_vec *rows, int count, int first);
 
-bool BANP_KERNEL(banp_evidence)(banp_evidence *evidence, banp_bank *work);
-void BANP_KERNEL(banp_evidence_backward)(const banp_evidence *evidence, const banp_bank *weight,
-                                         const banp_evidence_deltas *deltas, banp_bank *work);
+bool BANP_KERNEL(banp_evidence)(banp_evidence *evidence, banp_vec *work);
+void BANP_KERNEL(banp_evidence_backward)(const banp_evidence *evidence, const banp_vec *weight,
+                                         const banp_evidence_deltas *deltas, banp_vec *work);
 void BANP_KERNEL(banp_variational)(const banp_variational_step *step, size_t count);
 
 #endif

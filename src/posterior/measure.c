@@ -1,0 +1,72 @@
+#include "posterior/measure.h"
+
+#include "banp/watch.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/workspace.h"
+#include "posterior/heap.h"
+
+typedef struct trial {
+    banp_posterior *posterior;
+    bool scores;
+    double *x, *y, *answers; /* a batch of rows of each */
+    banp_watch *watches;
+} trial;
+
+static banp_status make_each_call(void *user, banp_arena arena, banp_error *error) {
+    const trial *t = user;
+    banp_posterior *posterior = t->posterior;
+    size_t rows = (size_t)posterior->batch;
+    double level = 0.5, joint;
+    banp_prediction all = {.std_without_noise = t->answers,
+                           .levels = &level,
+                           .level_count = 1,
+                           .quantiles = t->answers,
+                           .y = t->y,
+                           .crps = t->answers};
+    posterior->scratch = arena;
+    BANP_TRY(banp_watch_add(t->watches, posterior, t->x, t->y, NULL, error));
+    BANP_TRY(banp_posterior_predict(posterior, t->x, rows, &all, error));
+    if (t->scores)
+        BANP_TRY(banp_posterior_score(posterior, t->x, t->y, rows, t->answers, &joint, error));
+    BANP_TRY(banp_posterior_add(posterior, t->x, t->y, rows, error));
+    return banp_posterior_remove(posterior, t->x, t->y, rows, error);
+}
+
+static banp_status run_trial(trial *t, size_t *size, banp_error *error) {
+    const banp_schema *schema = t->posterior->model->schema;
+    if (!t->x || !t->y || !t->answers || !t->watches)
+        return BANP_FAIL_MEMORY(error);
+    for (int i = 0; i < t->posterior->batch * schema->output_count; i++)
+        t->y[i] = banp_column_restore(&schema->outputs[i % schema->output_count], 0);
+    banp_workspace workspace = {0};
+    banp_status status = banp_workspace_run(&workspace, make_each_call, t, error);
+    *size = workspace.peak;
+    banp_workspace_free(&workspace);
+    return status;
+}
+
+/* Zero weights answer any point, so no call ends early. */
+banp_status banp_posterior_measure(const banp_model *model, int batch, bool scores, size_t *size,
+                                   banp_error *error) {
+    size_t rows = (size_t)batch, outputs = (size_t)model->schema->output_count;
+    float *zeros = calloc(1, (size_t)banp_member_count(model) * model->network.weight_count * sizeof *zeros);
+    banp_model blank = *model;
+    blank.weights = zeros;
+    trial t = {.scores = scores,
+               .x = banp_allocate(rows, (size_t)model->schema->input_count * sizeof(double)),
+               .y = banp_allocate(rows, outputs * sizeof(double)),
+               .answers = banp_allocate(rows, outputs * sizeof(double)),
+               .watches = banp_allocate(outputs, sizeof(banp_watch))};
+    banp_status status =
+        zeros ? banp_posterior_allocate(&blank, batch, &t.posterior, error) : BANP_FAIL_MEMORY(error);
+    if (status == BANP_OK)
+        status = run_trial(&t, size, error);
+    banp_posterior_free(t.posterior);
+    free(t.x);
+    free(t.y);
+    free(t.answers);
+    free(t.watches);
+    free(zeros);
+    return status;
+}
