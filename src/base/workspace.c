@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <stdlib.h>
+
 /* The header of a piece that stands in for bytes first .. end − 1 of the block. */
 typedef struct banp_overflow {
     struct banp_overflow *next;

@@ -6,6 +6,8 @@
 #include "base/workspace.h"
 #include "posterior/heap.h"
 
+#include <stdlib.h>
+
 typedef struct trial {
     banp_posterior *posterior;
     bool scores;
