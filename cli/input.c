@@ -58,12 +58,13 @@ static banp_status read_whole(const arguments *args, const char *path, const csv
     return csv_read_all(*reader, numeric, count, error);
 }
 
-/* Even under --quiet, since they hold readings that go unused. */
-static void report_blank_inputs(const banp_table *table, const banp_data *data) {
-    size_t rows = banp_data_count(data).blank_input_rows;
-    if (rows)
-        warn("%s: left out %zu %s with a blank input", banp_table_name(table), rows,
-             rows == 1 ? "row" : "rows");
+/* Rows with a blank input are reported even under --quiet, since they hold readings that go unused. */
+static void report_omissions(const arguments *args, const banp_data *data) {
+    size_t count;
+    const banp_omission *omissions = banp_data_omissions(data, &count);
+    for (size_t i = 0; i < count; i++)
+        if (omissions[i].cause == BANP_BLANK_INPUT || !args->quiet)
+            warn("%s", omissions[i].message);
 }
 
 /* Other columns suggest that the task's may only be misspelt. */
@@ -73,19 +74,24 @@ static void report_lone_task(const arguments *args, const banp_table *table, con
         note(args, "%s has no column '%s', so its rows are one task", banp_table_name(table), schema->task);
 }
 
-banp_status load_data(const arguments *args, const char *path, const banp_schema *schema,
-                      banp_purpose purpose, const char *group, banp_data **data, banp_error *error) {
+banp_status load_table(const arguments *args, const char *path, const banp_schema *schema,
+                       banp_purpose purpose, const char *group, csv_reader **reader, banp_error *error) {
     csv_request request;
-    csv_reader *reader;
-    *data = NULL;
+    *reader = NULL;
     TRY(csv_request_schema(args, schema, purpose, group, &request, error));
     request.others = false;
-    banp_status status =
-        read_whole(args, path, &request, &(banp_roles){.group = group, .from = schema}, &reader, error);
+    return read_whole(args, path, &request, &(banp_roles){.group = group, .from = schema}, reader, error);
+}
+
+banp_status load_data(const arguments *args, const char *path, const banp_schema *schema,
+                      banp_purpose purpose, const char *group, banp_data **data, banp_error *error) {
+    csv_reader *reader;
+    *data = NULL;
+    banp_status status = load_table(args, path, schema, purpose, group, &reader, error);
     if (status == BANP_OK)
         status = banp_data_read(csv_table(reader), schema, purpose, group, data, error);
     if (status == BANP_OK) {
-        report_blank_inputs(csv_table(reader), *data);
+        report_omissions(args, *data);
         report_lone_task(args, csv_table(reader), schema);
     }
     csv_close(reader);
@@ -174,7 +180,7 @@ banp_status load_training(const arguments *args, const char *path, const banp_sc
     if (status == BANP_OK)
         status = banp_data_fit(csv_table(reader), &roles, data, error);
     if (status == BANP_OK)
-        report_blank_inputs(csv_table(reader), *data);
+        report_omissions(args, *data);
     csv_close(reader);
     return status;
 }

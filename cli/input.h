@@ -34,6 +34,11 @@ banp_status csv_read_all(csv_reader *reader, const int *numeric, int count, banp
 
 void csv_close(csv_reader *reader); /* takes NULL */
 
+/* A whole file, with the cells of a model's columns and of `group`, which may be NULL. *reader needs
+ * csv_close even if this fails. */
+banp_status load_table(const arguments *args, const char *path, const banp_schema *schema,
+                       banp_purpose purpose, const char *group, csv_reader **reader, banp_error *error);
+
 /* A whole file as tasks under a model's schema; says how many rows it left out. `group` may be NULL. */
 banp_status load_data(const arguments *args, const char *path, const banp_schema *schema,
                       banp_purpose purpose, const char *group, banp_data **data, banp_error *error);

@@ -24,15 +24,18 @@ static void append_categories(char *line, const banp_column *column) {
 
 static void append_range(char *line, const banp_column *column) {
     char low[BANP_TEXT_SIZE], high[BANP_TEXT_SIZE];
-    if (column->kind == BANP_DATE) {
-        banp_date_format(column->low, low);
-        banp_date_format(column->high, high);
+    if (column->kind != BANP_NUMBER) {
+        banp_column_format(column, column->low, low);
+        banp_column_format(column, column->high, high);
     } else {
         int digits = column->high - column->low > 1e-4 * fabs(column->high) ? 7 : 0;
         banp_number_format(column->low, digits, low);
         banp_number_format(column->high, digits, high);
     }
-    append(line, "%s, ", column->kind == BANP_DATE ? "date" : "number");
+    append(line, "%s, ",
+           column->kind == BANP_DATE       ? "date"
+           : column->kind == BANP_DURATION ? "duration"
+                                           : "number");
     if (column->low == column->high)
         append(line, "always %s", low);
     else
@@ -59,6 +62,8 @@ void summarise_column(const banp_schema *schema, int index, char line[SUMMARY_SI
         append_categories(line, column);
     else
         append_range(line, column);
+    if (column->kind == BANP_DURATION && index >= schema->input_count)
+        append(line, "; predicted in days");
     if (column->per_task && column->low != column->high)
         append(line, "; constant within a task");
 }

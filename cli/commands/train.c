@@ -81,8 +81,6 @@ static void report_data(const job *work) {
     if (option_given(work->args, "group"))
         snprintf(line, sizeof line, " in %zu groups", counts.group_count);
     note(work->args, "read %zu rows of %zu tasks%s", counts.row_count, counts.task_count, line);
-    if (counts.blank_output_rows)
-        note(work->args, "  rows with no output, left out: %zu", counts.blank_output_rows);
     for (int i = 0; i < schema->input_count + schema->output_count; i++) {
         summarise_column(schema, i, line);
         note(work->args, "%s", line);

@@ -48,8 +48,9 @@ static void mark_steps(const axis *line, double step, ticks *marks) {
         double value = (first + i) * step + 0.0; /* never −0 */
         char *label = marks->labels[marks->count];
         keep_tick(marks, value,
-                  line->kind == AXIS_DATES ? banp_date_format(value, label)
-                                           : banp_number_format(value, 15, label));
+                  line->kind == AXIS_DATES       ? banp_date_format(value, label)
+                  : line->kind == AXIS_DURATIONS ? banp_duration_format(value, label)
+                                                 : banp_number_format(value, 15, label));
     }
 }
 
@@ -75,12 +76,16 @@ static double calendar_step(double least, const double *steps) {
 }
 
 ticks axis_ticks(const axis *line, int wanted) {
-    static const double seconds[] = {1,     5,     15,  60,      300,     900,      3600,
-                                     10800, 21600, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 0};
+    static const double seconds[] = {1,     5,     15,  60,      300,     900,      3600, 10800,
+                                     21600, 43200, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 0};
     static const double months[] = {1, 2, 3, 6, 12, 0};
     ticks marks = {0};
     double least = (line->high - line->low) / wanted;
-    if (line->kind != AXIS_DATES || fmax(-line->low, line->high) > 2e6)
+    if (line->kind == AXIS_DURATIONS && least <= 14)
+        mark_steps(line,
+                   (least * DAY < 1 ? round_step(least * DAY) : calendar_step(least * DAY, seconds)) / DAY,
+                   &marks);
+    else if (line->kind != AXIS_DATES || fmax(-line->low, line->high) > 2e6)
         mark_steps(line, round_step(line->kind == AXIS_COUNTS ? fmax(least, 1) : least), &marks);
     else if (least <= 14)
         mark_steps(line, calendar_step(least * DAY, seconds) / DAY, &marks);

@@ -4,7 +4,7 @@
 
 #include "banp/table.h"
 
-typedef enum axis_kind { AXIS_NUMBERS, AXIS_COUNTS, AXIS_DATES } axis_kind;
+typedef enum axis_kind { AXIS_NUMBERS, AXIS_COUNTS, AXIS_DATES, AXIS_DURATIONS } axis_kind;
 
 typedef struct axis {
     const char *label;

@@ -133,8 +133,9 @@ static void draw_row(const subject *what, const figure *whole, int first_panel, 
                      const char *output_name) {
     const scene *first = &set->of[task][0];
     const banp_column *along = &first->schema->inputs[first->slice->along];
-    axis x = axis_empty(worded(what, "x-label", along->name),
-                        along->kind == BANP_DATE ? AXIS_DATES : AXIS_NUMBERS);
+    axis x = axis_empty(worded(what, "x-label", along->name), along->kind == BANP_DATE       ? AXIS_DATES
+                                                              : along->kind == BANP_DURATION ? AXIS_DURATIONS
+                                                                                             : AXIS_NUMBERS);
     axis y = axis_empty(worded(what, "y-label", output_name), AXIS_NUMBERS);
     for (int m = 0; m < what->count; m++)
         cover(view_of(&first[m], output_name), &x, &y);

@@ -80,6 +80,20 @@ typedef struct banp_data_counts {
     size_t blank_output_rows; /* left out for having no output */
 } banp_data_counts;
 
+typedef enum banp_omission_cause { BANP_BLANK_INPUT, BANP_NO_OUTPUT } banp_omission_cause;
+
+/* Rows of a table that reading it left out, for one cause and one column. */
+typedef struct banp_omission {
+    banp_omission_cause cause;
+    const char *column; /* the first blank input of these rows, or the first output */
+    size_t rows;
+    size_t line;       /* of the first, as banp_table_line gives it */
+    char message[512]; /* all of this, with the table's name and that row's task, as a sentence */
+} banp_omission;
+
+/* The *count omissions, which the data set owns. Generated tasks and subsets have none. */
+BANP_API const banp_omission *banp_data_omissions(const banp_data *data, size_t *count);
+
 BANP_API const banp_schema *banp_data_schema(const banp_data *data);
 BANP_API banp_data_counts banp_data_count(const banp_data *data);
 BANP_API banp_task banp_data_task(const banp_data *data, size_t task);

@@ -1,7 +1,7 @@
 /* A schema describes the columns of a model or a data set, which owns it.
  *
- * A point is doubles in the user's units: a number itself, a date's days since 1970, or a category's index. A
- * blank is NaN. */
+ * A point is doubles in the user's units: a number itself, a date's days since 1970, a duration's days, or a
+ * category's index. A blank is NaN. */
 #ifndef BANP_SCHEMA_H
 #define BANP_SCHEMA_H
 
@@ -15,7 +15,7 @@ enum {
     BANP_MAX_NAME = 255         /* bytes in the name of a column or a category */
 };
 
-typedef enum banp_column_kind { BANP_NUMBER, BANP_DATE, BANP_CATEGORY } banp_column_kind;
+typedef enum banp_column_kind { BANP_NUMBER, BANP_DATE, BANP_CATEGORY, BANP_DURATION } banp_column_kind;
 
 /* What keeps an output's predictions within its bounds. */
 typedef enum banp_transform { BANP_UNBOUNDED, BANP_POSITIVE, BANP_BOUNDED } banp_transform;
@@ -45,11 +45,11 @@ struct banp_schema {
 BANP_API int banp_schema_find_input(const banp_schema *schema, const char *name);
 BANP_API int banp_schema_find_output(const banp_schema *schema, const char *name);
 
-/* The value of a number, a date or a category's name. A blank is an error. */
+/* The value of a number, a date, a duration or a category's name. A blank is an error. */
 BANP_API banp_status banp_column_parse(const banp_column *column, const char *text, double *value,
                                        banp_error *error);
 
-/* The reverse; "" for NaN. A number or a date is written to `buffer`, of BANP_TEXT_SIZE (40) bytes. */
+/* The reverse; "" for NaN. All but a category is written to `buffer`, of BANP_TEXT_SIZE (40) bytes. */
 BANP_API const char *banp_column_format(const banp_column *column, double value, char *buffer);
 
 #endif

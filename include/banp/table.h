@@ -42,6 +42,8 @@ BANP_API banp_status banp_table_add_numbers(banp_table *table, const char *name,
                                             size_t rows, banp_error *error);
 BANP_API banp_status banp_table_add_dates(banp_table *table, const char *name, const double *days_since_1970,
                                           size_t rows, banp_error *error);
+BANP_API banp_status banp_table_add_durations(banp_table *table, const char *name, const double *days,
+                                              size_t rows, banp_error *error);
 BANP_API banp_status banp_table_add_texts(banp_table *table, const char *name, const char *const *texts,
                                           size_t rows, banp_error *error);
 /* Row i holds levels[codes[i]]. */
@@ -87,12 +89,14 @@ BANP_API const char *banp_table_text(const banp_table *table, size_t row, int co
 /* The line that `row` was appended with; for whole columns, `row` itself. */
 BANP_API size_t banp_table_line(const banp_table *table, size_t row);
 
-/* Numbers and dates as text, the same in every locale. The writers return the length. */
+/* Numbers, dates and durations as text, the same in every locale. The writers return the length. */
 
 /* The shortest text that reads back as `value`; with `digits` from 1 to 17, at most that many digits. */
 BANP_API size_t banp_number_format(double value, int digits, char text[BANP_TEXT_SIZE]);
 /* 2021-03-14, with the time of day unless it is midnight. */
 BANP_API size_t banp_date_format(double days_since_1970, char text[BANP_TEXT_SIZE]);
+/* 01:30:00, or 2 days 06:00:00.5 */
+BANP_API size_t banp_duration_format(double days, char text[BANP_TEXT_SIZE]);
 /* False unless all of `text` is one finite number, with a decimal point if any and no thousands marks. */
 BANP_API bool banp_number_parse(const char *text, double *value);
 

@@ -77,9 +77,12 @@ static void put_columns(banp_exporter *exporter, const char *kind, const banp_co
         if (column->kind == BANP_CATEGORY)
             fputs(": one of the categories below */\n", out);
         else
-            fprintf(
-                out, "%s: trained on %s to %s */\n", column->kind == BANP_DATE ? ", in days since 1970" : "",
-                banp_column_format(column, column->low, low), banp_column_format(column, column->high, high));
+            fprintf(out, "%s: trained on %s to %s */\n",
+                    column->kind == BANP_DATE       ? ", in days since 1970"
+                    : column->kind == BANP_DURATION ? ", in days"
+                                                    : "",
+                    banp_column_format(column, column->low, low),
+                    banp_column_format(column, column->high, high));
     }
     fputs("};\n", out);
 }

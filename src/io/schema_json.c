@@ -7,9 +7,8 @@
 #include <stdlib.h>
 
 static json_t *column_to_json(const banp_column *column, bool input) {
-    static const char *const kinds[] = {"number", "date", "category"};
     json_t *json =
-        json_pack("{ss ss sf sf sf sf}", "name", column->name, "kind", kinds[column->kind], "center",
+        json_pack("{ss ss sf sf sf sf}", "name", column->name, "kind", banp_kind_name(column->kind), "center",
                   column->center, "scale", column->scale, "low", column->low, "high", column->high);
     if (input)
         json = banp_json_set(json, "per_task", json_boolean(column->per_task));
@@ -55,10 +54,11 @@ static bool read_column(json_t *json, bool input, banp_column *column) {
                     &column->center, "scale", &column->scale, "low", &column->low, "high", &column->high,
                     "per_task", &per_task, "transform", &transform) != 0)
         return false;
-    int index = banp_choice_find(input ? "number|date|category" : "number", kind);
+    int index = banp_choice_find("number|date|category|duration", kind);
     column->kind = (banp_column_kind)BANP_MAX(index, 0);
     column->per_task = per_task;
-    return index >= 0 && column->scale > 0 && column->low <= column->high &&
+    bool allowed = input || index == BANP_NUMBER || index == BANP_DURATION;
+    return index >= 0 && allowed && column->scale > 0 && column->low <= column->high &&
            (!transform || (!input && read_transform(transform, column)));
 }
 

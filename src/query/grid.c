@@ -3,6 +3,7 @@
 #include "banp/schema.h"
 #include "base/error.h"
 #include "base/numbers.h"
+#include "table/schema.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,10 +21,9 @@ static banp_status span_axis(const banp_column *column, const double ends[2], do
                              banp_error *error) {
     double span = ends[1] - ends[0];
     bool whole = ends[0] == floor(ends[0]) && ends[1] == floor(ends[1]);
+    bool discrete = column->kind == BANP_DATE || column->kind == BANP_CATEGORY;
     if (isnan(step))
-        step = span == 0 || (whole && span <= 10000 && (span >= 10 || column->kind != BANP_NUMBER))
-                   ? 1
-                   : span / DEFAULT_STEPS;
+        step = span == 0 || (whole && span <= 10000 && (span >= 10 || discrete)) ? 1 : span / DEFAULT_STEPS;
     if (!(span >= 0 && step > 0))
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the grid of '%s' must rise, by a positive step",
                          column->name);
@@ -35,17 +35,8 @@ static banp_status span_axis(const banp_column *column, const double ends[2], do
 
 /* `values` is what follows the equals sign, and is cut up. */
 static banp_status parse_values(const banp_column *column, char *values, grid_axis *axis, banp_error *error) {
-    double ends[2] = {0}, step = NAN;
-    char *last = column->kind == BANP_CATEGORY ? NULL : strchr(values, ':');
-    char *stride = last ? strchr(last + 1, ':') : NULL;
-    if (last)
-        *last++ = '\0';
-    if (stride)
-        *stride++ = '\0';
-    banp_column plain = {.name = column->name, .kind = BANP_NUMBER};
-    if (banp_column_parse(column, values, &ends[0], error) ||
-        banp_column_parse(column, last ? last : values, &ends[1], error) ||
-        (stride && banp_column_parse(&plain, stride, &step, error)))
+    double ends[2], step;
+    if (banp_column_parse_range(column, values, ends, &step, error) != BANP_OK)
         return BANP_BAD_ARGUMENT;
     return span_axis(column, ends, step, axis, error);
 }

@@ -54,6 +54,7 @@ void banp_data_free(banp_data *data) {
     free(data->y);
     free(data->rows);
     free(data->groups);
+    free(data->omissions);
     free(data);
 }
 
@@ -65,6 +66,11 @@ banp_data_counts banp_data_count(const banp_data *data) {
     return (banp_data_counts){data->task_count, data->groups ? data->group_count : data->task_count,
                               data->offsets[data->task_count], data->blank_input_rows,
                               data->blank_output_rows};
+}
+
+const banp_omission *banp_data_omissions(const banp_data *data, size_t *count) {
+    *count = data->omission_count;
+    return data->omissions;
 }
 
 banp_task banp_data_task(const banp_data *data, size_t task) {

@@ -17,6 +17,8 @@ struct banp_data {
     size_t *groups;  /* of each task, below group_count; NULL without a group column */
     size_t group_count;
     size_t blank_input_rows, blank_output_rows;
+    banp_omission *omissions;
+    size_t omission_count;
     banp_dictionary lookup;
     int threads; /* that may work on it: its table's, or 1 */
 };

@@ -20,25 +20,43 @@ static part take_number(const char **text) {
     return taken;
 }
 
-/* Value 0 if it is no month. Three letters or more will do. */
-static part take_month(const char **text) {
-    static const char *const months[] = {"january",   "february", "march",    "april",
-                                         "may",       "june",     "july",     "august",
-                                         "september", "october",  "november", "december"};
-    for (int month = 0; month < 12; month++) {
+/* Which of the names the text begins with, from 1, or else 0. Three letters or more will do. */
+static int take_name(const char **text, const char *const *names, int count) {
+    for (int i = 0; i < count; i++) {
         size_t length = 0;
-        while (banp_is_letter((*text)[length]) && ((*text)[length] | 32) == months[month][length])
+        while (banp_is_letter((*text)[length]) && ((*text)[length] | 32) == names[i][length])
             length++;
         if (length >= 3 && !banp_is_letter((*text)[length])) {
             *text += length;
-            return (part){month + 1, 0};
+            return i + 1;
         }
     }
-    return (part){0, 0};
+    return 0;
 }
 
+static bool take_word(const char **text, const char *word) {
+    const char *start = *text + (**text == ' ');
+    size_t length = 0;
+    while (word[length] && (start[length] | 32) == word[length])
+        length++;
+    if (word[length])
+        return false;
+    *text = start + length;
+    return true;
+}
+
+/* Value 0 if there is none. A number may be an ordinal, such as 14th. */
 static part take_part(const char **text) {
-    return banp_is_digit(**text) ? take_number(text) : take_month(text);
+    static const char *const months[] = {"january",   "february", "march",    "april",
+                                         "may",       "june",     "july",     "august",
+                                         "september", "october",  "november", "december"};
+    if (!banp_is_digit(**text))
+        return (part){take_name(text, months, 12), 0};
+    part number = take_number(text);
+    if (banp_is_letter(**text))
+        (void)(take_word(text, "st") || take_word(text, "nd") || take_word(text, "rd") ||
+               take_word(text, "th"));
+    return number;
 }
 
 /* Returns the separator's first character, or 0 if there is none. */
@@ -63,39 +81,89 @@ static bool count_days(part year, part month, part day, double *days) {
     return day.value >= 1 && day.value <= length;
 }
 
-static bool take_day(const char **text, banp_date_order order, double *days) {
-    part first = take_part(text);
-    char separator = take_separator(text);
-    part second = take_part(text), first_of_month = {1, 1};
-    if (!separator || !first.value)
-        return false;
-    if (!**text) /* 2021-03 or Mar 2021 */
-        return first.digits
-                   ? separator == '-' && second.digits == 2 && count_days(first, second, first_of_month, days)
-                   : count_days(second, first, first_of_month, days);
-    if (!take_separator(text))
-        return false;
-    part third = take_number(text);
-    if (first.digits == 4)
-        return count_days(first, second, third, days);
-    if (!first.digits || !second.digits)
-        order = first.digits ? BANP_DAY_FIRST : BANP_MONTH_FIRST;
-    else if (order == BANP_DATES_AUTO && (separator == '.' || first.value == second.value))
-        order = BANP_DAY_FIRST;
-    if (order == BANP_DAY_FIRST)
-        return count_days(third, second, first, days);
-    return order == BANP_MONTH_FIRST && count_days(third, first, second, days);
+static part with_century(part year) {
+    return year.digits == 2 ? (part){year.value + (year.value < 40 ? 2000 : 1900), 4} : year;
 }
 
-static bool take_word(const char **text, const char *word) {
-    const char *start = *text + (**text == ' ');
-    size_t length = 0;
-    while (word[length] && (start[length] | 32) == word[length])
-        length++;
-    if (word[length])
+static banp_date_spelling spelt(bool valid, banp_date_spelling spelling) {
+    return valid ? spelling : BANP_NO_DATE;
+}
+
+/* 2021-03, 03/2021, Mar 2021 or Mar-21. With a point between two numbers, it would be a decimal. */
+static banp_date_spelling count_month(part first, char separator, part second, double *days) {
+    part year = first.digits == 4 ? first : second, month = first.digits == 4 ? second : first, day = {1, 1};
+    if (!first.digits && second.digits == 2)
+        return spelt(separator && count_days(with_century(year), month, day, days),
+                     BANP_MONTH_AND_TWO_DIGITS);
+    bool marked = !month.digits || ((separator == '-' || separator == '/') && second.digits >= 2);
+    return spelt(marked && count_days(year, month, day, days), BANP_PLAIN_DATE);
+}
+
+static banp_date_spelling take_day(const char **text, banp_date_order order, double *days) {
+    part first = take_part(text);
+    char separator = take_separator(text);
+    if (!first.digits && **text == '\'')
+        separator = *(*text)++;
+    part second = take_part(text);
+    bool named = !first.digits || !second.digits;
+    if (!first.value || (!separator && !named))
+        return BANP_NO_DATE;
+    if (!**text)
+        return count_month(first, separator, second, days);
+    if (!take_separator(text) && second.digits)
+        return BANP_NO_DATE;
+    part third = take_number(text);
+    if (first.digits == 4)
+        return spelt(count_days(first, second, third, days), BANP_PLAIN_DATE);
+    if (named)
+        order = first.digits ? BANP_DAY_FIRST : BANP_MONTH_FIRST;
+    else if (order == BANP_DATES_AUTO && third.digits == 4 &&
+             (separator == '.' || first.value == second.value))
+        order = BANP_DAY_FIRST;
+    bool day_first = order == BANP_DAY_FIRST;
+    return spelt(order != BANP_DATES_AUTO && count_days(with_century(third), day_first ? second : first,
+                                                        day_first ? first : second, days),
+                 named || third.digits == 4 ? BANP_PLAIN_DATE : BANP_THREE_SHORT_NUMBERS);
+}
+
+/* The Monday of ISO 8601's week 1, which holds 4 January. Day 0 was a Thursday. */
+static double first_monday(int year) {
+    double fourth = 0;
+    count_days((part){year, 4}, (part){1, 1}, (part){4, 1}, &fourth);
+    return 7 * floor((fourth + 3) / 7) - 3;
+}
+
+/* Half-year, quarter, month or week `index` of a year that is near enough not to be part of a code. */
+static bool count_period(part year, char unit, part index, double *days) {
+    if (year.digits != 4 || year.value < 1600 || year.value > 2200 || index.digits > 2 || index.value < 1)
         return false;
-    *text = start + length;
-    return true;
+    if (unit == 'w') {
+        *days = first_monday(year.value) + 7 * (index.value - 1);
+        return *days < first_monday(year.value + 1);
+    }
+    int months = unit == 'h' || unit == 's' ? 6 : unit == 'q' ? 3 : 1;
+    return (months > 1 || unit == 'm') &&
+           count_days(year, (part){months * (index.value - 1) + 1, 2}, (part){1, 1}, days);
+}
+
+/* 2015Q1, 2015-H2, 2015M03, 2015-W05, 2015-W05-3, Q1 2015 or 1Q2015. */
+static bool read_period(const char *text, double *days) {
+    part before = take_number(&text);
+    if (before.digits == 4)
+        take_separator(&text);
+    if (!banp_is_letter(*text))
+        return false;
+    char unit = (char)(*text++ | 32);
+    if (before.digits == 4) {
+        if (!count_period(before, unit, take_number(&text), days))
+            return false;
+        bool weekday = unit == 'w' && text[0] == '-' && text[1] >= '1' && text[1] <= '7';
+        *days += weekday ? text[1] - '1' : 0;
+        return !text[weekday ? 2 : 0];
+    }
+    part index = before.digits ? before : take_number(&text);
+    take_separator(&text);
+    return (unit == 'q' || unit == 'h') && count_period(take_number(&text), unit, index, days) && !*text;
 }
 
 /* Z, UTC, +02, +0200, +02:00 or nothing, and then the end of the text. */
@@ -118,7 +186,7 @@ static bool take_zone(const char *text, double *seconds) {
     return !*text && hours.digits == 2 && hours.value < 24 && minutes.digits == 2 && minutes.value < 60;
 }
 
-static bool read_time(const char *text, double *seconds) {
+bool banp_time_read(const char *text, double *seconds) {
     part hour = take_number(&text), second = {0, 2}, fraction = {0, 0};
     if (*text++ != ':')
         return false;
@@ -143,20 +211,37 @@ static bool read_time(const char *text, double *seconds) {
     return take_zone(text, seconds);
 }
 
-bool banp_date_read(const char *text, banp_date_order order, double *days) {
-    double seconds = 0;
-    if (!take_day(&text, order, days))
-        return false;
-    if (!*text)
-        return true;
-    if (*text == 'T')
+static void skip_weekday(const char **text) {
+    static const char *const weekdays[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                           "friday", "saturday", "sunday"};
+    if (banp_is_letter(**text) && take_name(text, weekdays, 7))
+        take_separator(text);
+}
+
+/* What follows the day: a time, or the slash and last day with which a week is written. */
+static bool read_rest(const char *text, double *days) {
+    double seconds, last;
+    if (*text == '/') {
+        text++;
+        return take_day(&text, BANP_DATES_AUTO, &last) && !*text && last >= *days;
+    }
+    if (*text == 'T' || *text == ':')
         text++;
     else if (!take_separator(&text))
         return false;
-    if (!read_time(text, &seconds))
+    if (!banp_time_read(text, &seconds))
         return false;
     *days = (*days * DAY_SECONDS + seconds) / DAY_SECONDS;
     return true;
+}
+
+banp_date_spelling banp_date_read(const char *text, banp_date_order order, double *days) {
+    const char *rest = text;
+    skip_weekday(&rest);
+    banp_date_spelling spelling = take_day(&rest, order, days);
+    if (!spelling)
+        return spelt(read_period(text, days), BANP_PLAIN_DATE);
+    return spelt(!*rest || read_rest(rest, days), spelling);
 }
 
 size_t banp_date_format(double days_since_1970, char text[BANP_TEXT_SIZE]) {

@@ -152,6 +152,8 @@ static banp_status fill(const banp_reading *reading, census *found, banp_data **
     data->threads = reading->table->threads;
     data->blank_input_rows = found->fates[BANP_ROW_BLANK_INPUT];
     data->blank_output_rows = found->fates[BANP_ROW_NO_OUTPUT];
+    if (found->fates[BANP_ROW_KEPT] < reading->table->row_count)
+        BANP_TRY(banp_reading_list_omissions(reading, data, error));
     BANP_TRY(place_rows(reading, found, data, error));
     size_t cells = found->fates[BANP_ROW_KEPT] * (size_t)(schema->input_count + schema->output_count);
     BANP_TRY(banp_parallel_for(banp_threads_for_cells(data->threads, cells), copy_tasks,

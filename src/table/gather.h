@@ -43,6 +43,9 @@ typedef struct banp_keyed_row {
 /* Sorts rows[count] by their values, with room[2 · count]. */
 void banp_reading_sort(const banp_reading *reading, size_t *rows, size_t count, banp_keyed_row *room);
 
+/* Lists in `data` the rows that the reading leaves out. */
+banp_status banp_reading_list_omissions(const banp_reading *reading, banp_data *data, banp_error *error);
+
 banp_status banp_reading_gather(const banp_reading *reading, banp_data **data, banp_error *error);
 
 #endif

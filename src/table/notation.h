@@ -7,8 +7,45 @@
 /* A finite number with this decimal mark (a point for AUTO), whose thousands may be set apart. */
 bool banp_number_read(const char *text, banp_decimal decimal, double *value);
 
-/* A date with an optional time and zone, as days since 1970. 03/04/2021 needs an order other than AUTO. */
-bool banp_date_read(const char *text, banp_date_order order, double *days);
+typedef enum banp_date_spelling {
+    BANP_NO_DATE,
+    BANP_PLAIN_DATE,
+    BANP_MONTH_AND_TWO_DIGITS, /* Jan-20, read as a month, though it could be a day */
+    BANP_THREE_SHORT_NUMBERS   /* 14/03/21, where even the year could come first */
+} banp_date_spelling;
+
+/* A date with an optional time and zone, or the start of a period such as 2015Q1, as days since 1970.
+ * 03/04/2021 and 14/03/21 need an order other than AUTO. A year of two digits lies in 1940 .. 2039. */
+banp_date_spelling banp_date_read(const char *text, banp_date_order order, double *days);
+
+/* A time of day with an optional zone, such as 1:05 PM or 13:05:00Z, as seconds since midnight in UTC. */
+bool banp_time_read(const char *text, double *seconds);
+
+typedef enum banp_duration_spelling {
+    BANP_NO_DURATION,
+    BANP_CLOCK,       /* 1:30:00, 0 days 01:30:00, 4:30.5 or 1:05 PM */
+    BANP_SHORT_CLOCK, /* 13:05, read as hours and minutes, though it could be minutes and seconds */
+    BANP_UNITS,       /* 90 min, 1h 30m or PT1H30M */
+    BANP_LETTER_ALONE /* 5m or 30s, which could be metres or an age; and 0 */
+} banp_duration_spelling;
+
+/* A duration, or a time of day as the time since midnight, in days. */
+banp_duration_spelling banp_duration_read(const char *text, double *days);
+
+/* Whether the text is a number under either decimal mark, and a date in either order. */
+static inline bool banp_text_is_number(const char *text) {
+    double value;
+    return banp_number_read(text, BANP_DECIMAL_POINT, &value) ||
+           banp_number_read(text, BANP_DECIMAL_COMMA, &value);
+}
+
+static inline bool banp_text_is_date(const char *text) {
+    double days;
+    return banp_date_read(text, BANP_DAY_FIRST, &days) || banp_date_read(text, BANP_MONTH_FIRST, &days);
+}
+
+/* Whether the text begins with <, >, ≤ or ≥. */
+bool banp_text_is_limit(const char *text);
 
 /* NA, null and the like. Among numbers and dates, also what could otherwise name a category: none, -, ? */
 bool banp_text_is_blank(const char *text, bool among_numbers);

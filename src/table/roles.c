@@ -12,6 +12,7 @@ typedef struct draft {
     banp_column *columns;
     banp_dictionary *categories; /* of each input */
     banp_places places;
+    bool guessed[BANP_MAX_INPUTS + BANP_MAX_OUTPUTS]; /* the column's kind comes from its cells */
     banp_reading reading;
 } draft;
 
@@ -98,8 +99,6 @@ static banp_status apply_bounds(const banp_bounds *bounds, draft *made, banp_err
 
 static banp_status choose_kinds(const banp_table *table, const banp_roles *roles, draft *made,
                                 banp_error *error) {
-    for (int i = 0; i < made->schema.input_count; i++)
-        made->columns[i].kind = banp_table_guess_kind(table, made->places.column[i]);
     for (int i = 0; i < roles->categorical.count; i++) {
         int index = banp_schema_find_input(&made->schema, roles->categorical.names[i]);
         if (index < 0)
@@ -107,9 +106,32 @@ static banp_status choose_kinds(const banp_table *table, const banp_roles *roles
                              roles->categorical.names[i]);
         made->columns[index].kind = BANP_CATEGORY;
     }
+    for (int i = 0; i < made->schema.input_count + made->schema.output_count; i++) {
+        if (made->columns[i].kind == BANP_CATEGORY)
+            continue;
+        BANP_TRY(banp_table_choose_kind(table, made->places.column[i], i < made->schema.input_count,
+                                        &made->columns[i].kind, error));
+        made->guessed[i] = true;
+    }
     for (int i = 0; i < roles->bound_count; i++)
         BANP_TRY(apply_bounds(&roles->bounds[i], made, error));
     return BANP_OK;
+}
+
+/* Nothing can be learnt from categories that hardly recur, and they are more likely values in a strange
+ * spelling. */
+static banp_status check_recurrence(const draft *made, int input, size_t categories, size_t rows,
+                                    size_t example, banp_error *error) {
+    enum { FEW_CATEGORIES = 20 };
+    if (!made->guessed[input] || categories <= FEW_CATEGORIES || 4 * categories <= 3 * rows)
+        return BANP_OK;
+    char buffer[BANP_TEXT_SIZE];
+    int place = made->places.column[input];
+    return BANP_FAIL_CELL(made->reading.table, example, place, error,
+                          "'%.64s' is not a number, a date or a duration, and as categories the column has "
+                          "%zu in %zu rows, too many to learn from. Write its values like 1.5, 2021-03-14 or "
+                          "01:30:00, leave it out of the inputs, or insist with --categorical",
+                          banp_table_text(made->reading.table, example, place, buffer), categories, rows);
 }
 
 /* Numbers an input's categories as they come, in the rows that training keeps. */
@@ -120,6 +142,7 @@ static banp_status collect_categories(draft *made, int input, banp_dictionary *s
     for (int k = 0; k < column->category_count; k++)
         if (banp_dictionary_add(seen, column->categories[k]) < 0)
             return BANP_FAIL_MEMORY(error);
+    size_t filled = 0, example = 0;
     for (size_t row = 0; row < table->row_count; row++) {
         if (banp_reading_fate(&made->reading, row) != BANP_ROW_KEPT)
             continue;
@@ -135,8 +158,10 @@ static banp_status collect_categories(draft *made, int input, banp_dictionary *s
                 "'%.64s' is past the limits of %d categories in a column and %d bytes in a name", name,
                 BANP_MAX_CATEGORIES, BANP_MAX_NAME);
         made->reading.x[row * (size_t)made->schema.input_count + (size_t)input] = (double)index;
+        if (strcmp(name, BANP_BLANK_CATEGORY) != 0 && !filled++)
+            example = row;
     }
-    return BANP_OK;
+    return check_recurrence(made, input, seen->count, filled, example, error);
 }
 
 /* Renumbers the new categories in sorted order. */

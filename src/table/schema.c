@@ -153,11 +153,44 @@ banp_status banp_column_parse(const banp_column *column, const char *text, doubl
         *value = index;
         return BANP_OK;
     }
-    bool date = column->kind == BANP_DATE;
-    if (date ? banp_date_read(text, BANP_DATES_AUTO, value) : banp_number_parse(text, value))
+    bool date = column->kind == BANP_DATE, duration = column->kind == BANP_DURATION;
+    if (date       ? banp_date_read(text, BANP_DATES_AUTO, value) != BANP_NO_DATE
+        : duration ? banp_duration_read(text, value) != BANP_NO_DURATION
+                   : banp_number_parse(text, value))
         return BANP_OK;
     return BANP_FAIL(error, BANP_BAD_DATA, "'%s' takes %s, not '%.64s'", column->name,
-                     date ? "a date such as 2021-03-14" : "a finite number", text);
+                     date       ? "a date such as 2021-03-14"
+                     : duration ? "a duration such as 01:30:00 or 90min"
+                                : "a finite number",
+                     text);
+}
+
+/* Ends `text` at its first `mark`, and returns what follows that, or NULL. */
+static char *cut(char *text, const char *mark) {
+    char *found = text ? strstr(text, mark) : NULL;
+    if (!found)
+        return NULL;
+    *found = 0;
+    return found + strlen(mark);
+}
+
+banp_status banp_column_parse_range(const banp_column *column, char *text, double ends[2], double *step,
+                                    banp_error *error) {
+    bool single = column->kind == BANP_CATEGORY || banp_column_parse(column, text, &ends[0], NULL) == BANP_OK;
+    const char *mark = strstr(text, "..") ? ".." : ":";
+    char *last = single ? NULL : cut(text, mark), *stride = cut(last, mark);
+    if (stride && *mark == ':' && column->kind != BANP_NUMBER && strchr(stride, ':'))
+        return BANP_FAIL(error, BANP_BAD_DATA,
+                         "write a range of '%s' as FIRST..LAST..STEP, since its values hold colons",
+                         column->name);
+    BANP_TRY(banp_column_parse(column, text, &ends[0], error));
+    BANP_TRY(banp_column_parse(column, last ? last : text, &ends[1], error));
+    *step = NAN;
+    if (!stride || banp_number_parse(stride, step))
+        return BANP_OK;
+    banp_column steps = {.name = column->name,
+                         .kind = column->kind == BANP_NUMBER ? BANP_NUMBER : BANP_DURATION};
+    return banp_column_parse(&steps, stride, step, error);
 }
 
 const char *banp_column_format(const banp_column *column, double value, char *buffer) {
@@ -167,6 +200,8 @@ const char *banp_column_format(const banp_column *column, double value, char *bu
         return banp_column_admits_input(column, value) ? column->categories[(int)value] : "";
     if (column->kind == BANP_DATE)
         banp_date_format(value, buffer);
+    else if (column->kind == BANP_DURATION)
+        banp_duration_format(value, buffer);
     else
         banp_number_format(value, 0, buffer);
     return buffer;

@@ -11,6 +11,11 @@ static inline const banp_column *banp_schema_column(const banp_schema *schema, i
                                        : &schema->outputs[index - schema->input_count];
 }
 
+static inline const char *banp_kind_name(banp_column_kind kind) {
+    static const char *const names[] = {"number", "date", "category", "duration"};
+    return names[kind];
+}
+
 /* Refuses counts of inputs and outputs that are past the limits. */
 banp_status banp_schema_check_counts(int input_count, int output_count, banp_error *error);
 
@@ -32,6 +37,12 @@ typedef enum banp_scaling {
 
 /* Fits the scaling, ranges, transforms' constants and per_task marks of the data's schema. */
 banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error);
+
+/* Reads VALUE, FIRST:LAST or FIRST:LAST:STEP, and cuts up `text`. Two points may stand for each colon, and
+ * must where the values hold colons. The step of dates and durations is a duration, or a number of days. It
+ * is NaN if there is none. */
+banp_status banp_column_parse_range(const banp_column *column, char *text, double ends[2], double *step,
+                                    banp_error *error);
 
 /* The index of the category called `name`, or −1. */
 int banp_column_find_category(const banp_column *column, const char *name);

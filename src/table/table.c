@@ -117,10 +117,10 @@ static void *copy_of(const void *items, size_t count, size_t size) {
 }
 
 static banp_status add_values(banp_table *table, const char *name, const double *values, size_t rows,
-                              bool dates, banp_error *error) {
+                              banp_column_kind kind, banp_error *error) {
     banp_table_column column;
     banp_status status = begin_column(table, name, rows, &column, error);
-    column.dates = dates;
+    column.kind = kind;
     if (status == BANP_OK && !(column.numbers = copy_of(values, rows, sizeof *values)))
         status = BANP_FAIL_MEMORY(error);
     return end_column(table, rows, &column, status);
@@ -128,12 +128,17 @@ static banp_status add_values(banp_table *table, const char *name, const double 
 
 banp_status banp_table_add_numbers(banp_table *table, const char *name, const double *values, size_t rows,
                                    banp_error *error) {
-    return add_values(table, name, values, rows, false, error);
+    return add_values(table, name, values, rows, BANP_NUMBER, error);
 }
 
 banp_status banp_table_add_dates(banp_table *table, const char *name, const double *days_since_1970,
                                  size_t rows, banp_error *error) {
-    return add_values(table, name, days_since_1970, rows, true, error);
+    return add_values(table, name, days_since_1970, rows, BANP_DATE, error);
+}
+
+banp_status banp_table_add_durations(banp_table *table, const char *name, const double *days, size_t rows,
+                                     banp_error *error) {
+    return add_values(table, name, days, rows, BANP_DURATION, error);
 }
 
 banp_status banp_table_add_texts(banp_table *table, const char *name, const char *const *texts, size_t rows,
@@ -252,7 +257,7 @@ const char *banp_table_text(const banp_table *table, size_t row, int column, cha
     double number = banp_table_column_number(cells, row);
     if (isnan(number))
         return banp_table_column_text(cells, row);
-    banp_column kind = {.kind = cells->dates ? BANP_DATE : BANP_NUMBER};
+    banp_column kind = {.kind = cells->kind};
     return banp_column_format(&kind, number, buffer);
 }
 

@@ -7,11 +7,12 @@
 
 #include <math.h>
 
-/* Numbers or dates, or else texts: row i then has text number codes[i], or number i without codes. */
+/* Numbers, dates or durations, or else texts: row i then has text number codes[i], or number i without codes.
+ */
 typedef struct banp_table_column {
     char *name;
     double *numbers;
-    bool dates;
+    banp_column_kind kind; /* of `numbers` */
     int32_t *codes;
     char *text; /* each ends in a NUL; offset 0 is the empty one */
     size_t text_size, text_room;
@@ -54,15 +55,17 @@ void banp_table_complain(const banp_table *table, size_t row, int column, banp_e
 #define BANP_FAIL_CELL(table, row, column, error, ...)                                                       \
     (banp_table_complain(table, row, column, error, __VA_ARGS__), BANP_BAD_DATA)
 
-/* What an input column's cells mostly are. A few words do not make categories of numbers. */
-banp_column_kind banp_table_guess_kind(const banp_table *table, int column);
+/* What a training column's cells mostly are; an output is a number or a duration. A few words do not make
+ * categories of numbers. Refuses dates and durations that the column leaves open to two readings. */
+banp_status banp_table_choose_kind(const banp_table *table, int column, bool input, banp_column_kind *kind,
+                                   banp_error *error);
 
 /* Where a schema's columns are in a table, inputs first; −1 for one that is absent. */
 typedef struct banp_places {
     int column[BANP_MAX_INPUTS + BANP_MAX_OUTPUTS];
 } banp_places;
 
-/* Reads the schema's numbers and dates to x[rows, input_count] and (unless NULL) y[rows, output_count]. An
+/* Reads all but the schema's categories to x[rows, input_count] and (unless NULL) y[rows, output_count]. An
  * absent column is blank; categories are 0, and left to the caller. */
 banp_status banp_table_read_numbers(banp_table *table, const banp_schema *schema, const banp_places *places,
                                     double *x, double *y, banp_error *error);

@@ -1,4 +1,4 @@
-/* Reading a table's cells as numbers and dates. */
+/* Reading a table's cells as numbers, dates and durations. */
 #include "base/error.h"
 #include "base/parallel.h"
 #include "table/notation.h"
@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { KIND_SAMPLE = 4096, ENOUGH_CLUES = 100 };
+enum { ENOUGH_CLUES = 100 };
 enum { BLOCK = 256 }; /* rows whose values stay in cache while each column adds its own */
 
 /* Squares and sums of anything smaller stay finite. */
@@ -15,39 +15,15 @@ static const double largest_value = 1e150;
 
 /* A notation has two forms: 1 is a decimal point or the day first, 2 the other; 0 is not known. */
 static bool read_as(const char *text, banp_column_kind kind, int form, double *value) {
-    return kind == BANP_DATE ? banp_date_read(text, (banp_date_order)form, value)
-                             : banp_number_read(text, (banp_decimal)form, value);
+    return kind == BANP_NUMBER ? banp_number_read(text, (banp_decimal)form, value)
+           : kind == BANP_DATE ? banp_date_read(text, (banp_date_order)form, value) != BANP_NO_DATE
+                               : banp_duration_read(text, value) != BANP_NO_DURATION;
 }
 
-static bool is_either(const char *text, banp_column_kind kind) {
-    double value;
-    return read_as(text, kind, 1, &value) || read_as(text, kind, 2, &value);
-}
-
-/* Such as 12%, (3.5) or <0.1: better refused as a number than taken for a category. */
-static bool resembles_number(const char *text) {
-    bool digits = false;
-    for (const char *next = text; *next; next++) {
-        if (banp_is_letter(*next))
-            return is_either(text, BANP_NUMBER) || banp_names_match(text + (*text == '-'), "inf");
-        digits |= banp_is_digit(*next);
-    }
-    return digits;
-}
-
-banp_column_kind banp_table_guess_kind(const banp_table *table, int column) {
-    const banp_table_column *cells = &table->columns[column];
-    if (cells->numbers || cells->packs)
-        return cells->dates ? BANP_DATE : BANP_NUMBER;
-    size_t dates = 0, numbers = 0, words = 0;
-    for (size_t row = 0; row < table->row_count; row++) {
-        const char *text = banp_table_column_text(cells, row);
-        if (banp_text_is_blank(text, true))
-            continue;
-        ++*(is_either(text, BANP_DATE) ? &dates : resembles_number(text) ? &numbers : &words);
-        row += table->row_count / KIND_SAMPLE;
-    }
-    return words > 2 * (dates + numbers) ? BANP_CATEGORY : dates > numbers ? BANP_DATE : BANP_NUMBER;
+static bool has_short_year(const char *text) {
+    double days;
+    return banp_date_read(text, BANP_DAY_FIRST, &days) == BANP_THREE_SHORT_NUMBERS ||
+           banp_date_read(text, BANP_MONTH_FIRST, &days) == BANP_THREE_SHORT_NUMBERS;
 }
 
 /* What cells say of a notation. */
@@ -70,15 +46,25 @@ static void gather_clues(const banp_table *table, int column, banp_column_kind k
         if (kind == BANP_DATE && read_as(text, kind, 0, &first))
             continue;
         bool fits_first = read_as(text, kind, 1, &first), fits_second = read_as(text, kind, 2, &second);
-        if (fits_first != fits_second) {
+        bool short_year = kind == BANP_DATE && has_short_year(text);
+        if (fits_first != fits_second && !short_year) {
             found->only[fits_second]++;
-        } else if (fits_first && first != second) {
+        } else if (short_year || (fits_first && first != second)) {
             found->doubts++;
             if (!found->dangerous &&
                 (kind == BANP_DATE || table->notation.doubts_points || strchr(text, ',')))
                 *found = (clues){{found->only[0], found->only[1]}, found->doubts, true, row, column};
         }
     }
+}
+
+static const char *why_doubtful(const char *text, banp_column_kind kind) {
+    if (kind == BANP_NUMBER)
+        return "the mark may be for decimals or thousands; say which with --decimal comma or --decimal point";
+    return has_short_year(text)
+               ? "the day, the month or the year may come first; write a year of four digits, or say which "
+                 "with --dates dmy or --dates mdy"
+               : "the day or the month may come first; say which with --dates dmy or --dates mdy";
 }
 
 /* A file is written in one notation, so all of its columns of a kind settle it together. */
@@ -88,14 +74,11 @@ static banp_status settle_form(const banp_table *table, const banp_schema *schem
     for (int i = 0; !*form && i < schema->input_count + schema->output_count; i++)
         if (places->column[i] >= 0 && banp_schema_column(schema, i)->kind == kind)
             gather_clues(table, places->column[i], kind, &found);
-    if (found.only[0] + found.only[1] == 0 && found.dangerous)
-        return BANP_FAIL_CELL(
-            table, found.row, found.column, error, "in '%.64s' %s",
-            banp_table_column_text(&table->columns[found.column], found.row),
-            kind == BANP_DATE
-                ? "the day or the month may come first; say which with --dates dmy or --dates mdy"
-                : "the mark may be for decimals or thousands; say which with --decimal comma or --decimal "
-                  "point");
+    if (found.only[0] + found.only[1] == 0 && found.dangerous) {
+        const char *text = banp_table_column_text(&table->columns[found.column], found.row);
+        return BANP_FAIL_CELL(table, found.row, found.column, error, "in '%.64s' %s", text,
+                              why_doubtful(text, kind));
+    }
     if (found.only[0] + found.only[1] + found.doubts)
         *form = found.only[1] > found.only[0] ? 2 : 1;
     return BANP_OK;
@@ -108,7 +91,7 @@ void banp_table_expect_numbers(banp_table *table, const int *columns, int count)
         size_t numbers = 0, row = 0;
         for (; row < table->row_count && !cells->packs; row++) {
             const char *text = banp_table_column_text(cells, row);
-            if (is_either(text, BANP_NUMBER))
+            if (banp_text_is_number(text))
                 numbers++;
             else if (!banp_text_is_blank(text, true))
                 break;
@@ -128,29 +111,26 @@ static bool is_censored(const char *text) {
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         if (banp_names_match(text, words[i]))
             return true;
-    return *text == '<' || *text == '>' || !strncmp(text, "≤", 3) || !strncmp(text, "≥", 3);
+    return banp_text_is_limit(text);
 }
 
-static const char *why_unreadable(const char *text, banp_column_kind kind, int form, bool may_be_category) {
-    if (kind == BANP_DATE && is_either(text, kind))
+static const char *why_unreadable(const char *text, banp_column_kind kind, int form) {
+    if (kind == BANP_DURATION)
+        return "is not a duration such as 01:30:00, 90 min or 2 days";
+    if (kind == BANP_DATE && banp_text_is_date(text))
         return form == BANP_DAY_FIRST
                    ? "has the month first, but this table's dates have the day first (see --dates)"
                    : "has the day first, but this table's dates have the month first (see --dates)";
     if (kind == BANP_DATE)
         return "is not a date such as 2021-03-14";
-    if (is_either(text, kind))
+    if (banp_text_is_number(text))
         return form == BANP_DECIMAL_COMMA
                    ? "has a decimal point, but this table's numbers have a comma (see --decimal)"
                    : "has a decimal comma, but this table's numbers have a point (see --decimal)";
     if (is_censored(text))
         return "is a censored reading: it gives a limit, and banp models exact values only. Putting the "
-               "limit in "
-               "its place, or leaving it blank, biases the result, so that choice is yours";
-    if (strspn(text, "0123456789/") >= 6 && strchr(text, '/') != strrchr(text, '/'))
-        return "is not a number, nor a date with a year of four digits";
-    return may_be_category
-               ? "is not a finite number; if this column holds categories, name it in --categorical"
-               : "is not a finite number";
+               "limit in its place, or leaving it blank, biases the result, so that choice is yours";
+    return "is not a finite number";
 }
 
 static banp_status refuse_value(const banp_table *table, size_t row, int place, const banp_column *column,
@@ -169,6 +149,8 @@ typedef struct strip {
     const banp_column *column;
     int place, form;
     bool may_be_category;
+    bool takes_days; /* a trained output that is a duration is predicted as a number, and may be given as one
+                      */
     size_t begin, end, stride;
     double *values;
 } strip;
@@ -179,11 +161,14 @@ static banp_status parse_cell(const banp_table *table, const strip *part, size_t
     banp_column_kind kind = part->column->kind;
     if (*text && read_as(text, kind, part->form, value))
         return BANP_OK;
+    if (part->takes_days && read_as(text, BANP_NUMBER, part->form, value))
+        return BANP_OK;
     *value = NAN;
     if (banp_text_is_blank(text, true))
         return BANP_OK;
-    return BANP_FAIL_CELL(table, row, part->place, error, "'%.64s' %s", text,
-                          why_unreadable(text, kind, part->form, part->may_be_category));
+    return BANP_FAIL_CELL(
+        table, row, part->place, error, "'%.64s' %s%s", text, why_unreadable(text, kind, part->form),
+        part->may_be_category ? "; if this column holds categories, name it in --categorical" : "");
 }
 
 static banp_status read_strip(const banp_table *table, strip part, banp_error *error) {
@@ -194,8 +179,9 @@ static banp_status read_strip(const banp_table *table, strip part, banp_error *e
         return BANP_OK;
     }
     const banp_table_column cells = table->columns[part.place];
-    if (cells.dates && column->kind != BANP_DATE)
-        return BANP_FAIL_CELL(table, part.begin, part.place, error, "a date where a number belongs");
+    if (cells.kind != BANP_NUMBER && (cells.kind == BANP_DATE) != (column->kind == BANP_DATE))
+        return BANP_FAIL_CELL(table, part.begin, part.place, error, "a %s where a %s belongs",
+                              banp_kind_name(cells.kind), banp_kind_name(column->kind));
     for (size_t row = part.begin; row < part.end; row++) {
         double value = banp_table_column_number(&cells, row);
         if (isnan(value))
@@ -227,6 +213,7 @@ static banp_status read_block(const void *user, size_t block, banp_worker *worke
                       .form = column->kind == BANP_DATE ? (int)table->notation.dates
                                                         : (int)table->notation.decimal,
                       .may_be_category = i < inputs && column->scale == 0, /* not yet fitted */
+                      .takes_days = i >= inputs && column->kind == BANP_DURATION && column->scale != 0,
                       .begin = block * BLOCK,
                       .end = BANP_MIN((block + 1) * BLOCK, table->row_count),
                       .stride = (size_t)(i < inputs ? inputs : outputs),

@@ -47,6 +47,10 @@ bool banp_text_is_blank(const char *text, bool among_numbers) {
     return false;
 }
 
+bool banp_text_is_limit(const char *text) {
+    return *text == '<' || *text == '>' || !strncmp(text, "≤", 3) || !strncmp(text, "≥", 3);
+}
+
 void banp_listing_add(banp_listing *listing, const char *name) {
     if (listing->full || !*name)
         return;

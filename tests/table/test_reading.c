@@ -61,6 +61,21 @@ static void order_and_unusable_rows_change_nothing(void **state) {
     assert_like_clean(data);
 }
 
+static void rows_left_out_are_listed_by_column(void **state) {
+    (void)state;
+    banp_data *data =
+        fit("id|x|kind|y\na|1|1|1\nb|2|2|2\nb|3||3\nc||1|4\nd|NA||5\n|1|1|\n", &(banp_roles){ROLES});
+    size_t count;
+    const banp_omission *omissions = banp_data_omissions(data, &count);
+    assert_int_equal(count, 3);
+    assert_true(omissions[1].cause == BANP_BLANK_INPUT && omissions[1].rows == 1 && omissions[1].line == 4);
+    assert_string_equal(omissions[1].column, "kind");
+    assert_string_equal(omissions[0].message,
+                        "t.csv: left out 2 rows with a blank input, 'x' (such as line 5 in task 'c')");
+    assert_string_equal(omissions[2].message, "t.csv: left out 1 row with no output, 'y' (line 7)");
+    banp_data_free(data);
+}
+
 static void whole_columns_read_like_text(void **state) {
     (void)state;
     banp_table *table;
@@ -211,6 +226,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_get_their_kinds_and_task_ids_stay_text),
         cmocka_unit_test(order_and_unusable_rows_change_nothing),
+        cmocka_unit_test(rows_left_out_are_listed_by_column),
         cmocka_unit_test(whole_columns_read_like_text),
         cmocka_unit_test(bad_tables_get_the_cause),
         cmocka_unit_test(one_cell_settles_the_notation),
