@@ -1,6 +1,7 @@
 /* From a command line to arguments. */
 #include "options.h"
 
+#include "banp/query.h"
 #include "banp/settings.h"
 
 #include <stdlib.h>
@@ -31,6 +32,27 @@ static const struct {
     {0, {"help", NULL, "show this help"}},
 };
 
+static bool query_takes(const char *kind, const char *name) {
+    const banp_option *found;
+    for (int i = 0; (found = banp_query_option_at(kind, i)); i++)
+        if (strcmp(found->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Counts *index down through the options of the command's queries, each name once. */
+static bool query_option_at(const command *owner, int *index, option *spec) {
+    for (int k = 0; k < 2 && owner->queries[k]; k++) {
+        const banp_option *found;
+        for (int i = 0; (found = banp_query_option_at(owner->queries[k], i)); i++) {
+            *spec = (option){found->name, found->value, found->help};
+            if ((k == 0 || !query_takes(owner->queries[0], found->name)) && (*index)-- == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 bool option_at(const command *owner, int index, option *spec, const char **heading) {
     *heading = "Options";
     for (const option *own = owner->options; own && own->name; own++) {
@@ -38,6 +60,8 @@ bool option_at(const command *owner, int index, option *spec, const char **headi
         if (index-- == 0)
             return true;
     }
+    if (query_option_at(owner, &index, spec))
+        return true;
     for (size_t i = 0; i < sizeof shared_options / sizeof *shared_options; i++) {
         *spec = shared_options[i].spec;
         if ((owner->shared & shared_options[i].flag) == shared_options[i].flag && index-- == 0)

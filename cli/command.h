@@ -33,6 +33,7 @@ typedef struct command {
     const char *description; /* may be NULL */
     const char *examples;    /* whole command lines, one to a line */
     const option *options;   /* ends with {0}; may be NULL */
+    const char *queries[2];  /* the library's kinds of query whose options it takes too */
     unsigned shared;         /* TAKES_ flags */
     int min_operands, max_operands;
     banp_status (*run)(const arguments *args, banp_error *error);

@@ -216,17 +216,6 @@ void csv_put_value(output *out, const banp_column *column, double value) {
         csv_put_text(out, banp_column_format(column, value, buffer));
 }
 
-void csv_put_header(output *out, const banp_table *table) {
-    for (int column = 0; column < banp_table_column_count(table); column++)
-        csv_put_text(out, banp_table_column_name(table, column));
-}
-
-void csv_put_row(output *out, const banp_table *table, size_t row) {
-    char buffer[BANP_TEXT_SIZE];
-    for (int column = 0, count = banp_table_column_count(table); column < count; column++)
-        csv_put_text(out, banp_table_text(table, row, column, buffer));
-}
-
 void csv_end_row(output *out) {
     output_write(out, "\n", 1);
     out->row_begun = false;

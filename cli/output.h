@@ -36,9 +36,6 @@ void csv_put_number(output *out, double value);
 void csv_put_rounded(output *out, double value, double spread);
 /* A number, a date or a category. */
 void csv_put_value(output *out, const banp_column *column, double value);
-/* All of a table's column names, or the cells of one of its rows. */
-void csv_put_header(output *out, const banp_table *table);
-void csv_put_row(output *out, const banp_table *table, size_t row);
 void csv_end_row(output *out);
 
 #endif

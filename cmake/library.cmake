@@ -35,9 +35,15 @@ add_custom_command(
   DEPENDS cmake/embed.cmake ${shipped} ${headers}
   VERBATIM)
 
-file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c src/models/*/*.c)
+# query_kinds.inc has a line BANP_KIND(NAME) for each src/query/kinds/NAME.c.
+file(GLOB query_kinds CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/query/kinds src/query/kinds/*.c)
+list(TRANSFORM query_kinds REPLACE "(.+)\\.c" "BANP_KIND(\\1)\n")
+list(JOIN query_kinds "" query_kinds)
+file(GENERATE OUTPUT generated/query_kinds.inc CONTENT "${query_kinds}")
+
+file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c src/models/*/*.c src/query/*/*.c)
 add_library(banp_objects OBJECT ${library_sources} generated/export_templates.c)
-target_include_directories(banp_objects PRIVATE include src)
+target_include_directories(banp_objects PRIVATE include src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(banp_objects PRIVATE ${dependencies})
 
 add_library(banp_shared SHARED ${objects})

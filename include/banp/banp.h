@@ -17,7 +17,9 @@
 #include "banp/posterior.h"
 #include "banp/predict.h"
 #include "banp/preset.h"
+#include "banp/query.h"
 #include "banp/reproduce.h"
+#include "banp/result.h"
 #include "banp/sample.h"
 #include "banp/schema.h"
 #include "banp/settings.h"
@@ -26,6 +28,7 @@
 #include "banp/suggest.h"
 #include "banp/table.h"
 #include "banp/train.h"
+#include "banp/warnings.h"
 #include "banp/watch.h"
 
 #endif

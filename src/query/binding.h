@@ -1,0 +1,30 @@
+/* For a front end whose predictions are objects over arrays, which work out their quantiles and scores on
+ * request. These are the steps of the query "predict". */
+#ifndef BANP_QUERY_BINDING_H
+#define BANP_QUERY_BINDING_H
+
+#include "banp/predict.h"
+#include "banp/query.h"
+
+/* Checks the options together and works on the context, as the first step would. */
+banp_status banp_query_start(banp_query *query, banp_error *error);
+
+/* tasks[rows of `points`]: each row's context, or BANP_NO_TASK. Only the task column is read. If either the
+ * points or the context lack it, both must be one task. */
+banp_status banp_query_match(banp_query *query, const banp_table *points, size_t *tasks, banp_error *error);
+
+/* The predictor over the query's contexts, and those contexts. The query owns both. */
+banp_status banp_query_predictor(banp_query *query, banp_predictor **predictor, banp_error *error);
+banp_contexts banp_query_contexts(const banp_query *query);
+
+/* Warns, in the query's result, of the rows of x[rows, inputs] that are blank or far in a `prediction` with
+ * `mean` and `far`. `tasks` may be NULL. Examples are named by their row in `points`, unless that is NULL. */
+void banp_query_review(banp_query *query, const banp_table *points, const size_t *tasks, const double *x,
+                       size_t rows, const banp_prediction *prediction);
+
+/* The columns of `banp predict`, for those arrays of `prediction` that are there. It needs `mean` and `std`.
+ * scored[outputs] says which outputs have readings; NULL: all. */
+banp_status banp_result_of_prediction(const banp_model *model, const banp_prediction *prediction, size_t rows,
+                                      const bool *scored, banp_result **result, banp_error *error);
+
+#endif

@@ -1,0 +1,78 @@
+/* Warning of points that got no answer, or lie far from the training inputs. */
+#include "models/points.h"
+#include "query/query.h"
+
+#include <string.h>
+
+/* One that no context could have filled, if there is such. */
+static int blank_input(const banp_schema *schema, const double *x) {
+    int found = 0;
+    for (int i = schema->input_count - 1; i >= 0; i--)
+        if (isnan(x[i]) &&
+            (!isnan(x[found]) || schema->inputs[found].per_task || !schema->inputs[i].per_task))
+            found = i;
+    return found;
+}
+
+/* The first input that is far when the others are at values that training saw; or else the first blank one,
+ * whose value came from an earlier row. */
+static int far_input(const banp_query *query, const double *x) {
+    const banp_schema *schema = query->schema;
+    double usual[BANP_MAX_INPUTS];
+    for (int i = 0; i < schema->input_count; i++)
+        usual[i] = schema->inputs[i].kind == BANP_CATEGORY ? 0 : schema->inputs[i].low;
+    for (int i = 0; i < schema->input_count; i++) {
+        double kept = usual[i];
+        usual[i] = x[i];
+        if (!isnan(x[i]) && banp_model_count_far(query->model, usual, 1))
+            return i;
+        usual[i] = kept;
+    }
+    return blank_input(schema, x);
+}
+
+static void describe(const banp_query *query, const banp_table *table, const banp_points_block *points,
+                     size_t i, bool blank, char *example) {
+    const banp_schema *schema = query->schema;
+    banp_contexts contexts = banp_query_contexts(query);
+    double x[BANP_MAX_INPUTS];
+    memcpy(x, points->x + i * (size_t)schema->input_count, (size_t)schema->input_count * sizeof *x);
+    banp_contexts_fill(&contexts, schema, points->tasks ? points->tasks[i] : BANP_NO_TASK, x, 1);
+    int input = blank ? blank_input(schema, x) : far_input(query, x);
+    const banp_column *column = &schema->inputs[input];
+    char text[3][BANP_TEXT_SIZE];
+    if (table) {
+        size_t row = points->rows ? points->rows[i] : points->first + i, line = banp_table_line(table, row);
+        banp_example_add(example, "%s, %s %zu, ", banp_table_name(table), line == row ? "row" : "line", line);
+    }
+    banp_example_add(example, "column '%s'", column->name);
+    if (!isnan(x[input]))
+        banp_example_add(example, " at %s, where training had %s to %s",
+                         banp_column_format(column, x[input], text[0]),
+                         banp_column_format(column, column->low, text[1]),
+                         banp_column_format(column, column->high, text[2]));
+    if (x[input] > column->low && x[input] < column->high)
+        banp_example_add(example, " with a gap there");
+}
+
+void banp_query_review_points(banp_query *query, const banp_table *table, const banp_points_block *points,
+                              const banp_prediction *prediction) {
+    int inputs = query->schema->input_count;
+    for (size_t i = 0; i < points->count; i++) {
+        const double *x = points->x + i * (size_t)inputs;
+        bool blank = prediction ? isnan(prediction->mean[i * (size_t)query->schema->output_count]) != 0
+                                : banp_blank_count(x, inputs) > 0;
+        if (!blank && !(prediction ? prediction->far[i] : banp_model_count_far(query->model, x, 1) > 0))
+            continue;
+        char *example = banp_warn(banp_result_warnings(query->result),
+                                  blank ? BANP_WARN_UNANSWERED : BANP_WARN_OUT_OF_RANGE, 1);
+        if (!*example)
+            describe(query, table, points, i, blank, example);
+    }
+}
+
+void banp_query_review(banp_query *query, const banp_table *points, const size_t *tasks, const double *x,
+                       size_t rows, const banp_prediction *prediction) {
+    banp_query_review_points(query, points, &(banp_points_block){.count = rows, .x = x, .tasks = tasks},
+                             prediction);
+}

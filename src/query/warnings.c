@@ -1,0 +1,145 @@
+#include "query/warnings.h"
+
+#include "banp/model.h"
+#include "base/numbers.h"
+#include "models/points.h"
+#include "query/names.h"
+#include "table/notation.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NAMED_TASKS = 3, COMPARED_TASKS = 8 };
+
+/* A message is the count, one of the two phrases and the example; without phrases, the example alone. */
+static const struct {
+    const char *word, *one, *many;
+} causes[] = {
+    [BANP_WARN_OMITTED] = {"omitted", NULL, NULL},
+    [BANP_WARN_NO_TASK_COLUMN] = {"no_task_column", NULL, NULL},
+    [BANP_WARN_UNKNOWN_TASK] = {"unknown_task", "task has no rows in the context, and got the prior: ",
+                                "tasks have no rows in the context, and got the prior: "},
+    [BANP_WARN_NO_READINGS] = {"no_readings",
+                               "task has only blank outputs in the context, and got the prior: ",
+                               "tasks have only blank outputs in the context, and got the prior, such as "},
+    [BANP_WARN_UNANSWERED] = {"unanswered",
+                              "row has a blank input that no context fills, and got no answer: ",
+                              "rows have a blank input that no context fills, and got no answer, such as "},
+    [BANP_WARN_OUT_OF_RANGE] = {"far", "row is far from the training inputs: ",
+                                "rows are far from the training inputs, such as "},
+    [BANP_WARN_FEW_CANDIDATES] = {"few_candidates", "task got fewer suggestions than were asked for: ",
+                                  "tasks got fewer suggestions than were asked for; for one, "},
+    [BANP_WARN_NO_NOISE_SPLIT] = {"no_noise_split", NULL, NULL},
+    [BANP_WARN_SEEN_IN_TRAINING] = {"seen_in_training", NULL, NULL},
+};
+
+const banp_warning *banp_warning_at(banp_warnings *warnings, int index) {
+    if (index < 0 || index >= warnings->count)
+        return NULL;
+    banp_warning_entry *entry = &warnings->entries[index];
+    const char *phrase = entry->shown.count == 1 ? causes[entry->cause].one : causes[entry->cause].many;
+    entry->message[0] = '\0';
+    if (phrase)
+        banp_example_add(entry->message, "%zu %s", entry->shown.count, phrase);
+    banp_example_add(entry->message, "%s", entry->example);
+    entry->shown.cause = causes[entry->cause].word;
+    entry->shown.message = entry->message;
+    return &entry->shown;
+}
+
+void banp_example_add(char *example, const char *format, ...) {
+    size_t used = strlen(example);
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(example + used, BANP_WARNING_SIZE - used, format, values);
+    va_end(values);
+}
+
+static banp_warning_entry *find_entry(banp_warnings *warnings, banp_cause cause) {
+    for (int i = 0; i < warnings->count; i++)
+        if (warnings->entries[i].cause == cause)
+            return &warnings->entries[i];
+    return NULL;
+}
+
+/* A full list gives up its last entry. */
+static banp_warning_entry *add_entry(banp_warnings *warnings, banp_cause cause, size_t count) {
+    warnings->count = BANP_MIN(warnings->count + 1, BANP_MAX_WARNINGS);
+    banp_warning_entry *entry = &warnings->entries[warnings->count - 1];
+    entry->cause = cause;
+    entry->shown.count = count;
+    entry->example[0] = '\0';
+    return entry;
+}
+
+char *banp_warn(banp_warnings *warnings, banp_cause cause, size_t count) {
+    banp_warning_entry *entry = find_entry(warnings, cause);
+    entry = entry ? entry : add_entry(warnings, cause, 0);
+    entry->shown.count += count;
+    return entry->example;
+}
+
+static bool is_in_schema(const banp_schema *schema, const char *name) {
+    return banp_schema_find_input(schema, name) >= 0 || banp_schema_find_output(schema, name) >= 0;
+}
+
+void banp_warn_of_task_column(banp_warnings *warnings, const banp_table *table, const banp_schema *schema) {
+    if (banp_find_own_column(table, schema, schema->task) >= 0)
+        return;
+    banp_listing others = {0};
+    for (int c = 0; c < banp_table_column_count(table); c++)
+        if (!is_in_schema(schema, banp_table_column_name(table, c)))
+            banp_listing_add(&others, banp_table_column_name(table, c));
+    if (*others.text)
+        banp_example_add(add_entry(warnings, BANP_WARN_NO_TASK_COLUMN, 1)->example,
+                         "%s has no column '%s', so its rows are one task; its other columns are: %s",
+                         banp_table_name(table), schema->task, others.text);
+}
+
+void banp_warn_of_reading(banp_warnings *warnings, const banp_table *table, const banp_data *data) {
+    size_t rows = banp_data_count(data).blank_input_rows;
+    if (rows)
+        banp_example_add(add_entry(warnings, BANP_WARN_OMITTED, rows)->example,
+                         "%s: left out %zu %s with a blank input", banp_table_name(table), rows,
+                         rows == 1 ? "row" : "rows");
+    banp_warn_of_task_column(warnings, table, banp_data_schema(data));
+}
+
+static bool has_reading(const banp_schema *schema, banp_task task) {
+    for (size_t row = 0; row < task.count; row++)
+        if (banp_blank_count(task.y + row * (size_t)schema->output_count, schema->output_count) <
+            schema->output_count)
+            return true;
+    return false;
+}
+
+void banp_warn_of_contexts(banp_warnings *warnings, const banp_model *model, const banp_data *contexts) {
+    const banp_schema *schema = banp_model_schema(model);
+    for (size_t t = 0, tasks = banp_data_count(contexts).task_count; t < tasks; t++) {
+        banp_task task = banp_data_task(contexts, t);
+        char *example = has_reading(schema, task) ? NULL : banp_warn(warnings, BANP_WARN_NO_READINGS, 1);
+        if (example && !*example)
+            banp_example_add(example, "%s '%.64s', with no '%s'", schema->task, task.name,
+                             schema->outputs[0].name);
+    }
+}
+
+/* The first few are named, and so is the first of a few more that nearly has a context. */
+void banp_warn_of_unknown_task(banp_warnings *warnings, const banp_data *contexts, const char *name) {
+    static const char hint[] = "differs from the context's";
+    char *example = banp_warn(warnings, BANP_WARN_UNKNOWN_TASK, 1);
+    size_t number = find_entry(warnings, BANP_WARN_UNKNOWN_TASK)->shown.count;
+    if (number > COMPARED_TASKS)
+        return;
+    const char *difference = NULL, *other = NULL;
+    size_t tasks = strstr(example, hint) ? 0 : banp_data_count(contexts).task_count;
+    for (size_t t = 0; t < tasks && !difference; t++)
+        difference = banp_slight_difference(name, other = banp_data_task(contexts, t).name);
+    if (number <= NAMED_TASKS || difference)
+        banp_example_add(example, "%s '%.64s'", number == 1 ? banp_data_schema(contexts)->task : ",", name);
+    else if (number == NAMED_TASKS + 1)
+        banp_example_add(example, ", ...");
+    if (difference)
+        banp_example_add(example, " (which %s '%.64s' only %s)", hint, other, difference);
+}
