@@ -1,3 +1,4 @@
+#include "banp/file.h"
 #include "banp/preset.h"
 #include "input.h"
 #include "output.h"
@@ -8,7 +9,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* One run of the command. Either `data` or `family` gives the tasks. */
@@ -39,10 +39,9 @@ static banp_status choose_family(job *work, banp_error *error) {
     return banp_family_find(cell ? cell->family : name, &work->family, error);
 }
 
-/* The checkpoint lies beside the model's file. A pipe or a device has no such place. */
+/* The checkpoint lies beside the model's file. A stream has no such place. */
 static banp_status place_checkpoint(job *work, banp_error *error) {
-    struct stat target;
-    if (strcmp(work->path, "-") == 0 || (stat(work->path, &target) == 0 && !S_ISREG(target.st_mode)))
+    if (strcmp(work->path, "-") == 0 || banp_file_is_stream(work->path))
         return BANP_OK;
     size_t size = strlen(work->path) + sizeof ".checkpoint";
     char *path = command_allocate(work->args, size, 1);

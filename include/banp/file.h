@@ -6,7 +6,11 @@
 
 typedef struct banp_file banp_file;
 
-/* Starts a file that will replace `path`. A device or a pipe is written to directly. */
+/* Whether `path` leads to a device, a pipe or an open descriptor, such as /dev/stdout or /dev/fd/3. */
+BANP_API bool banp_file_is_stream(const char *path);
+
+/* Starts a file that will replace `path`, or what a link there names. A stream is written to directly. A file
+ * that cannot be replaced, such as a mount point, is overwritten by the commit. */
 BANP_API banp_status banp_file_begin(const char *path, banp_file **file, banp_error *error);
 BANP_API banp_status banp_file_write(banp_file *file, const void *bytes, size_t size, banp_error *error);
 
