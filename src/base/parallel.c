@@ -10,7 +10,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <unistd.h>
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
@@ -72,15 +71,6 @@ static void set_float_mode(uint64_t mode) {
     (void)mode;
 }
 #endif
-
-int banp_core_count(void) {
-#ifdef __linux__
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
-        return CPU_COUNT(&cores);
-#endif
-    return (int)sysconf(_SC_NPROCESSORS_ONLN);
-}
 
 static bool has_news(banp_pool *pool) {
     return pool->claimed < pool->issued || pool->stopping;
