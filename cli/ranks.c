@@ -2,21 +2,31 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const mpi_module *mpi;
 static banp_ranks ranks;
 
-/* Open MPI sets the first, and the launchers of MPICH and Intel MPI the second. */
+enum { UNKNOWN = -1 };
+
+static long number_in(const char *variable, long otherwise) {
+    const char *text = getenv(variable);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+/* Open MPI sets the first variable, and the launchers of MPICH, Intel MPI and Slurm's PMI-2 the second. PMIx
+ * names only the rank. Slurm's count is of another launcher's helpers, unless Slurm made the namespace. */
 static long launched_count(void) {
-    const char *count = getenv("OMPI_COMM_WORLD_SIZE");
-    count = count ? count : getenv("PMI_SIZE");
-    return count ? strtol(count, NULL, 10) : 1;
+    const char *space = getenv("PMIX_NAMESPACE");
+    long by_pmix = !getenv("PMIX_RANK")                       ? 1
+                   : space && strncmp(space, "slurm", 5) == 0 ? number_in("SLURM_STEP_NUM_TASKS", UNKNOWN)
+                                                              : UNKNOWN;
+    return number_in("OMPI_COMM_WORLD_SIZE", number_in("PMI_SIZE", by_pmix));
 }
 
 /* A launcher may or may not have bound each process to cores of its own. */
 static int share_of_cores(int neighbours) {
-
     int share = (int)sysconf(_SC_NPROCESSORS_ONLN) / neighbours;
     if (banp_core_count() < share)
         share = banp_core_count();
@@ -24,7 +34,8 @@ static int share_of_cores(int neighbours) {
 }
 
 banp_status ranks_join(arguments *args, banp_error *error) {
-    if (launched_count() < 2)
+    long count = launched_count(), rank = number_in("PMIX_RANK", 0);
+    if (count != UNKNOWN && count < 2)
         return BANP_OK;
     /* The command's run path leads to it. MPI's own plug-ins need its symbols. */
     void *module = dlopen("banp-mpi.so", RTLD_NOW | RTLD_GLOBAL);
@@ -34,7 +45,7 @@ banp_status ranks_join(arguments *args, banp_error *error) {
                     dlerror());
     int neighbours;
     mpi->join(&ranks, &neighbours);
-    if (ranks.count != launched_count())
+    if (count == UNKNOWN ? ranks.rank != rank : ranks.count != count)
         return FAIL(error, BANP_IO_ERROR,
                     "the launcher belongs to another MPI than the one banp was built with");
     args->quiet |= ranks.rank > 0;

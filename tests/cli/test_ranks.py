@@ -26,11 +26,12 @@ def launch(banp, tmp_path_factory):
     """launch(n, *words) starts n ranks, rank r in the folder rankR, as if on a machine of its own."""
     jobs = []
 
-    def start(count, *words, path=Banp.path):
+    def start(count, *words, path=Banp.path, env=()):
         command = [*MPIRUN, "--mca", "orte_tmpdir_base", tmp_path_factory.mktemp("mpi")]
         for rank in range(count):
             (banp.folder / f"rank{rank}").mkdir(exist_ok=True)
-            command += [*[":"] * (rank > 0), "-n", "1", "--wdir", banp.folder / f"rank{rank}", path, *words]
+            command += [*[":"] * (rank > 0), "-n", "1", "--wdir", banp.folder / f"rank{rank}"]
+            command += ["env", *env, path, *words]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         jobs.append(subprocess.Popen(list(map(str, command)), text=True, **pipes))
         return jobs[-1]
@@ -66,6 +67,26 @@ def test_ranks_train_the_model_of_one_process(banp, launch, growth_csv, count, o
     assert files_of(banp) == ["rank0/model"]
     assert (banp.folder / "rank0/model").read_bytes() == (banp.folder / "model").read_bytes()
     assert messages.count("wrote model") == messages.count("read 480 rows") == 1
+
+
+PMIX_ALONE = ("-u", "OMPI_COMM_WORLD_SIZE")
+
+
+@pytest.mark.parametrize(("count", "env"), [(1, ()), (2, ()), (2, ("SLURM_STEP_NUM_TASKS=1",))])
+def test_ranks_join_under_a_launcher_that_speaks_only_pmix(banp, launch, count, env):
+    words = ("train", "--family", "sine", "--loss", "pb", *TINY, "--steps", 5, "-o", "model")
+    banp(*words)
+    assert finish(launch(count, *words, env=(*PMIX_ALONE, *env)))[1].count("wrote model") == 1
+    assert files_of(banp) == ["rank0/model"]
+    assert (banp.folder / "rank0/model").read_bytes() == (banp.folder / "model").read_bytes()
+
+
+@pytest.mark.parametrize("tasks", ["1", "2"])
+def test_slurm_says_whether_mpi_is_needed(banp, tasks):
+    banp.path = shutil.copy(Banp.path, banp.folder)
+    slurm = {"PMIX_RANK": "0", "PMIX_NAMESPACE": "slurm.pmix.7.0", "SLURM_STEP_NUM_TASKS": tasks}
+    result = banp("train", "--help", code=int(tasks) - 1, env=os.environ | slurm)
+    assert ("built with MPI" in result.stderr) == (tasks == "2")
 
 
 def process_of_rank(job, rank):
@@ -127,9 +148,10 @@ def test_bad_usage_is_reported_once(launch):
     assert job.returncode == 2
 
 
-def test_a_build_without_mpi_refuses_several_processes(banp, launch):
+@pytest.mark.parametrize("env", [(), PMIX_ALONE])
+def test_a_build_without_mpi_refuses_several_processes(banp, launch, env):
     alone = shutil.copy(Banp.path, banp.folder)
-    job = launch(2, "train", "--family", "rbf", "-o", "model", path=alone)
+    job = launch(2, "train", "--family", "rbf", "-o", "model", path=alone, env=env)
     assert "built with MPI" in finish(job, succeeds=False)[1]
     assert files_of(banp) == []
 
