@@ -88,7 +88,8 @@ int main(int argc, char **argv) {
     int code = dispatch(argc - 1, argv + 1);
     if (code == 0 && (fflush(stdout) != 0 || ferror(stdout))) {
         warn("banp: cannot write standard output: %s", strerror(errno));
-        return EXIT_BAD_INPUT;
+        code = EXIT_BAD_INPUT;
     }
+    obey_stop_signal();
     return code;
 }

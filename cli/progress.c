@@ -24,6 +24,14 @@ int stop_requested(void) {
     return stop_signal;
 }
 
+void obey_stop_signal(void) {
+    if (!stop_signal)
+        return;
+    fflush(stdout);
+    signal(stop_signal, SIG_DFL);
+    raise(stop_signal);
+}
+
 double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -19,9 +19,12 @@ void progress_end(progress_bar *bar);
 /* A callback for banp_train_options.progress, whose `user` is a progress_bar. */
 bool progress_of_training(void *user, const banp_progress *progress);
 
-/* From here on SIGINT and SIGTERM only set stop_requested, and a second SIGINT ends the process. A command
- * that then returns BANP_STOPPED exits with 128 + the signal. */
+/* From here on SIGINT and SIGTERM only set stop_requested, and a second SIGINT ends the process. */
 void catch_stop_signals(void);
 int stop_requested(void); /* the signal, or 0 */
+
+/* Dies of that signal, if one came. A shell leaves a loop only when its command died so, whatever its exit
+ * code. A container's first process is immune, and returns. */
+void obey_stop_signal(void);
 
 #endif

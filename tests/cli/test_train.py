@@ -43,7 +43,7 @@ def test_a_terminal_gets_a_progress_bar(banp):
         process.terminate()
     os.close(screen)
     assert re.search(r"\r\[[# ]+\] \d+/51200  loss \S+.* \d+:\d\d left", shown)
-    assert process.returncode == 128 + 15
+    assert process.returncode == -15
     assert os.listdir(banp.folder) == ["m.checkpoint"]
 
 
