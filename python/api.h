@@ -2,6 +2,7 @@
 #ifndef BANP_PYTHON_API_H
 #define BANP_PYTHON_API_H
 
+#include "arrow.h"
 #include "banp/banp.h"
 
 #endif

@@ -76,10 +76,20 @@ static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *args) {
     return outcome(banp_posterior_copy((void *)(uintptr_t)to, (void *)(uintptr_t)from, &error), &error);
 }
 
+/* The address in a capsule of the given name, which cffi cannot reach. */
+static PyObject *open_capsule(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *capsule;
+    const char *name;
+    void *pointer =
+        PyArg_ParseTuple(args, "Oy", &capsule, &name) ? PyCapsule_GetPointer(capsule, name) : NULL;
+    return pointer ? PyLong_FromVoidPtr(pointer) : NULL;
+}
+
 static PyMethodDef methods[] = {
     {"add", (PyCFunction)(void (*)(void))add, METH_FASTCALL, NULL},
     {"predict", (PyCFunction)(void (*)(void))predict, METH_FASTCALL, NULL},
     {"copy", copy, METH_VARARGS, NULL},
+    {"open_capsule", open_capsule, METH_VARARGS, NULL},
     {0},
 };
 

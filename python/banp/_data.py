@@ -2,42 +2,53 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._library import OUT, c, keep, new
+from ._column import Column
+from ._frames import as_array, as_column, as_frame, is_column, is_series, split_columns
+from ._library import OUT, c, fields_of, keep, new
 from ._native import ffi
 from ._schema import Schema, own_data
-from ._tables import as_array, column_names, is_column, listed, make_table, pick_columns, split_columns
-from ._types import Names, Table
+from ._tables import listed, make_table, pick_columns
+from ._types import Table
+
+Roles: TypeAlias = dict[str, Any]  # the keywords of `train` that say what the columns are for
+
+# Every list of names in banp_roles is a keyword of that name. {"y": "n"} stands for the item "y=n".
+LISTS = [
+    name
+    for name, kind in fields_of(ffi.typeof("banp_roles")).items()
+    if kind is ffi.typeof("banp_names") and name not in ("inputs", "outputs")
+]
 
 
-class Roles(TypedDict):
-    task: Any
-    x: Any
-    y: Any
-    group: Any
-    categorical: Names
-    positive: Names
-    bounded: Mapping[str, tuple[float, float]] | None
+def take_roles(options: dict[str, Any], **named: Any) -> Roles:
+    """Moves the lists of names out of `options`."""
+    return named | {name: options.pop(name) for name in LISTS if name in options}
 
 
-def name_columns(values: Any, letter: str, names: list[str] | None) -> dict[str, Any]:
+def name_columns(values: Any, letter: str, names: list[str] | None) -> dict[str, Column]:
     """A data frame or a series keeps its names. An array gets those given, or else x or x1, x2…"""
-    if (own_names := column_names(values)) is not None:
-        return {str(name): values[name] for name in own_names}
-    if not names and isinstance(getattr(values, "name", None), str):
-        return {values.name: values}
-    array = as_array(values)
+    if frame := as_frame(values, index=False):
+        return {name: as_column(frame.column(place), name) for place, name in enumerate(frame.names)}
+    if is_series(values):
+        return split_columns(values, names or [name_of(values, letter)], letter)
+    array = as_array(values, letter)
     width = array.shape[1] if array.ndim == 2 else 1
     numbered = [f"{letter}{i + 1}" for i in range(width)] if width > 1 else [letter]
     return split_columns(array, names or numbered, letter)
 
 
+def name_of(series: Any, default: str) -> str:
+    name = getattr(series, "name", None)
+    return name if name and isinstance(name, str) else default
+
+
 def stack_tasks(x: Any, y: Any) -> tuple[Any, Any, Any]:
     """x[t] and y[t] are task t's points; the result has a row for each point, and the rows' tasks."""
-    nested = all(is_column(part) and column_names(part) is None and len(part) for part in (x, y))
+    nested = all(is_column(part) and as_frame(part) is None and len(part) for part in (x, y))
     if not nested or not all(map(is_column, x)):
         raise ValueError("give task=, each row's task; or else x and y with an array of points for each task")
     sizes = [len(points) for points in x]
@@ -45,7 +56,8 @@ def stack_tasks(x: Any, y: Any) -> tuple[Any, Any, Any]:
         raise ValueError(
             "without task=, x[t] and y[t] are the points of task t, so they must be of one length"
         )
-    return np.concatenate(x), np.concatenate(y), np.repeat(np.arange(len(sizes)), sizes)
+    x, y = (np.concatenate([as_array(rows, "a task") for rows in part]) for part in (x, y))
+    return x, y, np.repeat(np.arange(len(sizes)), sizes)
 
 
 def tabulate(roles: Roles, known: Schema | None) -> tuple[Table, Roles]:
@@ -55,13 +67,10 @@ def tabulate(roles: Roles, known: Schema | None) -> tuple[Table, Roles]:
         raise TypeError("give a table and the names of its columns, or else the arrays x, y and task")
     if task is None:
         x, y, task = stack_tasks(x, y)
-    inputs, outputs = (
-        name_columns(x, "x", known.inputs if known else None),
-        name_columns(y, "y", known.outputs if known else None),
-    )
-    labels = {known.task if known else getattr(task, "name", None) or "task": task} | (
-        {} if group is None else {"group": group}
-    )
+    inputs = name_columns(x, "x", known.inputs if known else None)
+    outputs = name_columns(y, "y", known.outputs if known else None)
+    labels = {known.task if known else name_of(task, "task"): task}
+    labels |= {} if group is None else {"group": group}
     columns = labels | inputs | outputs
     if len(columns) < len(labels) + len(inputs) + len(outputs):
         raise ValueError(f"two columns have the same name among {[*labels, *inputs, *outputs]}")
@@ -69,14 +78,16 @@ def tabulate(roles: Roles, known: Schema | None) -> tuple[Table, Roles]:
         raise ValueError(
             f"x has shape {np.shape(x)}, y {np.shape(y)} and task {np.shape(task)}; their rows differ"
         )
-    named = roles.copy()
-    named.update({"task": next(iter(labels)), "group": None if group is None else "group"})
-    named.update({"x": None if known else list(inputs), "y": None if known else list(outputs)})
-    return columns, named
+    named = {"task": next(iter(labels)), "group": None if group is None else "group"}
+    return columns, roles | named | {
+        "x": None if known else list(inputs),
+        "y": None if known else list(outputs),
+    }
 
 
 def name_list(names: Any) -> Any:
-    return new("banp_names", names=listed(names), count=len(listed(names)))
+    items = [f"{y}={column}" for y, column in names.items()] if isinstance(names, Mapping) else listed(names)
+    return new("banp_names", names=items, count=len(items))
 
 
 def fill_roles(roles: Roles, known: Schema | None) -> Any:
@@ -88,32 +99,33 @@ def fill_roles(roles: Roles, known: Schema | None) -> Any:
         group=next(iter(listed(roles["group"])), None),
         inputs=name_list(roles["x"]),
         outputs=name_list(roles["y"]),
-        categorical=name_list(roles["categorical"]),
         bounds=keep(ffi.new("banp_bounds[]", bounds), bounds),
         bound_count=len(bounds),
         from_=known and known.pointer,
+        **{name: name_list(roles.get(name)) for name in LISTS},
     )
+
+
+def needed_columns(roles: Roles, known: Schema | None) -> list[str]:
+    if is_column(roles["task"]) or is_column(roles["group"]):
+        raise TypeError("with a table, task= and group= each name one of its columns")
+    if known:
+        needed = [*(listed(roles["task"]) or [known.task]), *known.inputs, *known.outputs]
+    elif any(roles[name] is None for name in ("task", "x", "y")):
+        raise TypeError("name the table's columns with task=, x= and y=")
+    else:
+        needed = listed(roles["task"]) + listed(roles["x"]) + listed(roles["y"])
+    pairs = [roles[name] for name in LISTS if isinstance(roles.get(name), Mapping)]
+    return needed + listed(roles["group"]) + [str(column) for pair in pairs for column in pair.values()]
 
 
 def training_data(data: Table | None, roles: Roles, known: Schema | None = None) -> Any:
     """A banp_data, whose schema is fitted to it or extends a `known` one."""
     if data is None:
         data, roles = tabulate(roles, known)
-    if is_column(roles["task"]) or is_column(roles["group"]):
-        raise TypeError("with a table, task= and group= each name one of its columns")
-    if known:
-        needed = [*(listed(roles["task"]) or [known.task]), *known.inputs, *known.outputs]
-    elif any(role is None for role in (roles["task"], roles["x"], roles["y"])):
-        raise TypeError("name the table's columns with task=, x= and y=")
-    else:
-        needed = listed(roles["task"]) + listed(roles["x"]) + listed(roles["y"])
-    columns = pick_columns(data, "table", needed + listed(roles["group"]), [])
-    chosen = roles.copy()
+    columns = pick_columns(data, "table", needed_columns(roles, known), [])
+    table, marks = make_table(columns, "table"), [column.categorical for column in columns.values()]
     if not known:
-        chosen["categorical"] = sorted({*listed(roles["categorical"]), *declared_categories(columns, roles)})
-    return own_data(c.banp_data_fit(make_table(columns, "table"), fill_roles(chosen, known), OUT), "table")
-
-
-def declared_categories(columns: dict[str, Any], roles: Roles) -> list[str]:
-    """The inputs that a data frame marks as categorical, even if their values are numbers."""
-    return [name for name in listed(roles["x"]) if str(getattr(columns.get(name), "dtype", "")) == "category"]
+        declared = [name for name in listed(roles["x"]) if marks[c.banp_table_find(table, name)]]
+        roles = roles | {"categorical": listed(roles["categorical"]) + declared}
+    return own_data(c.banp_data_fit(table, fill_roles(roles, known), OUT), "table")

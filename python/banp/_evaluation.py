@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._data import Roles, training_data
+from ._data import take_roles, training_data
 from ._errors import warn
 from ._library import OUT, c, fill, own, take_bytes
 from ._progress import ProgressOption, reporting, scoring_relay, training_relay
@@ -67,15 +67,22 @@ def cross_validate(
     by_task: bool = False,
     threads: int = 0,
     progress: ProgressOption = None,
-    **settings: Setting,
+    **settings: Setting | Names | Mapping[str, str],
 ) -> Evaluation:
     """Deals the tasks, or their groups, into folds, and scores each with a model trained on the others.
 
     The data and the settings are as in `train`, and the rest is as in `Model.evaluate`.
     """
-    training = train_options(settings, threads)
-    roles = Roles(
-        task=task, x=x, y=y, group=group, categorical=categorical, positive=positive, bounded=bounded
+    roles = take_roles(
+        settings,
+        task=task,
+        x=x,
+        y=y,
+        group=group,
+        categorical=categorical,
+        positive=positive,
+        bounded=bounded,
     )
+    training = train_options(settings, threads)
     options = evaluate_options(sizes, by_task=by_task, threads=threads)
     return score_folds(training_data(data, roles), folds, training, options, progress)

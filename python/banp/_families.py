@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._frames import as_matrix
 from ._library import OUT, Relay, c, new, own, text, view
 from ._schema import Schema
-from ._tables import as_matrix
 from ._types import Columns, Floats
 
 Generator: TypeAlias = Callable[[np.random.Generator, int], tuple[ArrayLike, ArrayLike]]

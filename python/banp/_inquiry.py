@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._column import Column, runs_of
 from ._errors import warn
+from ._frames import as_column, is_column
 from ._library import OUT, c, new, own, text, view
 from ._prediction import Prediction, requests
-from ._tables import as_array, is_column, listed, make_table, runs_of
+from ._tables import listed, make_table
 from ._types import Columns, Floats, Names, Points, Tasks
 
 if TYPE_CHECKING:
@@ -79,15 +81,15 @@ class Inquiry:
 
     def match(self, task: Any, rows: int) -> NDArray[np.uintp]:
         """Each row's context. A run of rows with one number for their task is looked up once."""
-        if is_column(task) and len(task) != rows:
-            raise ValueError(f"task has shape {np.shape(task)}, but the query calls for shape {(rows,)}")
-        lengths: Any = None
-        if not is_column(task):
-            labels, lengths = np.full(1, 0 if task is None else task), rows
-        elif getattr(getattr(task, "dtype", None), "kind", "O") in "iu":
-            labels, lengths = runs_of(as_array(task))
-        else:
-            labels = task
+        labels = (
+            as_column(task, "task") if is_column(task) else Column(np.full(1, 0 if task is None else task))
+        )
+        if is_column(task) and len(labels) != rows:
+            raise ValueError(f"task has shape {(len(labels),)}, but the query calls for shape {(rows,)}")
+        lengths: Any = None if is_column(task) else rows
+        if lengths is None and labels.codes is None:
+            values, lengths = runs_of(labels.values)
+            labels = Column(values)
         tasks = np.empty(len(labels), np.uintp)
         c.banp_inquiry_match(
             self.pointer, make_table({"" if task is None else self.schema.task: labels}, "query"), tasks

@@ -6,20 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._column import Column
 from ._errors import warn
+from ._frames import as_column, as_frame, as_matrix, as_record, split_columns
 from ._library import OUT, c, own, text
-from ._tables import (
-    as_array,
-    as_matrix,
-    as_record,
-    as_text,
-    column_names,
-    factorize,
-    listed,
-    make_table,
-    pick_columns,
-    split_columns,
-)
+from ._native import ffi
+from ._tables import listed, make_table, pick_columns
 from ._types import Columns, Floats, Limits, Points, Tasks
 
 MICROSECONDS_IN_A_DAY = 86_400e6
@@ -73,12 +65,12 @@ class Schema:
             values[self.find(name, output=True)] = limit
         return values
 
-    def query_columns(self, x: Points, label: str = "query") -> dict[str, Any]:
-        x = as_record(x, self.inputs)
-        if column_names(x) is None:
+    def query_columns(self, x: Points, label: str = "query") -> dict[str, Column]:
+        frame = as_frame(as_record(x, self.inputs))
+        if frame is None:
             return split_columns(x, self.inputs, "x")
         required = [name for name in self.inputs if name not in self.per_task]
-        return pick_columns(x, label, required, [*self.per_task, *self.outputs, self.task])
+        return pick_columns(frame, label, required, [*self.per_task, *self.outputs, self.task])
 
     def task_name(self, columns: dict[str, Any]) -> str:
         """What the task column is called among `query_columns`, which may differ in case and spaces."""
@@ -117,14 +109,24 @@ class Schema:
         """[rows, outputs]"""
         values = as_numbers(y, len(self.outputs), "y")
         if values is None:
-            if column_names(y) is not None:
-                y = np.column_stack([pick_columns(y, "y", [name], []).popitem()[1] for name in self.outputs])
-            cells = as_matrix(as_array(y), len(self.outputs), "y")
-            if cells.dtype.kind not in "fiub":
-                cells = np.array([as_text(cell) or "nan" for cell in cells.flat]).reshape(cells.shape)
-            values = cells.astype(np.float64, order="C")
+            values = self.read_outputs(y)
         if len(values) != rows:
             raise ValueError(f"y has shape {values.shape}, but x calls for shape {(rows, len(self.outputs))}")
+        return values
+
+    def read_outputs(self, y: Points) -> Floats:
+        """What is not plain numbers is read by the library, under a schema that has no inputs."""
+        frame = as_frame(y)
+        columns = pick_columns(frame, "y", self.outputs, []) if frame else split_columns(y, self.outputs, "y")
+        if (
+            not frame
+            and (cells := np.column_stack([y.cells() for y in columns.values()])).dtype.kind in "fiub"
+        ):
+            return cells.astype(np.float64, order="C")
+        table, outputs_only = make_table(columns, "y"), ffi.new("banp_schema *", self.pointer[0])
+        outputs_only.input_count = 0
+        values = np.empty((c.banp_table_row_count(table), len(self.outputs)))
+        c.banp_table_points(table, outputs_only, c.BANP_CONTEXT, None, values)
         return values
 
     def rows(self, x: Points, y: Points | None) -> tuple[Floats, Floats]:
@@ -134,7 +136,7 @@ class Schema:
                 as_record(x, self.inputs), "context", self.inputs + self.outputs, [self.task]
             )
             tasks = columns.pop(self.task_name(columns), None)
-            if tasks is not None and (count := len(factorize(tasks)[1])) > 1:
+            if tasks is not None and (count := len(np.unique(tasks.groups()))) > 1:
                 raise ValueError(f"a posterior is of one task, but the column '{self.task}' names {count}")
             return self.table_points(make_table(columns, "context"), c.BANP_CONTEXT)
         points = self.points(x)
@@ -146,9 +148,8 @@ class Schema:
         x, y, *task = tasks
         columns = self.query_columns(x, label)
         readings = self.readings(y, len(next(iter(columns.values()))))
-        return (
-            columns | split_columns(readings, self.outputs, "y") | dict(zip([self.task], task, strict=False))
-        )
+        labels = {self.task: as_column(task[0], self.task)} if task else {}
+        return columns | split_columns(readings, self.outputs, "y") | labels
 
     def data(self, tasks: Tasks | None, label: str = "context", group: str | None = None) -> Any:
         """A banp_data, or None for None."""

@@ -6,7 +6,6 @@ from typing import Any
 
 from ._library import c, fill, text
 from ._tables import listed
-from ._types import Setting
 
 
 def settings() -> dict[str, str]:
@@ -15,7 +14,7 @@ def settings() -> dict[str, str]:
     return {text(setting.name): f"{text(setting.value)}: {text(setting.help)}" for setting in found}
 
 
-def train_options(chosen: Mapping[str, Setting], threads: int) -> Any:
+def train_options(chosen: Mapping[str, Any], threads: int) -> Any:
     """A banp_train_options. The settings are applied in the library's order, which puts a preset first."""
     known = settings()
     for name in chosen.keys() - known.keys():

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._column import as_text
 from ._errors import failure
 from ._library import OUT, c, doubles, fill, own
 from ._native import ffi, lib
 from ._prediction import level_name, request
-from ._tables import as_text, factorize, make_table
+from ._tables import make_table
 from ._types import Columns, Floats, Table
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Stream:
         columns = self._schema.query_columns(rows, "stream")
         x, y = self._schema.table_points(make_table(columns, "stream"), c.BANP_QUERY)
         task = columns.get(self._schema.task_name(columns))
-        codes, levels = factorize(np.full(len(x), "") if task is None else task)
+        codes, levels = (np.zeros(len(x), int), [""]) if task is None else task.coded()
         names = [(as_text(level) or "").strip().encode() for level in [*levels, None]]
         with self._lock:
             answers = self._answer([names[code] for code in codes.tolist()], x, y)

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ._data import Roles, training_data
+from ._data import take_roles, training_data
 from ._errors import warn
 from ._families import Generator, wrap_generator
 from ._library import OUT, c, fill, text
@@ -33,7 +33,7 @@ def train(
     resume: bool = False,
     threads: int = 0,
     progress: ProgressOption = None,
-    **settings: Setting,
+    **settings: Setting | Names | Mapping[str, str],
 ) -> Model:
     """Learns a model from related tasks.
 
@@ -58,15 +58,22 @@ def train(
     """
     if resume and checkpoint is None:
         raise ValueError("resume=True needs the checkpoint= to go on from")
+    roles = take_roles(
+        settings,
+        task=task,
+        x=x,
+        y=y,
+        group=group,
+        categorical=categorical,
+        positive=positive,
+        bounded=bounded,
+    )
     options = train_options(settings, threads)
     fill(options, from_=start_from and start_from._pointer, checkpoint=checkpoint, resume=resume)
-    roles = Roles(
-        task=task, x=x, y=y, group=group, categorical=categorical, positive=positive, bounded=bounded
-    )
     has_rows = any(part is not None for part in (data, task, x, y, group))
     if family is None and not has_rows and text(options.settings.preset):
         family = text(c.banp_paper_cell_find(text(options.settings.preset), OUT).family)
-    if family is not None and (has_rows or categorical or positive or bounded):
+    if family is not None and (has_rows or any(roles.values())):
         raise TypeError("train on a table or on a family, not on both")
     tasks = training_data(data, roles, start_from._schema if start_from else None) if family is None else None
     with reporting(progress) as report, training_relay(report) as user:

@@ -8,8 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 
-class Frame(Protocol):
-    """A data frame, such as pandas' or Polars'."""
+class ArrowStream(Protocol):
+    """Such as a table of pyarrow or Polars, or a relation of DuckDB."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = ..., /) -> object: ...
+
+
+class LazyFrame(Protocol):
+    def collect(self) -> Any: ...
+
+
+class DataFrame(Protocol):
+    """Such as pandas'."""
 
     @property
     def columns(self) -> Any: ...
@@ -18,7 +28,7 @@ class Frame(Protocol):
 
 Floats: TypeAlias = NDArray[np.float64]
 Columns: TypeAlias = dict[str, NDArray[Any]]  # a table of results; pandas.DataFrame takes it as it is
-Table: TypeAlias = Frame | Mapping[str, Any] | NDArray[np.void]
+Table: TypeAlias = DataFrame | ArrowStream | LazyFrame | Mapping[str, Any] | NDArray[np.void]
 Points: TypeAlias = Table | ArrayLike
 Tasks: TypeAlias = Table | tuple[Points, ArrayLike] | tuple[Points, ArrayLike, ArrayLike]  # (x, y, task)
 Names: TypeAlias = str | Sequence[str]

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 
+from ._column import as_text
 from ._evaluation import Evaluation
 from ._library import OUT, c, fill, new, own, text, view
 from ._model import Model
-from ._tables import as_text
 from ._types import Floats, Tasks
 
 __all__ = ["calibration", "predictions", "scores", "training"]
@@ -63,7 +63,7 @@ def slice_options(
     schema = model._schema
 
     def parse(index: int, value: Any) -> float:
-        return float(c.banp_column_parse(schema.pointer.inputs[index], as_text(value) or "", OUT))
+        return float(c.banp_column_parse(schema.pointer.inputs[index], as_text(value), OUT))
 
     held = np.full(len(schema.inputs), np.nan)
     for name, value in at.items():

@@ -10,24 +10,32 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.pipeline import Pipeline
-from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.utils import _safe_indexing, check_consistent_length, check_random_state
+from sklearn.utils.metadata_routing import MetadataRequest
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._tables import factorize
+from ._errors import warn
+from ._frames import as_column
 from ._training import train
 from ._types import Floats, Setting
 
-__all__ = ["BanpRegressor", "condition"]
+__all__ = ["BanpRegressor", "condition", "few_shot_r2"]
 
 Estimator = TypeVar("Estimator")
 
 UNGROUPED_TASKS = 16
+NO_CONTEXT = (
+    "BanpRegressor was not told the rows' groups, so it predicts the prior. Pass groups=, or use "
+    "condition(). To score, enable metadata routing and pass scoring=banp.sklearn.few_shot_r2: 'r2' and the "
+    "like pass no groups, nor does a Pipeline's own scorer before scikit-learn 1.8"
+)
 
 
 class BanpRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Learns from groups of rows, each a task, and predicts a new task from a few of its points.
 
-    `predict` gives the prior, which is what tasks have in common, and `condition(X, y).predict` one task.
+    `condition(X, y).predict` follows a new task, and `predict(X, groups=...)` those that `fit` saw. Given
+    neither, `predict` warns and gives the prior, which is what tasks have in common.
     Without groups, the rows are a single task: they are dealt into parts to train on, and are the context.
 
     Parameters
@@ -96,21 +104,22 @@ class BanpRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: i
             threads=effective_n_jobs(self.n_jobs),
             **options,
         )
-        self._context = self._table(features, targets, None) if groups is None else None
+        self._context = self._table(features, targets, groups)
+        self._conditioned = groups is None
         return self
 
     def condition(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> "BanpRegressor":
         """A copy that predicts from these points of one task, or of several, in place of any earlier ones."""
         check_is_fitted(self)
-        features, targets = validate_data(
-            self, X, y, reset=False, multi_output=True, y_numeric=True, ensure_min_samples=0
-        )
+        checks = {"ensure_min_samples": 0}, {"ensure_min_samples": 0, "ensure_2d": False}
+        features, targets = validate_data(self, X, y, reset=False, validate_separately=checks)
+        check_consistent_length(features, targets)
         if (targets.shape[1:] or (1,))[0] != len(self.model_.outputs):
             raise ValueError(
                 f"y has shape {targets.shape}, but the model has {len(self.model_.outputs)} outputs"
             )
         conditioned = copy.copy(self)
-        conditioned._context = self._table(features, targets, groups)
+        conditioned._context, conditioned._conditioned = self._table(features, targets, groups), True
         return conditioned
 
     @overload
@@ -124,10 +133,13 @@ class BanpRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: i
     def predict(
         self, X: ArrayLike, return_std: bool = False, groups: ArrayLike | None = None
     ) -> Floats | tuple[Floats, Floats]:
-        """The mean, and the std of a reading. `groups` tells several conditioned tasks apart."""
+        """The mean, and the std of a reading. `groups` names tasks of `condition`, or else of `fit`."""
         check_is_fitted(self)
         query = self._table(validate_data(self, X, reset=False), None, groups)
-        prediction = self.model_.predict(query, self._context, threads=effective_n_jobs(self.n_jobs))
+        context = self._context if self._conditioned or groups is not None else None
+        if context is None:
+            warn(NO_CONTEXT)
+        prediction = self.model_.predict(query, context, threads=effective_n_jobs(self.n_jobs))
         mean, std = (values[:, 0] if self._flat else values for values in (prediction.mean, prediction.std))
         return (mean, std) if return_std else mean
 
@@ -144,15 +156,17 @@ class BanpRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: i
         shown = places_in_groups(groups) < self.shots
         if shown.all():
             raise ValueError(f"no group has more than shots={self.shots} rows, so none is left to score")
-        context: Any = [rows_of(part, shown) for part in (X, y, groups)]
-        mean = (self.condition(*context) if self.shots else self).predict(X, groups=groups)
+        context: Any = [rows_of(part, shown) for part in (X, y, groups)[: 3 if self.shots else 2]]
+        mean = self.condition(*context).predict(X, groups=groups if self.shots else None)
         weights = None if sample_weight is None else rows_of(sample_weight, ~shown)
         return float(r2_score(rows_of(y, ~shown), mean[~shown], sample_weight=weights))
 
     @staticmethod
     def _table(features: Any, targets: Any, groups: ArrayLike | None) -> dict[str, Any]:
         check_consistent_length(features, groups)
-        table: dict[str, Any] = {} if groups is None else {"group": copy.copy(groups)}
+        table: dict[str, Any] = (
+            {} if groups is None else {"group": copy.deepcopy(as_column(groups, "groups"))}
+        )
         for letter, values in (("x", features), ("y", targets)):
             if values is not None:
                 columns = np.array(values.T, np.float64, order="C", ndmin=2)
@@ -162,12 +176,12 @@ class BanpRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: i
 
 def rows_of(values: Any, mask: Any) -> Any:
     """A data frame stays one, so that it keeps the features' names."""
-    return values[mask] if hasattr(values, "iloc") else np.asarray(values)[mask]
+    return _safe_indexing(values, np.flatnonzero(mask))
 
 
 def places_in_groups(groups: ArrayLike) -> Any:
     """For each row, the number of earlier rows in its group."""
-    codes = factorize(groups)[0]
+    codes = as_column(groups, "groups").groups()
     order = np.argsort(codes, kind="stable")
     places = np.empty_like(order)
     places[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
@@ -186,3 +200,18 @@ def condition(estimator: Estimator, X: ArrayLike, y: ArrayLike, groups: ArrayLik
         fitted = fitted.condition(X, y, groups)
     conditioned: Estimator = fitted
     return conditioned
+
+
+class FewShotScorer:
+    """`BanpRegressor.score` as a scorer that asks for the groups, also on behalf of a Pipeline."""
+
+    def __call__(self, estimator: Any, X: ArrayLike, y: ArrayLike, **routed: Any) -> float:
+        return float(estimator.score(X, y, **routed))
+
+    def get_metadata_routing(self) -> Any:
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="groups", alias=True)
+        return request
+
+
+few_shot_r2 = FewShotScorer()
