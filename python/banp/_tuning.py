@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ._evaluation import cross_validate
+from ._frames import as_frame
 from ._types import Setting, Table
 
 if TYPE_CHECKING:
@@ -40,6 +41,18 @@ def default_space(trial: "optuna.Trial", fixed: Mapping[str, Any]) -> dict[str, 
     }
 
 
+def claim(study: "optuna.Study", score: str) -> None:
+    """A stored study keeps its direction and its trials' values, so it serves one score."""
+    directions = [direction.name.lower() for direction in study.directions]
+    stored = study.user_attrs.get("score")
+    if directions != [DIRECTIONS[score]] or stored not in (None, score):
+        raise ValueError(
+            f"the stored study '{study.study_name}' is to {' and '.join(directions)} "
+            f"{stored or 'another score'}, not to {DIRECTIONS[score]} {score}; give another study_name="
+        )
+    study.set_user_attr("score", score)
+
+
 def tune(
     data: Table | None = None,
     *,
@@ -70,11 +83,13 @@ def tune(
     if score not in DIRECTIONS:
         raise ValueError(f"score takes one of {', '.join(DIRECTIONS)}, not '{score}'")
 
+    table: Any = as_frame(data) or data  # a stream can be read only once
+
     def objective(trial: optuna.Trial) -> float:
         drawn = {} if trial.number == 0 else space(trial) if space else default_space(trial, fixed)
         settings: dict[str, Any] = {name: value for name, value in drawn.items() if name not in fixed}
         trial.set_user_attr("settings", settings)
-        return float(cross_validate(data, folds=folds, **fixed, **settings)[score])
+        return float(cross_validate(table, folds=folds, **fixed, **settings)[score])
 
     study = optuna.create_study(
         storage=storage,
@@ -83,5 +98,6 @@ def tune(
         direction=DIRECTIONS[score],
         load_if_exists=True,
     )
+    claim(study, score)
     study.optimize(objective, n_trials=trials, timeout=timeout)
     return Tuning(study.best_trial.user_attrs["settings"], study.best_value, study)

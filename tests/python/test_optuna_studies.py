@@ -74,3 +74,17 @@ def test_tuning_continues_through_storage(growth, roles, tmp_path, fixed):
         found = banp.tune(growth, trials=2, storage=f"sqlite:///{tmp_path}/search.db", **options)
     assert [bool(trial.params) for trial in found.study.trials] == [False, True, True, True]
     assert banp.cross_validate(growth, **options, **found.settings)["log_likelihood"] == found.score
+
+
+@pytest.mark.parametrize(("first", "second"), [("log_likelihood", "crps"), ("crps", "rmse"), (None, "rmse")])
+def test_a_stored_study_of_another_score_is_refused(growth, roles, first, second):
+    storage = optuna.storages.InMemoryStorage()
+    options = {**roles, "loss": "pb", "steps": 2, "folds": 2, "trials": 1, "storage": storage}
+    if first:
+        banp.tune(growth, score=first, **options)
+    else:
+        optuna.create_study(storage=storage, study_name="banp", direction="maximize")
+    with pytest.raises(ValueError, match=f"not to minimize {second}; give another study_name="):
+        banp.tune(growth, score=second, **options)
+    assert len(optuna.load_study(study_name="banp", storage=storage).trials) == bool(first)
+    assert banp.tune(growth, score=second, study_name="other", **options).score > 0
