@@ -63,20 +63,25 @@ def test_a_terminal_gets_a_bar(monkeypatch):
         assert b"/10  loss" in shown.read(4096)
 
 
-def test_only_numpy_is_imported():
+def test_no_optional_library_is_imported():
     script = "import sys, banp; print(*{name.partition('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert {"banp", "pandas", "sklearn", "optuna", "matplotlib"}.intersection(loaded.split()) == {"banp"}
+    assert {"banp", "pandas", "pyarrow", "pycparser", "sklearn", "optuna", "matplotlib"}.intersection(
+        loaded.split()
+    ) == {"banp"}
 
 
-def test_beside_pytorch():
-    """Each has threads of its own, and neither may alter the other's arithmetic."""
-    expected = train_briefly().to_bytes()
-    torch = pytest.importorskip("torch")
-    x = torch.rand(300, 300)
-    product = x @ x
-    model = train_briefly()
-    assert model.to_bytes() == expected
-    assert torch.equal(x @ x, product)
-    assert torch.tensor(1e-40) * 0.5 > 0
-    assert model.posterior(x[0], x[1]).predict(x[2]).mean.shape == (300, 1)
+def test_other_libraries_find_the_process_as_it_was():
+    """No OpenMP runtime to clash with theirs, no thread left running, and subnormal numbers still there."""
+    script = """
+import os, numpy
+threads = len(os.listdir("/proc/self/task"))
+import banp, time
+model = banp.train(family="sine", loss="pb", steps=10, threads=2)
+model.predict(numpy.zeros(10**5), threads=2)
+while len(os.listdir("/proc/self/task")) > threads:
+    time.sleep(0.01)
+assert not any(name in open("/proc/self/maps").read() for name in ("libgomp", "libomp", "libiomp"))
+assert (numpy.float32(1e-40) * numpy.float32(0.5)).view("u4") > 0
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
