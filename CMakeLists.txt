@@ -3,7 +3,7 @@ file(STRINGS include/banp/common.h version REGEX "define BANP_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
 project(banp VERSION ${version} DESCRIPTION "Few-shot probabilistic regression" LANGUAGES C)
 
-option(BANP_COMMAND "Build the banp command, which needs libcsv" ON)
+option(BANP_COMMAND "Build the banp command" ON)
 option(BANP_MPI "Let the command train across machines, if MPI is found" ON)
 option(BANP_PYTHON "Build the Python package, which needs cffi" OFF)
 option(BANP_TESTS "Build the tests, which need cmocka" OFF)

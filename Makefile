@@ -11,7 +11,7 @@ PREFIX ?= /usr/local
 CMAKE_OPTIONS ?=
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 
-BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev libcsv-dev zlib1g-dev
+BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev zlib1g-dev
 TEST_PACKAGES = libcmocka-dev python3-venv python3-dev git libopenmpi-dev openmpi-bin \
                 gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
 

@@ -3,18 +3,17 @@
  * first reader goes on alone, and it meets any fault on its true line. */
 #include "csv_reader.h"
 
-#include <pthread.h>
+#include "base/parallel.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_PARTS = 16, LEAST_PART = 4 * SOURCE_BLOCK };
 
 typedef struct part {
-    const csv_reader *whole;
     size_t offset, stop;
     csv_reader *reader;
-    pthread_t thread;
-    bool running, sound;
+    bool sound;
 } part;
 
 static bool reached_stop(const csv_reader *reader) {
@@ -22,12 +21,10 @@ static bool reached_stop(const csv_reader *reader) {
 }
 
 /* The thread allocates what it works on, and so shares no cache line with another. */
-static void *read_part(void *argument) {
-    part *own = argument;
-    const csv_reader *whole = own->whole;
+static void read_part(const csv_reader *whole, part *own) {
     csv_reader *reader = own->reader = calloc(1, sizeof *reader);
     if (!reader || !(reader->kept = malloc(whole->width * sizeof *reader->kept)))
-        return NULL;
+        return;
     memcpy(reader->kept, whole->kept, whole->width * sizeof *reader->kept);
     reader->width = whole->width;
     reader->row_count = 1;
@@ -38,7 +35,21 @@ static void *read_part(void *argument) {
     own->sound = records_open_part(&reader->stream, &whole->stream, own->offset, &error) == BANP_OK &&
                  banp_table_create_part(whole->table, &reader->table, &error) == BANP_OK &&
                  csv_append(reader, SIZE_MAX, &error) == BANP_OK && reached_stop(reader);
-    return NULL;
+}
+
+typedef struct sharing {
+    csv_reader *reader;
+    part *parts;
+} sharing;
+
+/* The first job is the reader's own. */
+static banp_status read_share(const void *user, size_t index, banp_worker *worker, banp_error *error) {
+    (void)worker;
+    const sharing *work = user;
+    if (index == 0)
+        return csv_append(work->reader, SIZE_MAX, error);
+    read_part(work->reader, &work->parts[index - 1]);
+    return BANP_OK;
 }
 
 /* Where the parts after the reader's own start, and then SIZE_MAX. Returns their number. */
@@ -75,19 +86,15 @@ banp_status csv_append_parts(csv_reader *reader, bool *done, banp_error *error) 
     size_t offsets[MOST_PARTS];
     part parts[MOST_PARTS];
     int count = cut_file(reader, offsets);
-    for (int i = 0; i < count; i++) {
-        parts[i] = (part){.whole = reader, .offset = offsets[i], .stop = offsets[i + 1]};
-        parts[i].running = pthread_create(&parts[i].thread, NULL, read_part, &parts[i]) == 0;
-    }
+    for (int i = 0; i < count; i++)
+        parts[i] = (part){.offset = offsets[i], .stop = offsets[i + 1]};
     reader->stop = offsets[0];
-    banp_status status = csv_append(reader, SIZE_MAX, error);
+    banp_status status =
+        banp_parallel_for(count + 1, read_share, &(sharing){reader, parts}, (size_t)count + 1, error);
     *done = reached_stop(reader);
     reader->stop = SIZE_MAX;
-    for (int i = 0; i < count; i++) {
-        if (parts[i].running)
-            pthread_join(parts[i].thread, NULL);
+    for (int i = 0; i < count; i++)
         *done &= parts[i].sound;
-    }
     if (status == BANP_OK && *done)
         status = join_parts(reader, parts, count, error);
     for (int i = 0; i < count; i++)

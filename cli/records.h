@@ -1,10 +1,8 @@
-/* Splitting CSV text into records and cells. */
+/* A source's text as records of CSV. */
 #ifndef BANP_CLI_RECORDS_H
 #define BANP_CLI_RECORDS_H
 
 #include "source.h"
-
-#include <csv.h>
 
 enum { MAX_RECORD = 64 * SOURCE_BLOCK }; /* bytes */
 
@@ -20,10 +18,7 @@ typedef struct records {
     size_t start, next, end, next_line;
     size_t dropped; /* the bytes of the file before `text` */
     bool ended;     /* the source is spent */
-    struct csv_parser parser;
-    char *unquoted; /* the cells of a record that has quotes */
-    size_t unquoted_size;
-    bool row_done;
+    char *unquoted; /* the cells that had doubled quotes */
 } records;
 
 /* `stream` starts as all zero, and needs records_close even if this fails. */

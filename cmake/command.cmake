@@ -8,7 +8,7 @@ file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/cli/mpi/[^/]*$")
 add_executable(banp ${command_sources})
 target_include_directories(banp PRIVATE cli src ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(banp PRIVATE banp_static csv ZLIB::ZLIB Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(banp PRIVATE banp_static ZLIB::ZLIB Threads::Threads m ${CMAKE_DL_LIBS})
 install(TARGETS banp)
 
 # The command loads this module only under a launcher, so it starts fast and runs where MPI is missing.

@@ -3,6 +3,7 @@
 #include "banp/table.h"
 #include "base/error.h"
 #include "base/numbers.h"
+#include "table/csv.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -14,9 +15,11 @@
     "cell,recipe,seed,steps,tasks,log_likelihood,joint_log_likelihood,gp_log_likelihood,"                    \
     "gp_joint_log_likelihood"
 
+enum { FIELDS = 9, LINE_SIZE = 512 };
+
 static bool parse_count(const char *text, int *count) {
     double value;
-    if (!text || !banp_number_parse(text, &value) || value < 0 || value > INT_MAX || value != floor(value))
+    if (!banp_number_parse(text, &value) || value < 0 || value > INT_MAX || value != floor(value))
         return false;
     *count = (int)value;
     return true;
@@ -24,22 +27,24 @@ static bool parse_count(const char *text, int *count) {
 
 static bool parse_score(const char *text, double *score) {
     *score = NAN;
-    return text && (!*text || banp_number_parse(text, score));
+    return !*text || banp_number_parse(text, score);
 }
 
-static bool parse_entry(char *line, banp_entry *entry) {
-    const char *cell = strsep(&line, ","), *recipe = strsep(&line, ",");
-    if (!recipe || banp_paper_cell_find(cell, &entry->cell, NULL) != BANP_OK)
+static bool parse_entry(const char *line, banp_entry *entry) {
+    banp_cell cells[FIELDS];
+    char unquoted[LINE_SIZE], fields[FIELDS][LINE_SIZE];
+    banp_csv_record record = {.cells = cells, .room = FIELDS, .unquoted = unquoted};
+    if (banp_csv_split(line, ',', &record) != BANP_CSV_TEXT_END || record.count != FIELDS)
         return false;
+    for (int i = 0; i < FIELDS; i++)
+        (void)snprintf(fields[i], LINE_SIZE, "%.*s", (int)cells[i].length, cells[i].text);
     entry->recipe =
-        strcmp(recipe, banp_recipe_name(BANP_RECIPE_PAPER)) ? BANP_RECIPE_BANP : BANP_RECIPE_PAPER;
-    return strcmp(recipe, banp_recipe_name(entry->recipe)) == 0 &&
-           parse_count(strsep(&line, ","), &entry->seed) && parse_count(strsep(&line, ","), &entry->steps) &&
-           parse_count(strsep(&line, ","), &entry->tasks) &&
-           parse_score(strsep(&line, ","), &entry->marginal) &&
-           parse_score(strsep(&line, ","), &entry->joint) &&
-           parse_score(strsep(&line, ","), &entry->ceiling) &&
-           parse_score(strsep(&line, ","), &entry->joint_ceiling) && !line;
+        strcmp(fields[1], banp_recipe_name(BANP_RECIPE_PAPER)) ? BANP_RECIPE_BANP : BANP_RECIPE_PAPER;
+    return banp_paper_cell_find(fields[0], &entry->cell, NULL) == BANP_OK &&
+           strcmp(fields[1], banp_recipe_name(entry->recipe)) == 0 && parse_count(fields[2], &entry->seed) &&
+           parse_count(fields[3], &entry->steps) && parse_count(fields[4], &entry->tasks) &&
+           parse_score(fields[5], &entry->marginal) && parse_score(fields[6], &entry->joint) &&
+           parse_score(fields[7], &entry->ceiling) && parse_score(fields[8], &entry->joint_ceiling);
 }
 
 bool banp_ledger_holds(const banp_ledger *ledger, const banp_entry *run) {
@@ -53,8 +58,8 @@ bool banp_ledger_holds(const banp_ledger *ledger, const banp_entry *run) {
 }
 
 static banp_status read_entries(FILE *file, const char *path, banp_ledger *ledger, banp_error *error) {
-    char line[512];
-    for (size_t number = 1; fgets(line, sizeof line, file); number++) {
+    char line[LINE_SIZE + BANP_CSV_PADDING] = "";
+    for (size_t number = 1; fgets(line, LINE_SIZE, file); number++) {
         line[strcspn(line, "\r\n")] = '\0';
         if (strcmp(line, HEADER) == 0)
             continue;
