@@ -14,13 +14,24 @@ static banp_status read_notation(const arguments *args, banp_notation *notation,
     return BANP_OK;
 }
 
+/* The first bytes of other formats could begin a title too, so they count only if there is no header. */
+static banp_status read_header(const arguments *args, const char *path, const csv_request *request,
+                               csv_reader *reader, banp_error *error) {
+    records *stream = &reader->stream;
+    banp_status status = records_open(stream, path, option_text(args, "encoding"), request->live, error);
+    if (status == BANP_OK)
+        status = header_find(stream, request, &reader->table, error);
+    if (status == BANP_BAD_DATA && source_format(stream->input))
+        return FAIL(error, status, "%s is %s", source_name(stream->input), source_format(stream->input));
+    return status;
+}
+
 static banp_status start(const arguments *args, const char *path, const csv_request *request,
                          csv_reader *reader, banp_error *error) {
     banp_notation notation;
     records *stream = &reader->stream;
     TRY(read_notation(args, &notation, error));
-    TRY(records_open(stream, path, option_text(args, "encoding"), request->live, error));
-    TRY(header_find(stream, request, &reader->table, error));
+    TRY(read_header(args, path, request, reader, error));
     notation.doubts_points = stream->separator == ';' && stream->count > 1;
     banp_table_set_notation(reader->table, notation);
     banp_table_set_threads(reader->table, reader->threads = args->threads);

@@ -105,7 +105,8 @@ static banp_status search(records *stream, const csv_request *request, candidate
             *best = (candidate){0};
             memcpy(separators, (char[]){declared, 0}, 2);
         }
-        if (is_header(best, request) || stream->next == stream->end || (request->live && best->matches))
+        if (is_header(best, request) || stream->next == stream->end ||
+            (request->live && (best->matches || source_format(stream->input))))
             break;
         TRY(records_skip_line(stream, error));
     }

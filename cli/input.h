@@ -11,7 +11,7 @@ typedef struct csv_request {
     banp_names names;
     int required; /* the first so many of the names are sure to be in the header */
     bool others;  /* keep the cells of the other columns too; if not, they read as blank */
-    bool live;    /* a stream, never gzip: hand over rows as they arrive */
+    bool live;    /* a stream: hand over rows as they arrive */
 } csv_request;
 
 /* A request for a model's columns, which keeps the others too for a BANP_QUERY. `also` is one more, or NULL.

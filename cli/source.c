@@ -1,5 +1,7 @@
 #include "source.h"
 
+#include "formats.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -9,13 +11,20 @@
 #include <unistd.h>
 #include <zlib.h>
 
+typedef struct unpacker {
+    z_stream stream;
+    bool between; /* one gzip member has ended, and no other has begun */
+    unsigned char packed[SOURCE_BLOCK];
+} unpacker;
+
 struct source {
-    const char *name, *encoding;
+    const char *name, *encoding, *format;
     int descriptor;
-    gzFile gzip;   /* passes other files through; NULL for a live source */
-    size_t offset; /* of a part, which borrows the descriptor; 0 for a whole source */
+    unpacker *gzip; /* NULL for other files */
+    size_t offset;  /* of a part, which borrows the descriptor; 0 for a whole source */
     iconv_t converter;
-    bool named, converting, begun;
+    bool named, live, converting, begun;
+    bool spent;     /* the descriptor has no more */
     size_t pending; /* bytes of `raw` that are not yet text */
     char raw[SOURCE_BLOCK];
 };
@@ -40,17 +49,16 @@ banp_status source_open(const char *path, const char *encoding, bool live, sourc
     input->name = standard ? "standard input" : path;
     input->named = !standard;
     input->encoding = encoding;
+    input->live = live;
     input->descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (input->descriptor < 0)
         return FAIL(error, BANP_IO_ERROR, "cannot read %s: %s", input->name, strerror(errno));
-    if (!live && !(input->gzip = gzdopen(input->descriptor, "rb")))
-        return FAIL_MEMORY(error);
     return encoding ? start_converter(input, error) : BANP_OK;
 }
 
 size_t source_extent(const source *input) {
     struct stat file;
-    bool plain = input->named && !input->encoding && input->gzip && gzdirect(input->gzip);
+    bool plain = input->named && !input->encoding && !input->live && !input->gzip;
     return plain && fstat(input->descriptor, &file) == 0 && S_ISREG(file.st_mode) ? (size_t)file.st_size : 0;
 }
 
@@ -76,32 +84,90 @@ const char *source_name(const source *input) {
     return input->name;
 }
 
-static banp_status read_bytes(source *input, size_t *size, banp_error *error) {
-    char *place = input->raw + input->pending;
-    size_t room = SOURCE_BLOCK - input->pending;
-    ssize_t count = input->gzip     ? gzread(input->gzip, place, (unsigned)room)
-                    : input->offset ? pread(input->descriptor, place, room, (off_t)input->offset)
-                                    : read(input->descriptor, place, room);
-    int code = count < 0 ? Z_ERRNO : Z_OK;
-    if (input->gzip)
-        gzerror(input->gzip, &code); /* a cut file reads like a short one */
-    if (code == Z_MEM_ERROR)
-        return FAIL_MEMORY(error);
-    if (code != Z_OK)
-        return FAIL(error, BANP_IO_ERROR, "cannot read %s: %s", input->name,
-                    code == Z_ERRNO ? strerror(errno) : "its gzip data is cut short or damaged");
-    *size = (size_t)count;
-    input->pending += *size;
-    input->offset += input->offset ? *size : 0;
+const char *source_format(const source *input) {
+    return input->format;
+}
+
+/* Fills the room, unless the file ends first or is live. */
+static banp_status read_file(source *input, void *place, size_t room, size_t *size, banp_error *error) {
+    for (*size = 0; *size < room && !input->spent && !(input->live && *size);) {
+        ssize_t count = input->offset ? pread(input->descriptor, (char *)place + *size, room - *size,
+                                              (off_t)input->offset)
+                                      : read(input->descriptor, (char *)place + *size, room - *size);
+        if (count < 0)
+            return FAIL(error, BANP_IO_ERROR, "cannot read %s: %s", input->name, strerror(errno));
+        input->spent = count == 0;
+        input->offset += input->offset ? (size_t)count : 0;
+        *size += (size_t)count;
+    }
     return BANP_OK;
 }
 
-static banp_status refuse_workbook(source *input, banp_error *error) {
-    bool first = !input->begun && input->pending >= 4;
-    input->begun = true;
-    if (first && (!memcmp(input->raw, "PK\3\4", 4) || !memcmp(input->raw, "\xd0\xcf\x11\xe0", 4)))
-        return FAIL(error, BANP_BAD_DATA, "%s is a workbook or a zip archive; save the sheet as CSV",
+/* A member may be followed by another, or by zeros that pad the file. zlib's own reader drops all else
+ * unseen. */
+static banp_status next_member(source *input, banp_error *error) {
+    z_stream *stream = &input->gzip->stream;
+    for (; stream->avail_in && !*stream->next_in; stream->avail_in--)
+        stream->next_in++;
+    if (stream->avail_in && *stream->next_in != 0x1f)
+        return FAIL(error, BANP_BAD_DATA,
+                    "%s goes on after its gzip data with bytes that are not gzip; unpack the parts before "
+                    "joining them",
                     input->name);
+    input->gzip->between = !stream->avail_in;
+    inflateReset(stream);
+    return BANP_OK;
+}
+
+static banp_status unpack(source *input, char *place, size_t room, size_t *size, banp_error *error) {
+    unpacker *gzip = input->gzip;
+    z_stream *stream = &gzip->stream;
+    stream->next_out = (unsigned char *)place;
+    stream->avail_out = (unsigned)room;
+    for (;;) {
+        if (gzip->between)
+            TRY(next_member(input, error));
+        int code = gzip->between ? Z_BUF_ERROR : inflate(stream, Z_NO_FLUSH);
+        gzip->between |= code == Z_STREAM_END;
+        *size = room - stream->avail_out;
+        if (code == Z_MEM_ERROR)
+            return FAIL_MEMORY(error);
+        bool starved = code == Z_BUF_ERROR;
+        if ((!starved && code != Z_OK && code != Z_STREAM_END) || (starved && input->spent && !gzip->between))
+            return FAIL(error, BANP_IO_ERROR, "cannot read %s: its gzip data is cut short or damaged",
+                        input->name);
+        if (*size == room || (starved && (input->spent || (input->live && *size))))
+            return BANP_OK;
+        if (starved) {
+            size_t count;
+            TRY(read_file(input, gzip->packed, SOURCE_BLOCK, &count, error));
+            stream->next_in = gzip->packed;
+            stream->avail_in = (unsigned)count;
+        }
+    }
+}
+
+/* Takes the file's first *size bytes, and replaces them with what they unpack to. */
+static banp_status start_gzip(source *input, size_t *size, banp_error *error) {
+    unpacker *gzip = input->gzip = calloc(1, sizeof *gzip);
+    if (!gzip || inflateInit2(&gzip->stream, MAX_WBITS + 16) != Z_OK)
+        return FAIL_MEMORY(error);
+    gzip->stream.next_in = memcpy(gzip->packed, input->raw, *size);
+    gzip->stream.avail_in = (unsigned)*size;
+    return unpack(input, input->raw, SOURCE_BLOCK, size, error);
+}
+
+static banp_status read_bytes(source *input, size_t *size, banp_error *error) {
+    char *place = input->raw + input->pending;
+    size_t room = SOURCE_BLOCK - input->pending;
+    TRY(input->gzip ? unpack(input, place, room, size, error) : read_file(input, place, room, size, error));
+    if (!input->begun) {
+        if (*size >= 2 && memcmp(input->raw, "\x1f\x8b", 2) == 0)
+            TRY(start_gzip(input, size, error));
+        input->format = foreign_format(input->raw, *size);
+        input->begun = true;
+    }
+    input->pending += *size;
     return BANP_OK;
 }
 
@@ -129,11 +195,22 @@ static banp_status convert(source *input, char *text, size_t *size, bool *broken
     return BANP_OK;
 }
 
+/* A converter may hold back a letter, in case an accent follows. */
+static size_t flush(source *input, char *text) {
+    size_t room = SOURCE_ROOM;
+    if (input->converting)
+        iconv(input->converter, NULL, NULL, &text, &room);
+    return SOURCE_ROOM - room;
+}
+
 banp_status source_read(source *input, size_t line, char *text, size_t *size, banp_error *error) {
     for (size_t count = 1;;) {
         bool broken = false;
         TRY(convert(input, text, size, &broken, error));
-        if (*size || (!count && !input->pending))
+        bool ended = !count && !input->pending;
+        if (ended && !*size)
+            *size = flush(input, text);
+        if (*size || ended)
             return BANP_OK;
         if (broken || !count)
             return FAIL(error, BANP_BAD_DATA,
@@ -141,7 +218,6 @@ banp_status source_read(source *input, size_t line, char *text, size_t *size, ba
                         "windows-1252 or --encoding utf-16",
                         input->name, line, input->encoding ? input->encoding : "UTF-8");
         TRY(read_bytes(input, &count, error));
-        TRY(refuse_workbook(input, error));
     }
 }
 
@@ -149,8 +225,9 @@ void source_close(source *input) {
     if (!input)
         return;
     if (input->gzip)
-        gzclose(input->gzip);
-    else if (input->descriptor >= 0 && !input->offset)
+        inflateEnd(&input->gzip->stream);
+    free(input->gzip);
+    if (input->descriptor >= 0 && !input->offset)
         close(input->descriptor);
     if (input->converting)
         iconv_close(input->converter);

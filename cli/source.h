@@ -12,7 +12,7 @@ enum { SOURCE_ROOM = 4 * SOURCE_BLOCK };
 
 typedef struct source source;
 
-/* `encoding` is NULL for UTF-8. A `live` source does not wait for a whole block, and so cannot be gzip. */
+/* `encoding` is NULL for UTF-8. A `live` source does not wait for a whole block. */
 banp_status source_open(const char *path, const char *encoding, bool live, source **opened,
                         banp_error *error);
 
@@ -27,6 +27,10 @@ banp_status source_open_part(const source *whole, size_t offset, source **opened
 
 /* The path, or "standard input". */
 const char *source_name(const source *input);
+
+/* Once it has been read from: what its first bytes suggest that it is, if not CSV, and what to do; or NULL.
+ */
+const char *source_format(const source *input);
 
 /* Puts the next *size bytes, at most SOURCE_ROOM and 0 at the end, in `text`. Messages cite `line`. */
 banp_status source_read(source *input, size_t line, char *text, size_t *size, banp_error *error);

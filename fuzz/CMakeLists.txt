@@ -15,7 +15,7 @@ foreach(variant avx2 avx512 neon)
   endif()
 endforeach()
 
-set(reader arguments csv_parts csv_reader header input messages options output records source)
+set(reader arguments csv_parts csv_reader formats header input messages options output records source)
 list(TRANSFORM reader REPLACE "(.+)" "../cli/\\1.c")
 add_executable(table table.c ${reader})
 target_compile_definitions(table PRIVATE SOURCE_BLOCK=64)

@@ -1,12 +1,17 @@
 """Files as people save them give the same model as the clean file, or a message that names the cause."""
 
+import bz2
 import csv
 import datetime
 import gzip
+import io
+import json
+import lzma
 import os
 import random
 import re
 import resource
+import tarfile
 
 import pytest
 
@@ -57,12 +62,16 @@ SAME = {
     "header case and spaces": lines(" Cell ,DAY, dose,Diet ,Weight", *ROWS),
     "spaces": CLEAN.replace(",", ", "),
     "quotes": "\r\n".join(map(quoted, CLEAN.splitlines())),
+    "spaces around quotes": lines(*(quoted(line, " ,\t") for line in CLEAN.splitlines())),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "pandas index": lines("," + HEADER, *(f"{i},{row}" for i, row in enumerate(ROWS))),
     "R row names": lines(quoted(HEADER), *(f'"{i}",{row}' for i, row in enumerate(ROWS))),
     "notes": lines(HEADER + ',"a\nnote"', *(row + ',"one,\r\n""two"""' for row in ROWS)),
     "scattered": lines(HEADER, *random.Random(2).sample(ROWS, len(ROWS))),
     "gzip": gzip.compress(CLEAN.encode()),
+    "gzip members": b"".join(gzip.compress(line) for line in [b"", *CLEAN.encode().splitlines(True), b""]),
+    "gzip padded": gzip.compress(CLEAN.encode()) + bytes(70000),
+    "json title": '{"exported": "2021"}\n' + CLEAN,
     "minus sign": CLEAN.replace(",-", ",−"),
     **{
         f"missing {word}": CLEAN.replace(",\n", f",{word}\n")
@@ -97,12 +106,64 @@ def test_options_settle_what_is_ambiguous(banp):
     assert "--dates dmy or --dates mdy" in banp.error(*TRAIN)
 
 
+@pytest.mark.parametrize("encoding", ["windows-1258", "windows-1255", "shift_jis", "utf-16-be"])
+@pytest.mark.parametrize("mode", [("--query", "q.csv"), ("--stream",)])
+def test_the_last_letter_of_a_file_is_read(banp, growth_model, encoding, mode):
+    note = "שלום" if encoding == "windows-1255" else "ana"
+    with open(banp.write("q.csv", f"day,diet,note\n1,lean,{note}".encode(encoding))) as file:
+        (row,) = banp.rows(
+            "predict", growth_model(), *mode, "--encoding", encoding.replace("-be", "be"), stdin=file
+        )
+    assert row["note"] == note
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_cells_are_split_as_the_csv_module_splits_them(banp, growth_model, ending):
+    rng = random.Random(4)
+    notes = [
+        "a" + "".join(rng.choices('ab ,;"\n\ré!', k=rng.randrange(30))) + 'z"'[i % 2] for i in range(9000)
+    ]
+    with open(banp.folder / "q.csv", "w", newline="") as file:
+        writer = csv.writer(file, lineterminator=ending, quoting=csv.QUOTE_ALL)
+        writer.writerows(
+            [["one", "day", "diet", "two"], *([note, 1, "lean", note[:3] + "z"] for note in notes)]
+        )
+    banp("predict", growth_model(), "--query", "q.csv", "-o", "out.csv")
+    with open(banp.folder / "out.csv", newline="") as file:
+        assert [(row["one"], row["two"]) for row in csv.DictReader(file)] == [(n, n[:3] + "z") for n in notes]
+
+
 def test_standard_input(banp):
     expected = model_of(banp, CLEAN)
     assert banp("train", "-", *TRAIN[2:-1], "-", *TINY, input=SAME["gzip"], text=False).stdout == expected
 
 
+def tar_of(content):
+    member = tarfile.TarInfo("t.csv")
+    member.size = len(content)
+    with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w:gz") as tar:
+        tar.addfile(member, io.BytesIO(content))
+    return archive.getvalue()
+
+
+RECORDS = list(csv.DictReader(CLEAN.splitlines()))
+JSON_LINES = lines(*map(json.dumps, RECORDS))
 REFUSED = {
+    "rows after gzip": (SAME["gzip"] + lines(*ROWS).encode(), "goes on after its gzip data"),
+    "one byte after gzip": (SAME["gzip"] + b"7", "goes on after its gzip data"),
+    "rows after padding": (SAME["gzip padded"] + ROWS[0].encode(), "goes on after its gzip data"),
+    "cut second member": (SAME["gzip"] + SAME["gzip"][:5], "cut short"),
+    "damaged gzip": (SAME["gzip"][:-8] + bytes(8), "damaged"),
+    "xz": (lzma.compress(CLEAN.encode()), "xz -dc"),
+    "bzip2": (bz2.compress(CLEAN.encode()), "bzip2 -dc"),
+    "zstd": (b"\x28\xb5\x2f\xfd\x24" + bytes(9), "zstd -dc"),
+    "tar": (tar_of(CLEAN.encode()), "a tar archive"),
+    "parquet": (b"PAR1\x15\x04\x15\x10" + bytes(9), "a Parquet file; convert it with"),
+    "arrow": (b"ARROW1\0\0\xff\xff", "read_feather"),
+    "json": (json.dumps(RECORDS, indent=2), "is JSON"),
+    "json lines": (JSON_LINES, "lines=True"),
+    "packed json lines": (gzip.compress(JSON_LINES.encode()), "lines=True"),
+    "web page": ("\n<!DOCTYPE html>\n<title>Not found</title>\n", "a web page"),
     "encoding": (CLEAN.encode("cp1252"), "line 14: the text is not UTF-8. Name its encoding"),
     "utf-16": (CLEAN.encode("utf-16"), "--encoding"),
     "zero byte": (CLEAN.replace("Z", "\0"), "line 14: a zero byte"),
