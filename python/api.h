@@ -4,5 +4,7 @@
 
 #include "arrow.h"
 #include "banp/banp.h"
+#include "query/binding.h"
+#include "query/warnings.h"
 
 #endif

@@ -36,11 +36,15 @@ class Export:
         if hasattr(data, "__arrow_c_stream__"):
             self.stream = opened(data.__arrow_c_stream__(), "ArrowArrayStream *", b"arrow_array_stream")
             self.schema = self.pull(self.stream.get_schema, "ArrowSchema *")
-            self.chunks: Iterator[Any] = iter(lambda: self.pull(self.stream.get_next, "ArrowArray *"), None)
         else:
             schema, array = data.__arrow_c_array__()
             self.schema = opened(schema, "ArrowSchema *", b"arrow_schema")
-            self.chunks = iter([opened(array, "ArrowArray *", b"arrow_array")])
+            self.stream, self.array = None, opened(array, "ArrowArray *", b"arrow_array")
+
+    def chunks(self) -> Iterator[Any]:
+        if self.stream is None:
+            return iter([self.array])
+        return iter(lambda: self.pull(self.stream.get_next, "ArrowArray *"), None)
 
     def pull(self, getter: Any, kind: str) -> Any:
         """None at the end of the stream."""
@@ -60,14 +64,14 @@ def opened(capsule: Any, kind: str, name: bytes) -> Any:
 
 def read_column(data: Any, name: str) -> Column:
     export = Export(data)
-    return concatenate([decode(export.schema, chunk, name) for chunk in export.chunks])
+    return concatenate([decode(export.schema, chunk, name) for chunk in export.chunks()])
 
 
 class Batches:
     """A table. Only the columns that are asked for are decoded."""
 
     def __init__(self, export: Export) -> None:
-        self.schema, self.chunks = export.schema, list(export.chunks)
+        self.schema, self.chunks = export.schema, list(export.chunks())
         self.names = [text(self.schema.children[i].name) for i in range(self.schema.n_children)]
 
     def column(self, place: int) -> Column:
@@ -159,7 +163,7 @@ def decode_decimals(words: NDArray[np.int32], scale: int) -> NDArray[Any]:
     if fits and scale == 0:
         return whole
     if fits and 0 < scale <= 22 and (abs(whole) < 2**53).all():
-        return whole / 10.0**scale
+        return np.asarray(whole / 10.0**scale)
     numbers = (int.from_bytes(row.tobytes(), "little", signed=True) for row in words)
     return np.array([Decimal(f"{number}e{-scale}") for number in numbers], object)
 

@@ -128,4 +128,4 @@ def training_data(data: Table | None, roles: Roles, known: Schema | None = None)
     if not known:
         declared = [name for name in listed(roles["x"]) if marks[c.banp_table_find(table, name)]]
         roles = roles | {"categorical": listed(roles["categorical"]) + declared}
-    return own_data(c.banp_data_fit(table, fill_roles(roles, known), OUT), "table")
+    return own_data(c.banp_data_fit(table, fill_roles(roles, known), OUT), table)

@@ -2,13 +2,15 @@
 
 import errno
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
-from ._native import lib
+from ._native import ffi, lib
 
 FILE_ERRORS = (errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENOSPC)
 
@@ -19,8 +21,20 @@ class DataWarning(UserWarning):
     """Some rows or tasks were left out, or answered with less than was meant for them."""
 
 
+def as_keywords(message: bytes) -> str:
+    """The library names options as the command does. What it quotes is the user's, and stays."""
+
+    def keyword(found: re.Match[str]) -> str:
+        name = found[1]
+        if name in (None, "dates", "decimal"):
+            return found[0]
+        return f"goal='{name}'" if name in ("minimize", "maximize") else f"{name.replace('-', '_')}="
+
+    return re.sub(r"(?<!\w)'[^']*'|(?<![\w-])--([a-z][a-z-]*)", keyword, message.decode(errors="replace"))
+
+
 def failure(status: int, message: bytes) -> Exception:
-    text = message.decode(errors="replace").replace("--categorical", "categorical=")
+    text = as_keywords(message)
     if status == lib.BANP_NO_MEMORY:
         return MemoryError(text)
     if status == lib.BANP_IO_ERROR:
@@ -38,6 +52,12 @@ def warn(message: str) -> None:
         frame, level = frame.f_back, level + 1
     if not quiet.get():
         warnings.warn(message, DataWarning, stacklevel=level)
+
+
+def pass_on(found: Any) -> None:
+    """Each of a banp_warnings as a DataWarning."""
+    for index in range(found.count):
+        warn(as_keywords(ffi.string(lib.banp_warning_at(found, index).message)))
 
 
 @contextmanager

@@ -2,19 +2,19 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._bulk import predict
 from ._errors import warn
 from ._evaluation import Evaluation, evaluate_options, score, score_folds
-from ._inquiry import Inquiry, make_grid, task_names
-from ._library import OUT, c, doubles, fill, own, take_bytes, view
+from ._library import OUT, c, fill, own, take_bytes, text, view
 from ._posterior import Posterior
 from ._prediction import Prediction
 from ._progress import ProgressOption
-from ._questions import Goal, explain_rows, sample_tasks, suggest_options, suggest_points, summarise_curves
+from ._query import Query
 from ._schema import Schema
 from ._stream import Stream
 from ._types import Columns, FilePath, Limits, Names, Points, Tasks
@@ -34,7 +34,8 @@ class Model:
 
     A `context` holds the known rows of some tasks: a table with the model's columns, or the arrays (x, y) or
     (x, y, task). A `query` is a table or an array of points. Without the task column, either is one task.
-    Tables of results are dictionaries of arrays, with the columns that the command writes.
+    Tables of results are dictionaries of arrays, with the columns that the command writes. Ids, categories
+    and dates come back in the types that they came with.
     """
 
     def __init__(self, pointer: Any) -> None:
@@ -105,14 +106,14 @@ class Model:
 
         An input that is constant within a task may be left out: the context fills it in.
         """
-        return Inquiry(self, context, threads).predict(query, task)
+        return predict(self, Query(self, "predict", context, threads=threads), query, task)
 
     def grid(self, axes: Names, context: Tasks | None = None) -> Columns:
         """A query of every combination of some axes, for each task of `context` if that is given.
 
         An axis is "NAME=FIRST:LAST:STEP", "NAME=FIRST:LAST", "NAME=VALUE", or "NAME" for its whole range.
         """
-        return make_grid(self, axes, context)
+        return Query(self, "grid", context, grid=axes).run()
 
     def sample(
         self,
@@ -128,8 +129,8 @@ class Model:
 
         Here and in `curve` and `suggest`, points with no task column are asked of each task of the context.
         """
-        options = fill(c.banp_sample_defaults(), draws=draws, noise=noise, seed=seed, threads=threads)
-        return sample_tasks(Inquiry(self, context, threads).begin(query), options)
+        options = {"draws": draws, "noise": noise, "seed": seed, "threads": threads}
+        return Query(self, "sample", context, echo="inputs", **options).about(query).run()
 
     def curve(
         self,
@@ -149,25 +150,16 @@ class Model:
 
         Y_never is the share of draws that do not cross. A crossing's quantile among those is inf, or NaT.
         """
-        if below is not None and above is not None:
-            raise ValueError("give below= or above=, not both")
-        options, limits = c.banp_curve_defaults(), below if above is None else above
-        fill(options.sampling, draws=draws, noise=noise, seed=seed, threads=threads)
-        fill(
-            options, rising=above is not None, limits=None if limits is None else self._schema.limits(limits)
-        )
-        if along is not None:
-            fill(options, along=self._schema.find(along, output=False))
-        if quantiles is not None:
-            fill(options, levels=doubles(quantiles), level_count=np.size(quantiles))
-        return summarise_curves(Inquiry(self, context, threads).begin(query), options)
+        shape = {"below": below, "above": above, "along": along, "quantiles": quantiles}
+        sampling = {"draws": draws, "noise": noise, "seed": seed, "threads": threads}
+        return Query(self, "curve", context, **shape, **sampling).about(query).run()
 
     def suggest(
         self,
         context: Tasks | None = None,
         candidates: Points | None = None,
         *,
-        goal: Goal = "learn",
+        goal: Literal["learn", "minimize", "maximize"] = "learn",
         target: str | None = None,
         count: int = 1,
         seed: int = 0,
@@ -177,30 +169,32 @@ class Model:
 
         The candidates default to 4,096 over the training range. The column `candidate` indexes them.
         """
-        options = suggest_options(self._schema, goal, target, count, threads)
-        inquiry = Inquiry(self, context, threads)
-        if candidates is None:
-            c.banp_inquiry_begin_candidates(inquiry.pointer, seed)
-        else:
-            inquiry.begin(candidates)
-        return suggest_points(inquiry, options)
+        if goal not in ("learn", "minimize", "maximize"):
+            raise ValueError(f"goal takes one of learn, minimize, maximize, not '{goal}'")
+        aim = {"minimize": goal == "minimize", "maximize": goal == "maximize", "target": target}
+        query = Query(self, "suggest", context, echo="inputs", count=count, seed=seed, threads=threads, **aim)
+        return query.about(candidates).run(rows_as="candidate")
 
     def explain(self, context: Tasks, *, threads: int = 0) -> Columns:
         """Each row's `weight` in what the model believes of its task, and its `information` in nats."""
-        return explain_rows(self, context, threads)
+        return (
+            Query(self, "explain", echo="none", threads=threads)
+            .with_table(self._schema.task_columns(context, "context"), "context")
+            .run()
+        )
 
-    def novelty(self, context: Tasks, *, threads: int = 0) -> dict[str, float]:
+    def novelty(self, context: Tasks, *, threads: int = 0) -> dict[Any, float]:
         """For each task, the share of ordinary tasks that look less unusual: 1 in 100 passes 0.99."""
-        inquiry = Inquiry(self, context, threads)
-        novelty = np.empty(inquiry.contexts.task_count)
-        c.banp_predictor_novelty(inquiry.predictor, novelty)
-        return dict(zip(task_names(inquiry.data), novelty.tolist(), strict=True))
+        table = Query(self, "novelty", context, threads=threads).run()
+        novelty = table.pop("novelty").tolist()
+        ids = table.get(self.task, np.full(len(novelty), ""))
+        return dict(zip(ids if ids.dtype.kind in "Mm" else ids.tolist(), novelty, strict=True))
 
     def stream(
         self, *, forget: float = 1, alarms: bool = False, quantiles: Sequence[float] = (0.05, 0.95)
     ) -> Stream:
         """`forget` scales a task's earlier rows at each reading. `alarms` adds surprise, novelty and far."""
-        return Stream(self, forget, alarms, quantiles)
+        return Stream(self, forget=forget, alarms=alarms, quantiles=quantiles)
 
     def evaluate(
         self,
@@ -260,6 +254,10 @@ class Model:
         options = fill(c.banp_export_defaults(), name=name, members=members)
         footprint = c.banp_export(self._pointer, folder, options, OUT)
         return Footprint(*(getattr(footprint, field) for field in Footprint._fields))
+
+
+def task_names(data: Any) -> list[str]:
+    return [text(c.banp_data_task(data, t).name) for t in range(c.banp_data_count(data).task_count)]
 
 
 def load(source: FilePath | bytes) -> Model:

@@ -14,7 +14,6 @@ from ._errors import failure
 from ._library import OUT, address, c, fill, own
 from ._native import ffi
 from ._prediction import BLOCK_ROWS, Prediction, blocks, requests
-from ._schema import Schema
 from ._types import FilePath, Floats, Points
 
 if TYPE_CHECKING:
@@ -38,8 +37,8 @@ class Loan:
         return Loan, (self.posterior.copy(),)
 
     @property
-    def schema(self) -> Schema:
-        return self.posterior._schema
+    def model(self) -> "Model":
+        return self.posterior.model
 
     def answer(self, x: Floats, rows: dict[str, NDArray[Any]], **shared: Any) -> None:
         for block, wanted in requests(len(x), rows, **shared):
@@ -151,8 +150,10 @@ class Posterior:
         """[draws, n, outputs]: whole functions at x, 10 by default; with `noise`, readings of them."""
         options = fill(c.banp_sample_defaults(), draws=draws, noise=noise, seed=seed, threads=threads)
         points = self._schema.points(x)
+        y = np.empty((max(options.draws, 0), len(points), len(self._schema.outputs)))
         with self._lock:
-            return draw_functions(self._pointer, points, len(self._schema.outputs), options)
+            c.banp_sample(self._pointer, points, len(points), options, y)
+        return y
 
     def to_bytes(self) -> bytes:
         saved = ffi.new("char[]", c.banp_posterior_saved_size(self.model._pointer))
@@ -189,9 +190,3 @@ class Posterior:
         _native.copy(spare._address, self._address)
         loan.posterior = spare
         spare._loan, self._loan = self._loan, no_loan
-
-
-def draw_functions(posterior: Any, x: Floats, outputs: int, options: Any) -> Floats:
-    y = np.empty((max(options.draws, 0), len(x), outputs))
-    c.banp_sample(posterior, x, len(x), options, y)
-    return y

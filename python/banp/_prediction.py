@@ -1,14 +1,17 @@
 """Predictive distributions at some points."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import doubles, new
-from ._schema import Schema
+from ._library import OUT, c, doubles, new
+from ._results import take_result
 from ._types import Columns, Floats, Limits, Points
+
+if TYPE_CHECKING:
+    from ._model import Model
 
 BLOCK_ROWS = 1 << 18  # of one call to the library; Ctrl-C is noticed between calls
 
@@ -17,7 +20,7 @@ class Source(Protocol):
     """What a prediction came from, as it was at the time."""
 
     @property
-    def schema(self) -> Schema: ...
+    def model(self) -> "Model": ...
 
     def answer(self, x: Floats, rows: dict[str, NDArray[Any]], **shared: Any) -> None:
         """Fills a banp_prediction. `rows` are its arrays with an entry for each point, `shared` the rest."""
@@ -35,10 +38,6 @@ def requests(count: int, rows: dict[str, NDArray[Any]], **shared: Any) -> Iterat
     """A banp_prediction for each block of the points."""
     for block in blocks(count):
         yield block, request({name: values[block] for name, values in rows.items()}, **shared)
-
-
-def level_name(level: float) -> str:
-    return f"q{level:.15g}"
 
 
 class Prediction:
@@ -101,7 +100,7 @@ class Prediction:
 
     def probability_below(self, limit: Limits) -> Floats:
         """P(reading < limit)"""
-        return self._work_out("below", limits=self._source.schema.limits(limit))
+        return self._work_out("below", limits=self._source.model._schema.limits(limit))
 
     def log_density(self, y: Points | None = None) -> Floats:
         """Of readings, each output on its own; NaN for a blank. By default, of those in the query table."""
@@ -120,17 +119,16 @@ class Prediction:
     def columns(self, quantiles: Sequence[float] = (0.05, 0.95)) -> Columns:
         """The columns that `banp predict` adds to a query, as in `query.assign(**prediction.columns())`."""
         levels = doubles(quantiles)
-        ends, density = np.empty(self.mean.shape + levels.shape), np.empty_like(self.mean)
-        wanted = {"quantiles": ends} if levels.size else {}
-        parts = {"mean": self.mean, "std": self.std}
-        parts.update(zip(map(level_name, levels), np.moveaxis(ends, -1, 0), strict=True))
+        shared = {"levels": levels, "level_count": levels.size}
+        wanted = {"quantiles": np.empty(self.mean.shape + levels.shape)} if levels.size else {}
         if self._y is not None:
-            wanted |= {"y": self._y, "log_density": density}
-            parts["log_density"] = density
+            wanted |= {"y": self._y, "log_density": np.empty_like(self.mean)}
         if wanted:
-            self._source.answer(self._x, wanted, levels=levels, level_count=levels.size)
-        outputs = enumerate(self._source.schema.outputs)
-        return {f"{name}_{part}": values[:, j] for j, name in outputs for part, values in parts.items()}
+            self._source.answer(self._x, wanted, **shared)
+        answers = request(wanted | {"mean": self.mean, "std": self.std}, **shared)
+        return take_result(
+            c.banp_result_of_prediction(self._source.model._pointer, answers, len(self), None, OUT)
+        )
 
     def _work_out(self, field: str, **shared: Any) -> Floats:
         values = np.empty_like(self.mean)
@@ -138,7 +136,7 @@ class Prediction:
         return values
 
     def _score(self, field: str, y: Points | None) -> Floats:
-        readings = self._y if y is None else self._source.schema.readings(y, len(self))
+        readings = self._y if y is None else self._source.model._schema.readings(y, len(self))
         if readings is None:
             raise TypeError(f"{field} needs readings: pass y, or give model.predict a query that has outputs")
         values = np.empty_like(self.mean)

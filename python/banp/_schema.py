@@ -4,23 +4,23 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ._column import Column
-from ._errors import warn
-from ._frames import as_column, as_frame, as_matrix, as_record, split_columns
+from ._errors import pass_on
+from ._frames import Frame, as_column, as_frame, as_matrix, as_record, split_columns
 from ._library import OUT, c, own, text
 from ._native import ffi
-from ._tables import listed, make_table, pick_columns
-from ._types import Columns, Floats, Limits, Points, Tasks
+from ._tables import listed, make_table, pick_columns, repeated, require_frame
+from ._types import Floats, Limits, Points, Tasks
 
-MICROSECONDS_IN_A_DAY = 86_400e6
+STRANGERS = 5
 
 
-def own_data(data: Any, label: str) -> Any:
+def own_data(data: Any, table: Any) -> Any:
+    """Owns a banp_data, and tells what reading it from `table` left out."""
     own(data, c.banp_data_free)
-    if rows := c.banp_data_count(data).blank_input_rows:
-        warn(f"{label}: rows left out for a blank input: {rows}")
+    c.banp_warn_of_reading(found := ffi.new("banp_warnings *"), table, data)
+    pass_on(found)
     return data
 
 
@@ -37,13 +37,11 @@ def as_numbers(values: Any, width: int, label: str) -> Floats | None:
 class Schema:
     def __init__(self, pointer: Any, owner: object) -> None:
         self.pointer, self.owner = pointer, owner
-        schema = pointer
-        inputs = schema.inputs[0 : schema.input_count]
-        self.task: str = text(schema.task)
+        inputs = pointer.inputs[0 : pointer.input_count]
+        self.task: str = text(pointer.task)
         self.inputs: list[str] = [text(column.name) for column in inputs]
-        self.outputs: list[str] = [text(column.name) for column in schema.outputs[0 : schema.output_count]]
+        self.outputs: list[str] = [text(column.name) for column in pointer.outputs[0 : pointer.output_count]]
         self.per_task = [text(column.name) for column in inputs if column.per_task]
-        self.dates = {i for i, column in enumerate(inputs) if column.kind == c.BANP_DATE}
         self.categories = {
             i: {text(name): float(k) for k, name in enumerate(column.categories[0 : column.category_count])}
             for i, column in enumerate(inputs)
@@ -65,12 +63,22 @@ class Schema:
             values[self.find(name, output=True)] = limit
         return values
 
-    def query_columns(self, x: Points, label: str = "query") -> dict[str, Column]:
+    def query_columns(self, x: Points, label: str = "query", *, strangers: bool = True) -> dict[str, Column]:
         frame = as_frame(as_record(x, self.inputs))
         if frame is None:
             return split_columns(x, self.inputs, "x")
         required = [name for name in self.inputs if name not in self.per_task]
-        return pick_columns(frame, label, required, [*self.per_task, *self.outputs, self.task])
+        columns = pick_columns(frame, label, required, [*self.per_task, *self.outputs, self.task])
+        return self.with_strangers(columns, frame) if strangers else columns
+
+    def with_strangers(self, columns: dict[str, Column], frame: Frame) -> dict[str, Column]:
+        """Where the task column is missing, the library names the others that may be meant. They go blank."""
+        if self.task_name(columns) in columns:
+            return columns
+        others = [name for name in frame.names if name not in columns][:STRANGERS]
+        if frame.index is not None and not frame.index.is_unique:
+            others.append("(an index with no name)")
+        return columns | {name: repeated(np.nan, len(next(iter(columns.values())))) for name in others}
 
     def task_name(self, columns: dict[str, Any]) -> str:
         """What the task column is called among `query_columns`, which may differ in case and spaces."""
@@ -101,7 +109,7 @@ class Schema:
         points = self.plain_points(x)
         if points is None:
             points, _ = self.table_points(
-                make_table(self.query_columns(x), "query"), c.BANP_QUERY, readings=False
+                make_table(self.query_columns(x, strangers=False), "query"), c.BANP_QUERY, readings=False
             )
         return points
 
@@ -144,9 +152,11 @@ class Schema:
 
     def task_columns(self, tasks: Tasks, label: str, group: str | None = None) -> dict[str, Any]:
         if not isinstance(tasks, tuple):
-            return pick_columns(tasks, label, self.inputs + self.outputs + listed(group), [self.task])
+            frame = require_frame(tasks, label)
+            columns = pick_columns(frame, label, self.inputs + self.outputs + listed(group), [self.task])
+            return self.with_strangers(columns, frame)
         x, y, *task = tasks
-        columns = self.query_columns(x, label)
+        columns = self.query_columns(x, label, strangers=not task)
         readings = self.readings(y, len(next(iter(columns.values()))))
         labels = {self.task: as_column(task[0], self.task)} if task else {}
         return columns | split_columns(readings, self.outputs, "y") | labels
@@ -156,16 +166,4 @@ class Schema:
         if tasks is None:
             return None
         table = make_table(self.task_columns(tasks, label, group), label)
-        return own_data(c.banp_data_read(table, self.pointer, c.BANP_CONTEXT, group, OUT), label)
-
-    def spell(self, index: int, values: Floats) -> NDArray[Any]:
-        """An input's values as the user knows them: numbers, dates, or the names of categories."""
-        if index in self.categories:
-            return np.take([*self.categories[index], ""], np.nan_to_num(values, nan=-1).astype(int))
-        if index in self.dates:
-            finite = np.where(np.isfinite(values), values, np.nan)
-            return np.round(finite * MICROSECONDS_IN_A_DAY).astype("datetime64[us]")
-        return values
-
-    def spell_points(self, x: Floats) -> Columns:
-        return {name: self.spell(i, x[:, i]) for i, name in enumerate(self.inputs)}
+        return own_data(c.banp_data_read(table, self.pointer, c.BANP_CONTEXT, group, OUT), table)

@@ -11,6 +11,8 @@ from ._column import as_text
 from ._evaluation import Evaluation
 from ._library import OUT, c, fill, new, own, text, view
 from ._model import Model
+from ._results import as_categories, as_times
+from ._schema import Schema
 from ._types import Floats, Tasks
 
 __all__ = ["calibration", "predictions", "scores", "training"]
@@ -76,6 +78,13 @@ def slice_options(
     return options
 
 
+def spell(schema: Schema, index: int, values: Floats) -> Any:
+    """An input's values as an axis shows them. Durations stay in days."""
+    if index in schema.categories:
+        return as_categories(values, list(schema.categories[index]))
+    return as_times(values, "M8[us]") if schema.pointer.inputs[index].kind == c.BANP_DATE else values
+
+
 def predictions(
     model: Model,
     context: Tasks | None = None,
@@ -104,7 +113,7 @@ def predictions(
 
     def coordinates(rows: Any, y: Any) -> tuple[Any, Floats]:
         x = view(rows.x, rows.count, inputs)[:, cut.along].copy()
-        return schema.spell(cut.along, x), view(y, rows.count, outputs)[:, j].copy()
+        return spell(schema, cut.along, x), view(y, rows.count, outputs)[:, j].copy()
 
     axes = label_axes(ax, schema.inputs[cut.along], schema.outputs[j])
     x, mean = coordinates(cut, cut.mean)

@@ -113,14 +113,14 @@ def test_empty_context_and_query(model, fresh):
 
 
 def test_what_is_left_out_is_counted(model, growth, context, fresh):
-    with pytest.warns(banp.DataWarning, match="got the prior: 3") as caught:
+    with pytest.warns(banp.DataWarning, match="3 tasks .* got the prior: cell 's1c1'") as caught:
         model.predict(fresh, context[:3])
     assert caught[0].filename == __file__
-    with pytest.warns(banp.DataWarning, match="got no answer: 48"):
+    with pytest.warns(banp.DataWarning, match="48 rows .* got no answer"):
         assert np.isnan(model.predict(fresh.assign(day=np.nan)).mean).all()
-    with pytest.warns(banp.DataWarning, match="far from the training inputs.*: 1"):
+    with pytest.warns(banp.DataWarning, match="1 row is far from the training inputs.*'day' at 500"):
         model.predict([500, "lean"])
-    with pytest.warns(banp.DataWarning, match="left out for a blank input: 4"):
+    with pytest.warns(banp.DataWarning, match="left out 4 rows"):
         model.explain(context.assign(day=context.day.replace(3, np.nan)))
     with pytest.warns(banp.DataWarning, match="trained on 40 of these 40"):
         model.evaluate(growth)

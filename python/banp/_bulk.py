@@ -1,0 +1,90 @@
+"""Predictions for many tasks at once, which work out their quantiles and scores on request."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._column import Column, runs_of
+from ._errors import pass_on
+from ._frames import as_column, is_column
+from ._library import OUT, c, new, own, view
+from ._native import lib
+from ._prediction import Prediction, request, requests
+from ._query import Query
+from ._tables import make_table, repeated
+from ._types import Floats, Points
+
+if TYPE_CHECKING:
+    from ._model import Model
+
+
+class Bulk:
+    """A predictor, what owns it, and the task of each row that it is asked about."""
+
+    def __init__(self, model: "Model", contexts: Any, predictor: Any, tasks: Any, owner: Any = None) -> None:
+        self.model, self.contexts, self.predictor, self.tasks = model, contexts, predictor, tasks
+        self.owner = owner
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        count, schema = self.contexts.task_count, self.model._schema
+        offsets = view(self.contexts.offsets, count + 1).copy() if count else np.zeros(1, np.uintp)
+        x = view(self.contexts.x, int(offsets[-1]), len(schema.inputs)).copy()
+        y = view(self.contexts.y, int(offsets[-1]), len(schema.outputs)).copy()
+        return restore_bulk, (self.model, offsets, x, y, self.tasks)
+
+    def answer(self, x: Floats, rows: dict[str, NDArray[Any]], **shared: Any) -> None:
+        for block, wanted in requests(len(x), rows, **shared):
+            c.banp_predictor_run(self.predictor, self.tasks[block], x[block], len(x[block]), wanted)
+
+
+def restore_bulk(model: "Model", offsets: Any, x: Floats, y: Floats, tasks: Any) -> Bulk:
+    contexts = new("banp_contexts", task_count=len(offsets) - 1, offsets=offsets, x=x, y=y)
+    predictor = c.banp_predictor_create(model._pointer, contexts, 0, OUT)
+    return Bulk(model, contexts, own(predictor, lib.banp_predictor_free, model._pointer, contexts), tasks)
+
+
+def match(query: Query, labels: Column | None, table: Any, rows: int) -> NDArray[np.uintp]:
+    """Each row's context. A run of rows with one label is looked up once."""
+    lengths: Any = 1
+    if labels is not None:
+        firsts, lengths = runs_of(labels.values if labels.codes is None else labels.codes)
+        runs = Column(firsts) if labels.codes is None else Column(labels.values, firsts)
+        table = make_table({query.schema.task: runs}, "query")
+    elif table is None:
+        table, lengths = make_table({query.schema.inputs[0]: Column(np.zeros(1))}, "query"), rows
+    tasks = np.empty(lib.banp_table_row_count(table), np.uintp)
+    c.banp_query_match(query.pointer, table, tasks)
+    return np.repeat(tasks, lengths)
+
+
+def read_points(query: Query, points: Points) -> tuple[Floats, Floats | None, Column | None, Any]:
+    """x; and if the points have them, their readings, their tasks and a table of the rest."""
+    schema = query.schema
+    x = None if isinstance(points, dict) else schema.plain_points(points)
+    if x is not None:
+        return x, None, None, None
+    columns = schema.query_columns(points)
+    name = schema.task_name(columns)
+    labels = columns.get(name) if len(columns) == 1 else columns.pop(name, None)
+    table = make_table(columns, "query")
+    scored = any(c.banp_table_find(table, name) >= 0 for name in schema.outputs)
+    return *schema.table_points(table, c.BANP_QUERY, readings=scored), labels, table
+
+
+def predict(model: "Model", query: Query, points: Points, task: ArrayLike | None) -> Prediction:
+    x, y, labels, table = read_points(query, points)
+    if task is not None:
+        labels = as_column(task, "task") if is_column(task) else repeated(task, len(x))
+    if labels is not None and len(labels) != len(x):
+        raise ValueError(f"task has shape {(len(labels),)}, but the query calls for shape {(len(x),)}")
+    pointer, tasks = query.pointer, match(query, labels, table, len(x))
+    source = Bulk(
+        model, lib.banp_query_contexts(pointer), c.banp_query_predictor(pointer, OUT), tasks, pointer
+    )
+    moments = np.empty((2, len(x), len(query.schema.outputs)))
+    answers = {"mean": moments[0], "std": moments[1], "far": np.empty(len(x), np.bool_)}
+    source.answer(x, answers)
+    c.banp_query_review(pointer, table, tasks, x, len(x), request(answers))
+    pass_on(lib.banp_result_warnings(lib.banp_query_result(pointer)))
+    return Prediction(source, x, moments, y)
