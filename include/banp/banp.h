@@ -12,7 +12,6 @@
 #include "banp/family.h"
 #include "banp/file.h"
 #include "banp/generator.h"
-#include "banp/inquiry.h"
 #include "banp/model.h"
 #include "banp/posterior.h"
 #include "banp/predict.h"
