@@ -94,8 +94,9 @@ static double seconds_per_bulk_row(const bench *run, const banp_model *model, in
     banp_prediction out = {
         .mean = mean, .std = std, .levels = levels, .level_count = level_count, .quantiles = quantiles};
     banp_predictor *predictor = NULL;
-    must(banp_predictor_create(model, &(banp_contexts){BULK_TASKS, offsets, known_x, known_y}, threads,
-                               &predictor, NULL));
+    must(banp_predictor_create(
+        model, &(banp_contexts){.task_count = BULK_TASKS, .offsets = offsets, .x = known_x, .y = known_y},
+        threads, &predictor, NULL));
     double best = INFINITY, end = now() + 0.5;
     while (now() < end) {
         double begun = now();

@@ -4,6 +4,7 @@
 
 #include "banp/data.h"
 #include "banp/model.h"
+#include "banp/warnings.h"
 
 typedef struct option {
     const char *name;  /* without the dashes */
@@ -63,6 +64,9 @@ void format_error(banp_error *error, const char *format, ...) __attribute__((for
 /* A line on standard error, unless --quiet. `warn` prints in any case. */
 void note(const arguments *args, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A line for each. --quiet silences only those by which no reading was lost. */
+void print_warnings(const arguments *args, banp_warnings *warnings);
 
 /* `count` zeroed items that last until the command ends, or NULL. */
 void *command_allocate(const arguments *args, size_t count, size_t size);

@@ -1,6 +1,8 @@
 /* Whole files as data sets. */
 #include "input.h"
 
+#include "query/warnings.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -58,20 +60,10 @@ static banp_status read_whole(const arguments *args, const char *path, const csv
     return csv_read_all(*reader, numeric, count, error);
 }
 
-/* Rows with a blank input are reported even under --quiet, since they hold readings that go unused. */
-static void report_omissions(const arguments *args, const banp_data *data) {
-    size_t count;
-    const banp_omission *omissions = banp_data_omissions(data, &count);
-    for (size_t i = 0; i < count; i++)
-        if (omissions[i].cause == BANP_BLANK_INPUT || !args->quiet)
-            warn("%s", omissions[i].message);
-}
-
-/* Other columns suggest that the task's may only be misspelt. */
-static void report_lone_task(const arguments *args, const banp_table *table, const banp_schema *schema) {
-    if (banp_table_find(table, schema->task) < 0 &&
-        banp_table_column_count(table) > schema->input_count + schema->output_count)
-        note(args, "%s has no column '%s', so its rows are one task", banp_table_name(table), schema->task);
+static void report_reading(const arguments *args, const banp_table *table, const banp_data *data) {
+    banp_warnings warnings = {0};
+    banp_warn_of_reading(&warnings, table, data);
+    print_warnings(args, &warnings);
 }
 
 banp_status load_table(const arguments *args, const char *path, const banp_schema *schema,
@@ -90,10 +82,8 @@ banp_status load_data(const arguments *args, const char *path, const banp_schema
     banp_status status = load_table(args, path, schema, purpose, group, &reader, error);
     if (status == BANP_OK)
         status = banp_data_read(csv_table(reader), schema, purpose, group, data, error);
-    if (status == BANP_OK) {
-        report_omissions(args, *data);
-        report_lone_task(args, csv_table(reader), schema);
-    }
+    if (status == BANP_OK)
+        report_reading(args, csv_table(reader), *data);
     csv_close(reader);
     return status;
 }
@@ -180,7 +170,7 @@ banp_status load_training(const arguments *args, const char *path, const banp_sc
     if (status == BANP_OK)
         status = banp_data_fit(csv_table(reader), &roles, data, error);
     if (status == BANP_OK)
-        report_omissions(args, *data);
+        report_reading(args, csv_table(reader), *data);
     csv_close(reader);
     return status;
 }

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void format_error(banp_error *error, const char *format, ...) {
     va_list values;
@@ -34,4 +35,11 @@ void warn(const char *format, ...) {
     va_start(values, format);
     print_line(format, values);
     va_end(values);
+}
+
+void print_warnings(const arguments *args, banp_warnings *warnings) {
+    const banp_warning *warning;
+    for (int i = 0; (warning = banp_warning_at(warnings, i)); i++)
+        if (!args->quiet || strcmp(warning->cause, "no_output") != 0)
+            warn("%s", warning->message);
 }

@@ -2,6 +2,7 @@
 #include "options.h"
 
 #include "banp/settings.h"
+#include "base/choice.h"
 
 #include <string.h>
 

@@ -55,10 +55,8 @@ static void tell(session *run, bool end) {
 
 static banp_status read_context(session *run, const char *path, banp_error *error) {
     csv_reader *reader = NULL;
-    csv_request request;
-    TRY(csv_request_schema(run->args, banp_model_schema(run->model), BANP_CONTEXT, NULL, &request, error));
-    TRY(csv_open(run->args, path, &request, &reader, error));
-    banp_status status = csv_read_all(reader, NULL, 0, error);
+    banp_status status =
+        load_table(run->args, path, banp_model_schema(run->model), BANP_CONTEXT, NULL, &reader, error);
     status = status ? status : banp_query_set_context(run->query, csv_table(reader), error);
     csv_close(reader);
     tell(run, false);

@@ -28,6 +28,8 @@ static void put_value(output *out, const banp_result *result, const banp_result_
         csv_put_text(out, column->levels[(size_t)value]);
     else if (column->type == BANP_RESULT_DATE)
         csv_put_value(out, &(banp_column){.kind = BANP_DATE}, value);
+    else if (column->type == BANP_RESULT_DURATION)
+        csv_put_value(out, &(banp_column){.kind = BANP_DURATION}, value);
     else if (column->scale_column >= 0)
         csv_put_rounded(out, value, fabs(banp_result_column_at(result, column->scale_column)->values[row]));
     else if (column->scale > 0)

@@ -79,14 +79,6 @@ static banp_status score_table(const arguments *args, const banp_model *model, c
     return status;
 }
 
-static void warn_of_missing_contexts(const banp_data *context, const banp_data *query) {
-    size_t tasks = banp_data_count(query).task_count, missing = 0;
-    for (size_t t = 0; t < tasks; t++)
-        missing += banp_data_find_task(context, banp_data_task(query, t).name) < 0;
-    if (missing)
-        warn("%zu of the query's %zu tasks have no context, and are scored from the prior", missing, tasks);
-}
-
 static banp_status score_episodes(const arguments *args, const banp_model *model,
                                   const banp_evaluate_options *options, banp_evaluation **evaluation,
                                   banp_error *error) {
@@ -96,8 +88,6 @@ static banp_status score_episodes(const arguments *args, const banp_model *model
                                    option_text(args, "group"), &query, error);
     if (status == BANP_OK && option_given(args, "context"))
         status = load_data(args, option_text(args, "context"), schema, BANP_CONTEXT, NULL, &context, error);
-    if (context)
-        warn_of_missing_contexts(context, query);
     if (status == BANP_OK)
         status = banp_evaluate_episodes(model, context, query, options, evaluation, error);
     banp_data_free(context);
@@ -119,9 +109,7 @@ banp_status score_model(const arguments *args, const banp_model *model, const ch
                          : data ? score_table(args, model, data, options, evaluation, error)
                                 : score_episodes(args, model, &options, evaluation, error);
     progress_end(&bar);
-    if (status == BANP_OK && (*evaluation)->seen_count && !(*evaluation)->folds)
-        warn("the model was trained on %zu of these %zu tasks, so the scores flatter it; use other tasks, or "
-             "--folds",
-             (*evaluation)->seen_count, (*evaluation)->overall.task_count);
+    if (status == BANP_OK)
+        print_warnings(args, (*evaluation)->warnings);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "banp/family.h"
 #include "output.h"
+#include "synthetic/seeds.h"
 
 #include <limits.h>
 #include <stdio.h>

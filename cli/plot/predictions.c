@@ -1,5 +1,5 @@
 /* Predictions with their bands, the context and the truth: a panel for each task, output and model. */
-#include "plot/scenes.h"
+#include "plot/panels.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -7,9 +7,9 @@
 
 enum { MAX_DOTS = 1500, HEADING_SIZE = 512 };
 
-/* One output of one scene. */
+/* One output of one task under one model. */
 typedef struct view {
-    const scene *of;
+    const panel_data *of;
     size_t inputs, outputs, output;
 } view;
 
@@ -20,7 +20,7 @@ static style band_style(int model, int depth) {
     return (style){MARK_BAND, palette(model), depth ? 0.2 : 0.14, 0};
 }
 
-static view view_of(const scene *of, const char *output_name) {
+static view view_of(const panel_data *of, const char *output_name) {
     return (view){of, (size_t)of->schema->input_count, (size_t)of->schema->output_count,
                   (size_t)banp_schema_find_output(of->schema, output_name)};
 }
@@ -113,7 +113,7 @@ static void draw_view(const panel *area, view v, int model) {
 }
 
 /* Such as "diet = 2, dose = 4.5". */
-static void describe_held(const scene *of, char text[HEADING_SIZE]) {
+static void describe_held(const panel_data *of, char text[HEADING_SIZE]) {
     *text = '\0';
     for (int i = 0; i < of->schema->input_count; i++) {
         if (i == of->slice->along)
@@ -129,9 +129,9 @@ static void describe_held(const scene *of, char text[HEADING_SIZE]) {
 }
 
 /* The models side by side, on the same scales. */
-static void draw_row(const subject *what, const figure *whole, int first_panel, const scenes *set, int task,
-                     const char *output_name) {
-    const scene *first = &set->of[task][0];
+static void draw_row(const subject *what, const figure *whole, int first_panel, const panel_set *set,
+                     int task, const char *output_name) {
+    const panel_data *first = &set->of[task][0];
     const banp_column *along = &first->schema->inputs[first->slice->along];
     axis x = axis_empty(worded(what, "x-label", along->name), along->kind == BANP_DATE       ? AXIS_DATES
                                                               : along->kind == BANP_DURATION ? AXIS_DURATIONS
@@ -158,7 +158,7 @@ static void draw_row(const subject *what, const figure *whole, int first_panel, 
 }
 
 /* Those of --y, or else the first model's. Every model must have them, and slice along the same input. */
-static banp_status choose_outputs(const subject *what, const scene *first, banp_names *outputs,
+static banp_status choose_outputs(const subject *what, const panel_data *first, banp_names *outputs,
                                   banp_error *error) {
     const char **all = command_allocate(what->args, (size_t)first->schema->output_count, sizeof(char *));
     if (!all)
@@ -187,7 +187,7 @@ static int choose_columns(int models, int outputs, int panels) {
     return panels <= 3 ? panels : panels == 4 || outputs == 4 ? 2 : 3;
 }
 
-static banp_status draw_scenes(const subject *what, const scenes *set, banp_error *error) {
+static banp_status draw_panels(const subject *what, const panel_set *set, banp_error *error) {
     banp_names outputs;
     TRY(choose_outputs(what, &set->of[0][0], &outputs, error));
     const char *colour = what->count > 1 ? FAINT_INK : palette(0);
@@ -210,12 +210,12 @@ static banp_status draw_scenes(const subject *what, const scenes *set, banp_erro
 }
 
 banp_status plot_predictions(const subject *what, banp_error *error) {
-    scenes *set = command_allocate(what->args, 1, sizeof *set);
+    panel_set *set = command_allocate(what->args, 1, sizeof *set);
     if (!set)
         return FAIL_MEMORY(error);
-    banp_status status = scenes_load(what, set, error);
+    banp_status status = panels_load(what, set, error);
     if (status == BANP_OK)
-        status = draw_scenes(what, set, error);
-    scenes_free(set);
+        status = draw_panels(what, set, error);
+    panels_free(set);
     return status;
 }

@@ -2,6 +2,8 @@
 #ifndef BANP_ARCHITECTURE_H
 #define BANP_ARCHITECTURE_H
 
+#include "banp/common.h"
+
 enum { BANP_MAX_HIDDEN_LAYERS = 8, BANP_MAX_WIDTH = 4096, BANP_MAX_MEMBERS = 64, BANP_MAX_DRAWS = 1024 };
 
 typedef enum banp_aggregator {
@@ -42,6 +44,7 @@ typedef struct banp_architecture {
     int knots;      /* FULL: the most knots on an axis */
     int factors;    /* FULL: entries of z with learned directions */
     int members;    /* models in the ensemble */
+    BANP_RESERVED(8);
 } banp_architecture;
 
 #endif

@@ -1,4 +1,8 @@
-/* Status codes, error messages and the handles that the other headers share. */
+/* Status codes, error messages and the handles that the other headers share.
+ *
+ * A function that can fail returns a banp_status and has a last parameter `error`, which may be NULL. One
+ * that makes an object writes it through a pointer to a pointer, or NULL if it fails. Arrays are row-major,
+ * and x[rows, inputs] gives a shape. */
 #ifndef BANP_COMMON_H
 #define BANP_COMMON_H
 
@@ -16,6 +20,11 @@
 
 #define BANP_VERSION "0.1.0"
 
+/* Ends a struct whose memory is the caller's. Leave it zero, by starting from {0}, from named fields or from
+ * the struct's _defaults(). A later version takes its new fields from these 64-bit words, with zero meaning
+ * "as before", so the struct keeps its size and programs need not be compiled again. */
+#define BANP_RESERVED(words) uint64_t reserved[words]
+
 typedef enum banp_status {
     BANP_OK,
     BANP_BAD_ARGUMENT, /* an option or a call that makes no sense */
@@ -25,7 +34,7 @@ typedef enum banp_status {
     BANP_STOPPED /* a callback asked to stop */
 } banp_status;
 
-/* Filled by a call that fails. Every call also takes NULL in its place. */
+/* Filled by a call that fails. */
 typedef struct banp_error {
     char message[1024];
 } banp_error;

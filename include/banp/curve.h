@@ -6,8 +6,8 @@
 
 enum { BANP_MAX_GRID = 1 << 24 }; /* points times inputs */
 
-/* Every combination of some axes, the last one changing fastest, as (*x)[*rows, inputs]; release it with
- * banp_free. An axis is one of
+/* Every combination of axes[axis_count] over the inputs of `schema`, the last one changing fastest, as
+ * (*x)[*rows, inputs]; release it with banp_free. An axis is one of
  *   NAME=FIRST:LAST:STEP
  *   NAME=FIRST:LAST   by steps of 1 between whole numbers that are 10 to 10,000 apart, else at 101 points
  *   NAME=VALUE
@@ -31,16 +31,14 @@ typedef struct banp_curve_options {
     bool rising;          /* a crossing goes above the limit, not below */
     const double *levels; /* [level_count], each from 0 to 1 */
     int level_count;
+    BANP_RESERVED(4);
 } banp_curve_options;
 
 /* 1,000 draws without noise, and the levels 0.05, 0.5 and 0.95. */
 BANP_API banp_curve_options banp_curve_defaults(void);
 
-/* The input that the points x[rows, inputs] run along: `along`, or for −1 the only one that varies. */
-BANP_API banp_status banp_curve_axis(const banp_schema *schema, const double *x, size_t rows, int along,
-                                     int *axis, banp_error *error);
-
-/* Summarises the curves through x[rows, inputs], in any order. quantiles is [outputs, BANP_CURVE_FEATURES,
+/* Summarises the curves of `posterior` through x[rows, inputs], in any order, as `options` say.
+ * quantiles is [outputs, BANP_CURVE_FEATURES,
  * level_count], over all draws, so a crossing's is INFINITY at a level that too few draws reach.
  * never[outputs] is the share of draws that do not cross. Without a limit both are NaN. */
 BANP_API banp_status banp_curve_summarise(banp_posterior *posterior, const double *x, size_t rows,

@@ -7,6 +7,7 @@
 
 #include "banp/family.h"
 #include "banp/train.h"
+#include "banp/warnings.h"
 
 /* In the user's units. What was not worked out is NaN. */
 typedef struct banp_scores {
@@ -17,6 +18,7 @@ typedef struct banp_scores {
     double coverage_90;     /* of the central 90% intervals */
     double last_value_rmse; /* by horizon only: of repeating the context's last reading */
     double no_context_rmse; /* by horizon only: of the model's prior mean */
+    BANP_RESERVED(8);
 } banp_scores;
 
 /* The scores of a part of the episodes. */
@@ -36,6 +38,7 @@ typedef struct banp_estimates {
 /* Entry i of a calibration is for the central interval of probability (i + 1) / 20. */
 enum { BANP_CALIBRATION_LEVELS = 19 };
 
+/* The library owns this struct, and a later version may add to its end. */
 typedef struct banp_evaluation {
     banp_estimate overall;
     banp_estimates by_context, by_output;
@@ -48,6 +51,7 @@ typedef struct banp_evaluation {
     size_t seen_count; /* scored tasks that the model was trained on, which flatter it */
     /* For a family with a `covariance`, the scores of the exact Gaussian process on the same episodes. */
     double ceiling, joint_ceiling;
+    banp_warnings *warnings;
 } banp_evaluation;
 
 typedef struct banp_evaluate_options {
@@ -66,34 +70,41 @@ typedef struct banp_evaluate_options {
     /* Called on the calling thread between batches of tasks. Returning false gives BANP_STOPPED. */
     bool (*progress)(void *user, size_t tasks_done, size_t tasks);
     void *user;
+    BANP_RESERVED(8);
 } banp_evaluate_options;
 
+/* The usual context sizes, with as many repeats as the table calls for. NULL options mean the same. */
 BANP_API banp_evaluate_options banp_evaluate_defaults(void);
 
-/* Splits each task of `data`, which was read with the model's schema, at each context size. */
+/* Makes an *evaluation of `model` on `data`, which was read with its schema. Each task is split at each
+ * context size of `options`. */
 BANP_API banp_status banp_evaluate(const banp_model *model, const banp_data *data,
                                    const banp_evaluate_options *options, banp_evaluation **evaluation,
                                    banp_error *error);
 
-/* One fixed episode for each task of `query`, whose context is the task of that name in `context`. Where
- * there is none, or `context` is NULL, it is empty. */
+/* Makes an *evaluation of `model`, as `options` say, with one fixed episode for each task of `query`. It is
+ * shown the task of that name in `context`, and nothing where there is none or `context` is NULL. If both
+ * are one task, only one needs a name. */
 BANP_API banp_status banp_evaluate_episodes(const banp_model *model, const banp_data *context,
                                             const banp_data *query, const banp_evaluate_options *options,
                                             banp_evaluation **evaluation, banp_error *error);
 
-/* Fresh tasks, by the family's protocol unless the options name context sizes or a forecast. */
+/* Makes an *evaluation of `model` on fresh tasks of `family`, by its protocol unless `options` name context
+ * sizes or a forecast. */
 BANP_API banp_status banp_evaluate_family(const banp_model *model, const banp_family *family,
                                           const banp_evaluate_options *options, banp_evaluation **evaluation,
                                           banp_error *error);
 
-/* Deals the tasks, or their groups, into folds, and scores each fold with a model trained on the others. */
+/* Deals the tasks of `data`, or their groups, into `folds`, and makes an *evaluation that scores each fold,
+ * as `options` say, with a model trained on the others by `training`. */
 BANP_API banp_status banp_cross_validate(const banp_data *data, int folds, const banp_train_options *training,
                                          const banp_evaluate_options *options, banp_evaluation **evaluation,
                                          banp_error *error);
 
-/* The evaluation as JSON text, which the caller releases with banp_free. */
+/* `evaluation` as text. Release *json with banp_free. */
 BANP_API banp_status banp_evaluation_json(const banp_evaluation *evaluation, char **json, banp_error *error);
 
+/* Releases `evaluation`, or NULL. */
 BANP_API void banp_evaluation_free(banp_evaluation *evaluation);
 
 #endif

@@ -4,7 +4,8 @@
 
 #include "banp/predict.h"
 
-/* Fills arrays with one entry for each row of the contexts; either may be NULL. A row with no reading gets 0.
+/* Fills arrays with one entry for each row of `contexts`, under `model`; either may be NULL. A row with no
+ * reading gets 0.
  *
  * weight: the row's share of what the model believes of its task, from 0 to 1. Mean aggregation gives all
  * rows the same.

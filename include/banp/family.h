@@ -25,16 +25,10 @@ typedef struct banp_family {
 
 #define BANP_GP_JITTER 1e-5
 
-/* The families in turn; NULL past the last. */
+/* Family number `index`, or NULL past the last. */
 BANP_API const banp_family *banp_family_at(int index);
 
-/* The error for an unknown name lists the known ones. */
+/* The *family called `name`. The error for an unknown name lists the known ones. */
 BANP_API banp_status banp_family_find(const char *name, const banp_family **family, banp_error *error);
-
-/* The seed with which banp_data_generate draws task number `task`. */
-BANP_API uint64_t banp_task_seed(uint64_t seed, size_t task);
-
-/* The seed of the tasks that a family is scored on, apart from those that training draws from `seed`. */
-BANP_API uint64_t banp_test_seed(uint64_t seed);
 
 #endif

@@ -14,6 +14,7 @@ typedef struct banp_generator {
     bool (*draw)(const void *user, uint64_t seed, int points, double *x, double *y);
     const void *user;
     bool thread_safe; /* if false, `draw` runs on the calling thread only */
+    BANP_RESERVED(4);
 } banp_generator;
 
 #endif

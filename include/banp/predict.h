@@ -13,36 +13,35 @@ typedef struct banp_contexts {
     const size_t *offsets; /* task t is rows offsets[t] .. offsets[t + 1] − 1 */
     const double *x;       /* [rows, inputs] */
     const double *y;       /* [rows, outputs], NaN where blank */
+    BANP_RESERVED(8);
 } banp_contexts;
 
 /* A view of the tasks of `data`, or of none if it is NULL. */
 BANP_API banp_contexts banp_contexts_of(const banp_data *data);
 
-/* Fills the blanks of x[rows, inputs] in those inputs that are constant within a task, such as a dose, from
- * the task's context. Returns the number of rows that still have a blank. */
-BANP_API size_t banp_contexts_fill(const banp_contexts *contexts, const banp_schema *schema, size_t task,
-                                   double *x, size_t rows);
-
 /* Answers any number of queries, a block at a time, in memory that does not grow with them. */
 typedef struct banp_predictor banp_predictor;
 
-/* The model and the contexts' arrays must outlive the predictor. `threads` is 0 for all usable cores; the
- * answers do not depend on it. */
+/* Makes a *predictor for `model` and `contexts`, or NULL for none. The model and the contexts' arrays must
+ * outlive it. `threads` is 0 for all usable cores; the answers do not depend on it. */
 BANP_API banp_status banp_predictor_create(const banp_model *model, const banp_contexts *contexts,
                                            int threads, banp_predictor **predictor, banp_error *error);
+
+/* Releases `predictor`, or NULL. */
 BANP_API void banp_predictor_free(banp_predictor *predictor);
 
-/* Predicts at x[rows, inputs], row i from the context of task tasks[i]. The tasks may come in any order; NULL
- * means task 0 throughout. A blank (NaN) input that is constant within tasks is filled from the context;
- * a row with any other blank gets NaN answers. */
+/* Fills `prediction` at x[rows, inputs], row i from context tasks[i] of `predictor`. The tasks may come in
+ * any order; NULL means task 0 throughout. A blank (NaN) input that is constant within tasks is filled from
+ * the context; a row with any other blank gets NaN answers. */
 BANP_API banp_status banp_predictor_run(banp_predictor *predictor, const size_t *tasks, const double *x,
                                         size_t rows, const banp_prediction *prediction, banp_error *error);
 
-/* Makes `posterior` that of one task, or the prior for BANP_NO_TASK. */
+/* Makes `posterior` that of one `task` of `predictor`, or the prior for BANP_NO_TASK. */
 BANP_API banp_status banp_predictor_condition(const banp_predictor *predictor, size_t task,
                                               banp_posterior *posterior, banp_error *error);
 
-/* novelty[task_count]: the banp_watch_novelty of each task, once its context has been watched in order. */
+/* Fills novelty[task_count] with the banp_watch_novelty of each task of `predictor`, once its context has
+ * been watched in order. */
 BANP_API banp_status banp_predictor_novelty(const banp_predictor *predictor, double *novelty,
                                             banp_error *error);
 

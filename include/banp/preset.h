@@ -13,13 +13,14 @@ typedef struct banp_paper_cell {
 
 enum { BANP_PAPER_CELL_COUNT = 24 };
 
-/* The cells in turn; NULL past the last. */
+/* Cell number `index`, or NULL past the last. */
 BANP_API const banp_paper_cell *banp_paper_cell_at(int index);
 
+/* The *cell called `name`. */
 BANP_API banp_status banp_paper_cell_find(const char *name, const banp_paper_cell **cell, banp_error *error);
 
-/* Gives `settings` the networks and the recipe of a cell, and keeps their seed and forecast column. `family`,
- * unless NULL, receives the cell's family. */
+/* Gives `settings` the networks and the recipe of the cell called `name`, and keeps their seed and forecast
+ * column. `family`, unless NULL, receives the cell's family. */
 BANP_API banp_status banp_settings_preset(banp_settings *settings, const char *name,
                                           const banp_family **family, banp_error *error);
 

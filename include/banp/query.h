@@ -48,25 +48,25 @@ BANP_API banp_status banp_query_create(const banp_model *model, const char *kind
 /* Releases `query`, or NULL. */
 BANP_API void banp_query_free(banp_query *query);
 
-/* Sets the option `name` from `text`. Options come before the tables. */
+/* Sets the option `name` of `query` from `text`. Options come before the tables. */
 BANP_API banp_status banp_query_set(banp_query *query, const char *name, const char *text, banp_error *error);
 
-/* Reads the known rows of each task from `context`, which is not needed afterwards. Without one, every task
- * gets the prior. It comes before the points. */
+/* Gives `query` the known rows of each task from `context`, which is not needed afterwards. Without one,
+ * every task gets the prior. It comes before the points. */
 BANP_API banp_status banp_query_set_context(banp_query *query, banp_table *context, banp_error *error);
 
-/* The `points` to ask about, in place of the option "grid"; for "explain", the rows to explain. The table
- * must last until it has been answered. Without the task column, "sample", "curve" and "suggest" ask it of
- * every task of the context.
+/* The `points` that `query` asks about, in place of the option "grid"; for "explain", the rows to explain.
+ * The table must last until it has been answered. Without the task column, "sample", "curve" and "suggest"
+ * ask it of every task of the context.
  *
  * "predict" and "stream" take any number of tables with the same columns in turn, as the parts of one. */
 BANP_API banp_status banp_query_set_points(banp_query *query, banp_table *points, banp_error *error);
 
-/* Answers what is left of the points, and hands over *result with every row and warning since the last one.
- * It does not depend on the query. Release it with banp_result_free. */
+/* Answers what is left of the points of `query`, and hands over *result with every row and warning since the
+ * last one. It does not depend on the query. Release it with banp_result_free. */
 BANP_API banp_status banp_query_run(banp_query *query, banp_result **result, banp_error *error);
 
-/* The same a step at a time: adds some rows to banp_query_result. *more is false once the points are
+/* The same a step at a time: adds some rows to the result of `query`. *more is false once the points are
  * answered. A caller that clears the result between steps needs no more memory for more rows. */
 BANP_API banp_status banp_query_step(banp_query *query, bool *more, banp_error *error);
 

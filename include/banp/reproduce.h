@@ -35,11 +35,14 @@ typedef struct banp_reproduce_options {
     /* Returning false keeps a checkpoint and ends the call with BANP_STOPPED. */
     bool (*progress)(void *user, const banp_run_progress *progress);
     void *user;
+    BANP_RESERVED(8);
 } banp_reproduce_options;
 
+/* Every cell under both recipes, at the paper's sizes. */
 BANP_API banp_reproduce_options banp_reproduce_defaults(void);
 
-/* Does the runs that `results` lacks. Several processes may share the file if they take different parts. */
+/* Does the runs of `options` that their file of results lacks. Several processes may share the file if they
+ * take different parts. */
 BANP_API banp_status banp_reproduce(const banp_reproduce_options *options, banp_error *error);
 
 typedef struct banp_cell_result {
@@ -49,11 +52,13 @@ typedef struct banp_cell_result {
     double score, error; /* the mean joint log-likelihood and its standard error over seeds, or NaN */
     double marginal;
     double ceiling; /* the exact GP's score in the cell's form: marginal for PB, else joint; or NaN */
+    BANP_RESERVED(4);
 } banp_cell_result;
 
 enum { BANP_MAX_CELL_RESULTS = 2 * BANP_PAPER_CELL_COUNT };
 
-/* What the file holds for the chosen cells and recipes, those of the paper's recipe first. */
+/* Fills results[*count] with what the file holds for the cells and recipes of `options`, those of the
+ * paper's recipe first. */
 BANP_API banp_status banp_reproduce_results(const banp_reproduce_options *options,
                                             banp_cell_result results[BANP_MAX_CELL_RESULTS], int *count,
                                             banp_error *error);

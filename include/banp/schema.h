@@ -33,6 +33,7 @@ typedef struct banp_column {
     double floor,
         ceiling;   /* BOUNDED: the bounds. POSITIVE: the low one, and where a logarithm becomes a line */
     double margin; /* widens the bounds, so that a reading on one has a finite transform */
+    BANP_RESERVED(4);
 } banp_column;
 
 struct banp_schema {
@@ -41,15 +42,18 @@ struct banp_schema {
     const banp_column *inputs, *outputs;
 };
 
-/* The index of the input or the output called `name`, in any letter case, or −1. */
+/* The index of the input of `schema` that is called `name`, in any letter case, or −1. */
 BANP_API int banp_schema_find_input(const banp_schema *schema, const char *name);
+
+/* The index of the output of `schema` that is called `name`, in any letter case, or −1. */
 BANP_API int banp_schema_find_output(const banp_schema *schema, const char *name);
 
-/* The value of a number, a date, a duration or a category's name. A blank is an error. */
+/* The *value in `column` of the `text` of a number, a date, a duration or a category. A blank is an error. */
 BANP_API banp_status banp_column_parse(const banp_column *column, const char *text, double *value,
                                        banp_error *error);
 
-/* The reverse; "" for NaN. All but a category is written to `buffer`, of BANP_TEXT_SIZE (40) bytes. */
+/* The text of a `value` of `column`; "" for NaN. All but a category is written to `buffer`, of
+ * BANP_TEXT_SIZE (40) bytes. */
 BANP_API const char *banp_column_format(const banp_column *column, double value, char *buffer);
 
 #endif

@@ -25,13 +25,13 @@ typedef struct banp_setting {
 /* Setting number `index`, or NULL past the last. */
 BANP_API const banp_setting *banp_setting_at(int index);
 
-/* The index of `word` among `choices`, such as "ba|ma", or −1. */
-BANP_API int banp_choice_find(const char *choices, const char *word);
-
-/* "auto" leaves a number or widths to be chosen from the data. "preset" replaces the sizes and the recipe, so
- * it comes first in the list and should be set first. */
+/* Sets the one of `settings` that is called `name` from `text`. "auto" leaves a number or widths to be chosen
+ * from the data. "preset" replaces the sizes and the recipe, so it comes first in the list and should be set
+ * first. */
 BANP_API banp_status banp_settings_set(banp_settings *settings, const char *name, const char *text,
                                        banp_error *error);
+
+/* Writes the one of `settings` that is called `name` as `text`, which banp_settings_set reads back. */
 BANP_API banp_status banp_settings_get(const banp_settings *settings, const char *name,
                                        char text[BANP_SETTING_SIZE], banp_error *error);
 

@@ -13,6 +13,7 @@ typedef struct banp_slice_options {
     /* [inputs]: where the others are held. NULL or NaN: at the middle row of the context, or else of the
      * truth, or else at the centre of the training data. */
     const double *at;
+    BANP_RESERVED(4);
 } banp_slice_options;
 
 /* The quantiles 0.05, 0.25, 0.75 and 0.95: the edges of the 90% and 50% bands. */
@@ -28,17 +29,17 @@ typedef struct banp_slice {
     bool *on_slice;    /* of the context's rows, then the truth's: their other inputs are the held values */
 } banp_slice;
 
+/* 200 points, along the usual input and over all that there is to show. */
 BANP_API banp_slice_options banp_slice_defaults(void);
 
-/* The index of the input that the option `along` stands for. */
-BANP_API banp_status banp_slice_input(const banp_model *model, const char *name, int *along,
-                                      banp_error *error);
-
-/* Of the tasks only count, x and y are read, and either may be NULL. `truth` holds rows that the picture will
- * show but the model does not see. */
+/* Makes a *slice through what `model` predicts from `context`, as `options` say. `truth` holds rows that the
+ * picture will show but the model does not see. Of both only count, x and y are read, and either may be NULL.
+ */
 BANP_API banp_status banp_slice_create(const banp_model *model, const banp_task *context,
                                        const banp_task *truth, const banp_slice_options *options,
                                        banp_slice **slice, banp_error *error);
+
+/* Releases `slice`, or NULL. */
 BANP_API void banp_slice_free(banp_slice *slice);
 
 #endif

@@ -18,24 +18,28 @@ typedef struct banp_suggest_options {
     const double *measured_x, *measured_y;
     size_t measured_count;
     int threads; /* 0: all usable cores */
+    BANP_RESERVED(12);
 } banp_suggest_options;
 
 typedef struct banp_suggestion {
     size_t candidate;
     double score; /* given the suggestions before it; NaN with no reading to improve on */
+    BANP_RESERVED(2);
 } banp_suggestion;
 
+/* One point, to learn the most. */
 BANP_API banp_suggest_options banp_suggest_defaults(void);
 
-/* Picks suggestions[options->count] from candidates[rows, inputs], best first. Each later one supposes that
- * the earlier ones were measured, and keeps away from them. *found is less than the count if candidates run
- * out. */
+/* Picks suggestions[options->count] for `posterior` from candidates[rows, inputs], best first. Each later one
+ * supposes that the earlier ones were measured, and keeps away from them. *found is less than the count if
+ * candidates run out. */
 BANP_API banp_status banp_suggest(banp_posterior *posterior, const double *candidates, size_t rows,
                                   const banp_suggest_options *options, banp_suggestion *suggestions,
                                   int *found, banp_error *error);
 
-/* Spreads x[rows, inputs] evenly over the training inputs' ranges, outside their gaps. `known` is NULL or a
- * row of the task, from which the inputs that are constant within tasks are taken. */
+/* Spreads x[rows, inputs] evenly over the ranges that `model` was trained on, outside their gaps, in an order
+ * that `seed` decides. `known` is NULL or a row of the task, from which the inputs that are constant within
+ * tasks are taken. */
 BANP_API void banp_candidates_spread(const banp_model *model, const double *known, uint64_t seed, double *x,
                                      size_t rows);
 

@@ -24,8 +24,10 @@ typedef struct banp_settings {
     uint64_t seed;
     char preset[32];    /* the paper's cell that these settings came from, or "" */
     char forecast[256]; /* an input along which contexts are a task's first rows, or "" */
+    BANP_RESERVED(16);
 } banp_settings;
 
+/* The library owns this struct, and a later version may add to its end. */
 typedef struct banp_progress {
     int step;
     int steps;         /* an early stop may come sooner */
@@ -40,6 +42,7 @@ typedef struct banp_ranks {
     /* Gives every process the `size` bytes that process `root` has at `bytes`. Returns false on failure. */
     bool (*broadcast)(void *user, void *bytes, size_t size, int root);
     void *user;
+    BANP_RESERVED(4);
 } banp_ranks;
 
 typedef struct banp_train_options {
@@ -53,15 +56,17 @@ typedef struct banp_train_options {
      * the call with BANP_STOPPED. */
     bool (*progress)(void *user, const banp_progress *progress);
     void *user;
+    BANP_RESERVED(8);
 } banp_train_options;
 
+/* Options that leave every choice to the data. */
 BANP_API banp_train_options banp_train_defaults(void);
 
-/* Trains on the tasks of `data`. Free the model with banp_model_free. */
+/* Trains a *model on the tasks of `data`, as `options` say. Release it with banp_model_free. */
 BANP_API banp_status banp_train(const banp_data *data, const banp_train_options *options, banp_model **model,
                                 banp_error *error);
 
-/* Trains on fresh tasks at every step. */
+/* Trains a *model, as `options` say, on fresh tasks from `generator` at every step. */
 BANP_API banp_status banp_train_generated(const banp_generator *generator, const banp_train_options *options,
                                           banp_model **model, banp_error *error);
 

@@ -13,13 +13,14 @@ typedef struct banp_watch {
     double bias, square, repeats; /* running means */
 } banp_watch;
 
-/* Scores one row, then adds it to the posterior and to the watches. surprise[outputs], unless NULL, is as in
- * banp_prediction. */
+/* Scores the row x[inputs], y[outputs], then adds it to `posterior` and to watches[outputs].
+ * surprise[outputs], unless NULL, is as in banp_prediction. */
 BANP_API banp_status banp_watch_add(banp_watch *watches, banp_posterior *posterior, const double *x,
                                     const double *y, double *surprise, banp_error *error);
 
-/* The share of ordinary tasks that look less unusual than this one, from 0 to 1: one in a hundred passes
- * 0.99. It was calibrated on tasks that training held out. NaN before the first reading. */
+/* The share of ordinary tasks that look less unusual than that of watches[outputs], from 0 to 1: one in a
+ * hundred passes 0.99. `model` calibrated it on tasks that training held out. NaN before the first reading.
+ */
 BANP_API double banp_watch_novelty(const banp_watch *watches, const banp_model *model);
 
 #endif

@@ -78,28 +78,28 @@ static void record(banp_measure *measure, double value, double weight) {
     measure->weight += weight;
 }
 
-/* `cell` counts from the first target's first output. */
-static void record_cell(const banp_scorer *scorer, size_t slot, size_t cell, double y, double weight) {
+/* `entry` counts from the first target's first output. */
+static void record_entry(const banp_scorer *scorer, size_t slot, size_t entry, double y, double weight) {
     banp_measure *measures = scorer->measures + slot;
-    double miss = y - scorer->targets.mean[cell];
+    double miss = y - scorer->targets.mean[entry];
     record(&measures[BANP_METRIC_SQUARED_ERROR], miss * miss, weight);
-    record(&measures[BANP_METRIC_CRPS], scorer->targets.crps[cell], weight);
-    record(&measures[BANP_METRIC_COVERED], fabs(2 * scorer->targets.cdf[cell] - 1) <= 0.9, weight);
+    record(&measures[BANP_METRIC_CRPS], scorer->targets.crps[entry], weight);
+    record(&measures[BANP_METRIC_COVERED], fabs(2 * scorer->targets.cdf[entry] - 1) <= 0.9, weight);
 }
 
-static void record_cells(const banp_scorer *scorer, episode split) {
+static void record_entries(const banp_scorer *scorer, episode split) {
     const double *y = scorer->y + split.first * scorer->outputs;
-    size_t cells = split.count * scorer->outputs;
-    double weight = 1.0 / (double)count_known(y, cells), first_inside[BANP_CALIBRATION_LEVELS + 1] = {0};
-    for (size_t cell = 0; cell < cells; cell++) {
-        if (isnan(y[cell]))
+    size_t entries = split.count * scorer->outputs;
+    double weight = 1.0 / (double)count_known(y, entries), first_inside[BANP_CALIBRATION_LEVELS + 1] = {0};
+    for (size_t entry = 0; entry < entries; entry++) {
+        if (isnan(y[entry]))
             continue;
-        size_t output = banp_output_slot(scorer->plan, cell % scorer->outputs);
-        record_cell(scorer, 0, cell, y[cell], weight);
-        record_cell(scorer, banp_size_slot(split.size_index), cell, y[cell], weight);
-        record_cell(scorer, output, cell, y[cell], weight);
-        record(&scorer->measures[output + BANP_METRIC_MARGINAL], scorer->targets.log_density[cell], weight);
-        double level = fabs(2 * scorer->targets.cdf[cell] - 1) * (BANP_CALIBRATION_LEVELS + 1);
+        size_t output = banp_output_slot(scorer->plan, entry % scorer->outputs);
+        record_entry(scorer, 0, entry, y[entry], weight);
+        record_entry(scorer, banp_size_slot(split.size_index), entry, y[entry], weight);
+        record_entry(scorer, output, entry, y[entry], weight);
+        record(&scorer->measures[output + BANP_METRIC_MARGINAL], scorer->targets.log_density[entry], weight);
+        double level = fabs(2 * scorer->targets.cdf[entry] - 1) * (BANP_CALIBRATION_LEVELS + 1);
         first_inside[level < BANP_CALIBRATION_LEVELS ? (int)level : BANP_CALIBRATION_LEVELS] += weight;
     }
     double inside = 0;
@@ -115,7 +115,7 @@ static void record_horizons(const banp_scorer *scorer, episode split, size_t out
         last = scorer->y[(row - 1) * scorer->outputs + output];
     for (size_t i = 0, bin = 0; i < split.count && !isnan(last); i++) {
         size_t row = split.first + i, at = row * scorer->outputs + output,
-               cell = i * scorer->outputs + output;
+               entry = i * scorer->outputs + output;
         double horizon =
             along_forecast(scorer, scorer->x, row) - along_forecast(scorer, scorer->x, split.size - 1);
         double y = scorer->y[at];
@@ -125,8 +125,8 @@ static void record_horizons(const banp_scorer *scorer, episode split, size_t out
         while (bin + 1 < plan->horizon_count && horizon > plan->horizons[bin] * (1 + 1e-9))
             bin++;
         size_t slot = banp_horizon_slot(plan, output, bin);
-        record_cell(scorer, slot, cell, y, 1);
-        record(&scorer->measures[slot + BANP_METRIC_MARGINAL], scorer->targets.log_density[cell], 1);
+        record_entry(scorer, slot, entry, y, 1);
+        record(&scorer->measures[slot + BANP_METRIC_MARGINAL], scorer->targets.log_density[entry], 1);
         record(&scorer->measures[slot + BANP_METRIC_LAST_VALUE], pow(y - last, 2), 1);
         record(&scorer->measures[slot + BANP_METRIC_NO_CONTEXT], pow(y - scorer->prior_mean[at], 2), 1);
     }
@@ -156,7 +156,7 @@ static banp_status run_episode(banp_scorer *scorer, episode split, banp_error *e
     } else {
         BANP_TRY(banp_predict_and_score(scorer->posterior, x, split.count, &scorer->targets, scorer->terms,
                                         &sums, error));
-        record_cells(scorer, split);
+        record_entries(scorer, split);
         for (size_t output = 0; scorer->plan->forecast >= 0 && output < scorer->outputs; output++)
             record_horizons(scorer, split, output);
     }

@@ -5,6 +5,8 @@
 #include "base/random.h"
 #include "eval/ceiling.h"
 #include "eval/sweep.h"
+#include "query/warnings.h"
+#include "synthetic/seeds.h"
 
 #include <stdlib.h>
 
@@ -74,6 +76,21 @@ static banp_status run_folds(job *work, banp_error *error) {
     return BANP_OK;
 }
 
+static void warn(const job *work, const banp_evaluation *evaluation) {
+    const banp_plan *plan = &work->plan;
+    if (plan->contexts)
+        banp_warn_of_contexts(evaluation->warnings, work->model, plan->contexts);
+    for (size_t t = 0; plan->contexts && t < plan->data->task_count; t++)
+        if (!banp_plan_context(plan, t).name)
+            banp_warn_of_unknown_task(evaluation->warnings, plan->contexts, plan->data->names[t]);
+    if (evaluation->seen_count && !evaluation->folds)
+        banp_example_add(
+            banp_warn(evaluation->warnings, BANP_WARN_SEEN_IN_TRAINING, evaluation->seen_count),
+            "the model was trained on %zu of these %zu tasks, so the scores flatter it; use other "
+            "tasks, or --folds",
+            evaluation->seen_count, evaluation->overall.task_count);
+}
+
 static banp_status run_steps(job *work, banp_evaluation **evaluation, banp_error *error) {
     const banp_data *data = work->plan.data;
     const banp_settings *settings =
@@ -91,6 +108,7 @@ static banp_status run_steps(job *work, banp_evaluation **evaluation, banp_error
                  : run_folds(work, error));
     BANP_TRY(banp_totals_finish(work->totals, evaluation, error));
     (*evaluation)->folds = (int)work->folds;
+    warn(work, *evaluation);
     return BANP_OK;
 }
 

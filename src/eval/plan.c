@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "query/binding.h"
 
 #include <stdlib.h>
 
@@ -23,8 +24,7 @@ banp_evaluate_options banp_evaluate_defaults(void) {
 }
 
 banp_task banp_plan_context(const banp_plan *plan, size_t task) {
-    ptrdiff_t found = plan->contexts ? banp_data_find_task(plan->contexts, plan->data->names[task]) : -1;
-    return found < 0 ? (banp_task){0} : banp_data_task(plan->contexts, (size_t)found);
+    return banp_context_of(plan->contexts, plan->data, plan->data->names[task]);
 }
 
 static banp_status check_options(const banp_plan *plan, banp_error *error) {

@@ -101,15 +101,15 @@ static banp_status play_round(const banp_reproduce_options *options, banp_trial 
 /* The file is read anew each time, since another process may have added to it. */
 static banp_status find_if_missing(const banp_trial *planned, bool *missing, banp_error *error) {
     const banp_reproduce_options *options = planned->options;
-    banp_ledger ledger;
-    banp_status status = banp_ledger_read(options->results, &ledger, error);
-    *missing = !banp_ledger_holds(&ledger, &planned->entry);
-    free(ledger.entries);
+    banp_results_file finished;
+    banp_status status = banp_results_read(options->results, &finished, error);
+    *missing = !banp_results_holds(&finished, &planned->entry);
+    free(finished.entries);
     if (status != BANP_OK || !*missing)
         return status;
     if (options->models && access(options->models, W_OK) != 0)
         return BANP_FAIL(error, BANP_IO_ERROR, "cannot write to %s: %s", options->models, strerror(errno));
-    return banp_ledger_append(options->results, NULL, error);
+    return banp_results_append(options->results, NULL, error);
 }
 
 /* A round lasts as long as its slowest run, so with several processes the slow MC runs are dealt apart. */
@@ -145,13 +145,13 @@ banp_status banp_reproduce(const banp_reproduce_options *options, banp_error *er
     return deal_runs(options, rows, count, true, error);
 }
 
-static void summarise(const banp_reproduce_options *options, const banp_ledger *ledger,
+static void summarise(const banp_reproduce_options *options, const banp_results_file *finished,
                       banp_cell_result *row) {
     banp_trial planned = banp_trial_plan(options, row->cell, row->recipe, 0);
     double sum = 0, squares = 0, marginal = 0;
     row->ceiling = NAN;
-    for (size_t i = 0; i < ledger->count; i++) {
-        const banp_entry *entry = &ledger->entries[i];
+    for (size_t i = 0; i < finished->count; i++) {
+        const banp_run_scores *entry = &finished->entries[i];
         if (entry->tasks != planned.entry.tasks || strcmp(entry->cell->family, row->cell->family) != 0)
             continue;
         row->ceiling = is_pb(&planned) ? entry->ceiling : entry->joint_ceiling;
@@ -172,10 +172,10 @@ banp_status banp_reproduce_results(const banp_reproduce_options *options,
                                    banp_cell_result results[BANP_MAX_CELL_RESULTS], int *count,
                                    banp_error *error) {
     BANP_TRY(list_rows(options, results, count, error));
-    banp_ledger ledger;
-    banp_status status = banp_ledger_read(options->results, &ledger, error);
+    banp_results_file finished;
+    banp_status status = banp_results_read(options->results, &finished, error);
     for (int i = 0; status == BANP_OK && i < *count; i++)
-        summarise(options, &ledger, &results[i]);
-    free(ledger.entries);
+        summarise(options, &finished, &results[i]);
+    free(finished.entries);
     return status;
 }

@@ -30,7 +30,7 @@ static bool parse_score(const char *text, double *score) {
     return !*text || banp_number_parse(text, score);
 }
 
-static bool parse_entry(const char *line, banp_entry *entry) {
+static bool parse_entry(const char *line, banp_run_scores *entry) {
     banp_cell cells[FIELDS];
     char unquoted[LINE_SIZE], fields[FIELDS][LINE_SIZE];
     banp_csv_record record = {.cells = cells, .room = FIELDS, .unquoted = unquoted};
@@ -47,9 +47,9 @@ static bool parse_entry(const char *line, banp_entry *entry) {
            parse_score(fields[7], &entry->ceiling) && parse_score(fields[8], &entry->joint_ceiling);
 }
 
-bool banp_ledger_holds(const banp_ledger *ledger, const banp_entry *run) {
-    for (size_t i = 0; i < ledger->count; i++) {
-        const banp_entry *entry = &ledger->entries[i];
+bool banp_results_holds(const banp_results_file *finished, const banp_run_scores *run) {
+    for (size_t i = 0; i < finished->count; i++) {
+        const banp_run_scores *entry = &finished->entries[i];
         if (entry->cell == run->cell && entry->recipe == run->recipe && entry->seed == run->seed &&
             entry->steps == run->steps && entry->tasks == run->tasks)
             return true;
@@ -57,40 +57,41 @@ bool banp_ledger_holds(const banp_ledger *ledger, const banp_entry *run) {
     return false;
 }
 
-static banp_status read_entries(FILE *file, const char *path, banp_ledger *ledger, banp_error *error) {
+static banp_status read_entries(FILE *file, const char *path, banp_results_file *finished,
+                                banp_error *error) {
     char line[LINE_SIZE + BANP_CSV_PADDING] = "";
     for (size_t number = 1; fgets(line, LINE_SIZE, file); number++) {
         line[strcspn(line, "\r\n")] = '\0';
         if (strcmp(line, HEADER) == 0)
             continue;
-        banp_entry entry;
+        banp_run_scores entry;
         if (!parse_entry(line, &entry))
             return BANP_FAIL(error, BANP_BAD_DATA, "%s, line %zu: expected a finished run: %s", path, number,
                              HEADER);
-        if (banp_ledger_holds(ledger, &entry))
+        if (banp_results_holds(finished, &entry))
             continue;
-        banp_entry *grown = realloc(ledger->entries, (ledger->count + 1) * sizeof entry);
+        banp_run_scores *grown = realloc(finished->entries, (finished->count + 1) * sizeof entry);
         if (!grown)
             return BANP_FAIL_MEMORY(error);
-        ledger->entries = grown;
-        ledger->entries[ledger->count++] = entry;
+        finished->entries = grown;
+        finished->entries[finished->count++] = entry;
     }
     return ferror(file) ? BANP_FAIL(error, BANP_IO_ERROR, "cannot read %s: %s", path, strerror(errno))
                         : BANP_OK;
 }
 
-banp_status banp_ledger_read(const char *path, banp_ledger *ledger, banp_error *error) {
-    *ledger = (banp_ledger){0};
+banp_status banp_results_read(const char *path, banp_results_file *finished, banp_error *error) {
+    *finished = (banp_results_file){0};
     FILE *file = fopen(path, "r");
     if (!file)
         return errno == ENOENT ? BANP_OK
                                : BANP_FAIL(error, BANP_IO_ERROR, "cannot read %s: %s", path, strerror(errno));
-    banp_status status = read_entries(file, path, ledger, error);
+    banp_status status = read_entries(file, path, finished, error);
     fclose(file);
     return status;
 }
 
-static void write_entry(FILE *file, const banp_entry *entry) {
+static void write_entry(FILE *file, const banp_run_scores *entry) {
     fprintf(file, "%s,%s,%d,%d,%d", entry->cell->name, banp_recipe_name(entry->recipe), entry->seed,
             entry->steps, entry->tasks);
     const double scores[] = {entry->marginal, entry->joint, entry->ceiling, entry->joint_ceiling};
@@ -103,7 +104,7 @@ static void write_entry(FILE *file, const banp_entry *entry) {
     fputc('\n', file);
 }
 
-banp_status banp_ledger_append(const char *path, const banp_entry *entry, banp_error *error) {
+banp_status banp_results_append(const char *path, const banp_run_scores *entry, banp_error *error) {
     FILE *file = fopen(path, "a");
     if (file && ftell(file) == 0)
         fputs(HEADER "\n", file);

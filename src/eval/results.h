@@ -4,27 +4,27 @@
 
 #include "banp/preset.h"
 
-typedef struct banp_entry {
+typedef struct banp_run_scores {
     const banp_paper_cell *cell;
     banp_recipe recipe;
     int seed, steps, tasks;
     double marginal, joint;
     double ceiling, joint_ceiling; /* NaN if the family has none */
-} banp_entry;
+} banp_run_scores;
 
-typedef struct banp_ledger {
-    banp_entry *entries; /* release with free(), also after a failure */
+typedef struct banp_results_file {
+    banp_run_scores *entries; /* release with free(), also after a failure */
     size_t count;
-} banp_ledger;
+} banp_results_file;
 
 /* A file that does not exist is empty. A run that is there twice counts once. */
-banp_status banp_ledger_read(const char *path, banp_ledger *ledger, banp_error *error);
+banp_status banp_results_read(const char *path, banp_results_file *finished, banp_error *error);
 
 /* Whether it has the run, whatever its scores. */
-bool banp_ledger_holds(const banp_ledger *ledger, const banp_entry *run);
+bool banp_results_holds(const banp_results_file *finished, const banp_run_scores *run);
 
 /* Adds a line in one write, after a header if the file is new. With NULL, only the header. */
-banp_status banp_ledger_append(const char *path, const banp_entry *entry, banp_error *error);
+banp_status banp_results_append(const char *path, const banp_run_scores *entry, banp_error *error);
 
 static inline const char *banp_recipe_name(banp_recipe recipe) {
     return recipe == BANP_RECIPE_PAPER ? "paper" : "banp";

@@ -8,9 +8,9 @@
 
 #include <stdlib.h>
 
-enum { TASKS_PER_WORKER = 16 }; /* in a Fourier feature */
+enum { TASKS_PER_WORKER = 16 }; /* in a wave */
 
-/* Tasks are scored a Fourier feature at a time, in any order, and then totalled in order. */
+/* Tasks are scored a wave at a time, in any order, and then totalled in order. */
 typedef struct wave {
     const banp_plan *plan;
     const banp_model *model;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "query/warnings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -136,7 +137,7 @@ static banp_estimate estimate_of(const banp_totals *totals, size_t slot) {
                            .error = scores_of(errors)};
 }
 
-/* An evaluation is one block: itself, its estimates, then their names. */
+/* An evaluation is one block: itself, its warnings, its estimates, then their names. */
 typedef struct writer {
     banp_estimate *next;
     char *text;
@@ -171,7 +172,7 @@ static void fill_lists(const banp_totals *totals, writer *out, banp_evaluation *
         for (size_t bin = 0; bin < plan->horizon_count; bin++)
             append(out, &evaluation->by_horizon, estimate_of(totals, banp_horizon_slot(plan, j, bin)),
                    schema->outputs[j].name, plan->horizons[bin]);
-    const banp_scores unknown = {NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    const banp_scores unknown = scores_of_task((const banp_measure[BANP_METRICS]){{0}});
     for (size_t t = 0; plan->options.by_task && t < plan->data->task_count; t++)
         append(out, &evaluation->by_task,
                (banp_estimate){.task_count = totals->scored[t], .value = totals->tasks[t], .error = unknown},
@@ -185,13 +186,23 @@ static banp_evaluation *allocate_evaluation(const banp_plan *plan, writer *out) 
     size_t estimates = plan->size_count + named, text = (named + 1) * (BANP_MAX_NAME + 1);
     for (size_t t = 0; plan->options.by_task && t < plan->data->task_count; t++, estimates++)
         text += strlen(plan->data->names[t]) + 1;
-    banp_evaluation *evaluation =
-        banp_allocate(sizeof *evaluation + estimates * sizeof(banp_estimate) + text, 1);
+    banp_evaluation *evaluation = banp_allocate(
+        sizeof *evaluation + sizeof(banp_warnings) + estimates * sizeof(banp_estimate) + text, 1);
     if (evaluation) {
-        out->next = (banp_estimate *)(evaluation + 1);
+        evaluation->warnings = (banp_warnings *)(evaluation + 1);
+        out->next = (banp_estimate *)(evaluation->warnings + 1);
         out->text = (char *)(out->next + estimates);
     }
     return evaluation;
+}
+
+static void warn_of_unscored(const banp_totals *totals, banp_warnings *warnings) {
+    const banp_data *data = totals->plan->data;
+    for (size_t t = 0; t < data->task_count; t++) {
+        char *example = totals->scored[t] ? NULL : banp_warn(warnings, BANP_WARN_NOT_SCORED, 1);
+        if (example && !*example)
+            banp_example_add(example, "%s '%.64s'", data->schema->task, data->names[t]);
+    }
 }
 
 banp_status banp_totals_finish(banp_totals *totals, banp_evaluation **evaluation, banp_error *error) {
@@ -209,6 +220,7 @@ banp_status banp_totals_finish(banp_totals *totals, banp_evaluation **evaluation
     for (size_t i = 0; i < BANP_CALIBRATION_LEVELS; i++)
         made->calibration[i] = mean_of(&totals->measures[banp_calibration_slot(totals->plan) + i]);
     fill_lists(totals, &out, made);
+    warn_of_unscored(totals, made->warnings);
     return BANP_OK;
 }
 

@@ -20,16 +20,17 @@ banp_trial banp_trial_plan(const banp_reproduce_options *options, const banp_pap
     settings->batch = paper.batch;
     settings->steps = options->steps ? options->steps : paper.steps;
     settings->seed = (uint64_t)seed;
-    planned.entry = (banp_entry){.cell = cell,
-                                 .recipe = recipe,
-                                 .seed = seed,
-                                 .steps = settings->steps,
-                                 .tasks = options->tasks ? options->tasks : planned.family->protocol.tasks};
+    planned.entry =
+        (banp_run_scores){.cell = cell,
+                          .recipe = recipe,
+                          .seed = seed,
+                          .steps = settings->steps,
+                          .tasks = options->tasks ? options->tasks : planned.family->protocol.tasks};
     return planned;
 }
 
 static bool report(const banp_trial *current, bool scoring, double share) {
-    const banp_entry *entry = &current->entry;
+    const banp_run_scores *entry = &current->entry;
     banp_run_progress progress = {entry->cell->name, entry->recipe, entry->seed,
                                   scoring,           share,         entry->joint};
     return !current->options->progress || current->options->progress(current->options->user, &progress);
@@ -61,7 +62,7 @@ static banp_status score(banp_trial *current, const banp_model *model, banp_erro
     return BANP_OK;
 }
 
-static banp_status name_file(const banp_entry *entry, const char *start, char separator,
+static banp_status name_file(const banp_run_scores *entry, const char *start, char separator,
                              const char *extension, char path[PATH_MAX], banp_error *error) {
     int length = snprintf(path, PATH_MAX, "%s%c%s-%s-%d-seed%d.%s", start, separator, entry->cell->name,
                           banp_recipe_name(entry->recipe), entry->steps, entry->seed, extension);
@@ -107,7 +108,7 @@ banp_status banp_trial_keep(const banp_reproduce_options *options, const banp_ou
         BANP_TRY(name_file(&done.entry, options->models, '/', "safetensors", path, error));
         BANP_TRY(banp_file_save(path, model_bytes, result->model_size, error));
     }
-    BANP_TRY(banp_ledger_append(options->results, &done.entry, error));
+    BANP_TRY(banp_results_append(options->results, &done.entry, error));
     BANP_TRY(name_checkpoint(&done, path, error));
     remove(path);
     *go_on &= report(&done, true, 1);

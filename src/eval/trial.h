@@ -9,13 +9,13 @@ typedef struct banp_trial {
     const banp_reproduce_options *options;
     const banp_family *family;
     banp_train_options training;
-    banp_entry entry;
+    banp_run_scores entry;
 } banp_trial;
 
 /* What a process has to tell rank 0 of its run. */
 typedef struct banp_outcome {
     banp_status status;
-    banp_entry entry; /* its pointer means nothing to another process, so: */
+    banp_run_scores entry; /* its pointer means nothing to another process, so: */
     char cell[32];
     size_t model_size; /* 0 unless the models are kept */
 } banp_outcome;

@@ -77,7 +77,10 @@ static banp_footprint footprint_of(const banp_model *model) {
             constants += model->attachments[a].rows * model->attachments[a].columns * sizeof(double);
     size_t posterior = (1 + watch_doubles(model) + memory_doubles(model)) * sizeof(double);
     bool full = model->network.architecture.aggregator == BANP_AGGREGATOR_FULL;
-    return (banp_footprint){constants, full ? FULL_CODE_BYTES : NEURAL_CODE_BYTES, posterior, STACK_BYTES};
+    return (banp_footprint){.constants = constants,
+                            .code = full ? FULL_CODE_BYTES : NEURAL_CODE_BYTES,
+                            .posterior = posterior,
+                            .stack = STACK_BYTES};
 }
 
 static banp_status lay_out_for_device(banp_exporter *exporter, int members, banp_error *error) {

@@ -112,7 +112,8 @@ static void put_widths(FILE *out, const char *name, const banp_widths *widths) {
 }
 
 static void put_architecture(FILE *out, const banp_architecture *a) {
-    _Static_assert(sizeof *a == 10 * sizeof(int) + 5 * sizeof(banp_widths), "write every field here");
+    _Static_assert(offsetof(banp_architecture, reserved) <= 11 * sizeof(int) + 5 * sizeof(banp_widths),
+                   "write every field here");
     fprintf(
         out,
         "        .architecture = {\n"

@@ -1,4 +1,5 @@
 #include "banp/settings.h"
+#include "base/choice.h"
 #include "base/error.h"
 #include "io/description.h"
 #include "table/dictionary.h"

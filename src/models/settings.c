@@ -1,6 +1,7 @@
 #include "banp/settings.h"
 
 #include "banp/preset.h"
+#include "base/choice.h"
 #include "base/error.h"
 #include "models/record.h"
 #include "table/notation.h"

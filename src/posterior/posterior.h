@@ -63,4 +63,7 @@ banp_components banp_posterior_answer(const banp_posterior *posterior, const dou
 /* Sets one row's answers to NaN. */
 void banp_prediction_blank(const banp_prediction *prediction, size_t row, int outputs);
 
+/* How many rows of x a banp_prediction would mark as far. */
+size_t banp_model_count_far(const banp_model *model, const double *x, size_t rows);
+
 #endif

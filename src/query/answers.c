@@ -36,22 +36,22 @@ banp_status banp_answers_reserve(const banp_query *query, banp_answers *answers,
         if (!answers->numbers)
             return BANP_FAIL_MEMORY(error);
     }
-    size_t rows = answers->room, cells = rows * (size_t)query->schema->output_count;
+    size_t rows = answers->room, entries = rows * (size_t)query->schema->output_count;
     double *numbers = answers->numbers + PER_ROW * rows;
     answers->novelty = answers->numbers;
     answers->prediction =
         (banp_prediction){.far = (bool *)(answers->numbers + 2 * rows),
                           .mean = numbers,
-                          .std = numbers + cells,
-                          .std_without_noise = answers->without_noise ? numbers + 2 * cells : NULL,
+                          .std = numbers + entries,
+                          .std_without_noise = answers->without_noise ? numbers + 2 * entries : NULL,
                           .limits = answers->limits,
-                          .below = answers->limits ? numbers + 3 * cells : NULL,
+                          .below = answers->limits ? numbers + 3 * entries : NULL,
                           .y = points->y,
-                          .log_density = points->y ? numbers + 4 * cells : NULL,
-                          .surprise = points->y && answers->alarms ? numbers + 5 * cells : NULL,
+                          .log_density = points->y ? numbers + 4 * entries : NULL,
+                          .surprise = points->y && answers->alarms ? numbers + 5 * entries : NULL,
                           .levels = answers->levels.values,
                           .level_count = answers->levels.count,
-                          .quantiles = answers->levels.count ? numbers + PER_OUTPUT * cells : NULL};
+                          .quantiles = answers->levels.count ? numbers + PER_OUTPUT * entries : NULL};
     return BANP_OK;
 }
 

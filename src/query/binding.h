@@ -1,8 +1,9 @@
-/* For a front end whose predictions are objects over arrays, which work out their quantiles and scores on
- * request. These are the steps of the query "predict". */
+/* What front ends need of queries beside the public API. Most of it is the steps of "predict", for
+ * predictions that are objects over arrays, and work out their quantiles and scores on request. */
 #ifndef BANP_QUERY_BINDING_H
 #define BANP_QUERY_BINDING_H
 
+#include "banp/data.h"
 #include "banp/predict.h"
 #include "banp/query.h"
 
@@ -12,6 +13,10 @@ banp_status banp_query_start(banp_query *query, banp_error *error);
 /* tasks[rows of `points`]: each row's context, or BANP_NO_TASK. Only the task column is read. If either the
  * points or the context lack it, both must be one task. */
 banp_status banp_query_match(banp_query *query, const banp_table *points, size_t *tasks, banp_error *error);
+
+/* The task of `contexts` that goes with the task `name` of `asked`; empty and with a NULL name if there is
+ * none. If both are one task, only one needs a name. Either may be NULL. */
+banp_task banp_context_of(const banp_data *contexts, const banp_data *asked, const char *name);
 
 /* The predictor over the query's contexts, and those contexts. The query owns both. */
 banp_status banp_query_predictor(banp_query *query, banp_predictor **predictor, banp_error *error);
@@ -26,5 +31,12 @@ void banp_query_review(banp_query *query, const banp_table *points, const size_t
  * scored[outputs] says which outputs have readings; NULL: all. */
 banp_status banp_result_of_prediction(const banp_model *model, const banp_prediction *prediction, size_t rows,
                                       const bool *scored, banp_result **result, banp_error *error);
+
+/* The input that the points x[rows, inputs] run along: `along`, or for −1 the only one that varies. */
+banp_status banp_curve_axis(const banp_schema *schema, const double *x, size_t rows, int along, int *axis,
+                            banp_error *error);
+
+/* The index of the input that the option `along` stands for. */
+banp_status banp_slice_input(const banp_model *model, const char *name, int *along, banp_error *error);
 
 #endif

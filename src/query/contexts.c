@@ -12,7 +12,11 @@
 enum { LONG_CONTEXT = 1024, PIECE_ROWS = 16384 };
 
 banp_contexts banp_contexts_of(const banp_data *data) {
-    return data ? (banp_contexts){data->task_count, data->offsets, data->x, data->y} : (banp_contexts){0};
+    return data ? (banp_contexts){.task_count = data->task_count,
+                                  .offsets = data->offsets,
+                                  .x = data->x,
+                                  .y = data->y}
+                : (banp_contexts){0};
 }
 
 static size_t rows_of(const banp_contexts *contexts, size_t task) {

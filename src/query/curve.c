@@ -4,6 +4,7 @@
 #include "base/order.h"
 #include "models/points.h"
 #include "posterior/posterior.h"
+#include "query/binding.h"
 #include "query/sample.h"
 
 #include <stdlib.h>

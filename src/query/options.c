@@ -1,5 +1,6 @@
 /* A query's options, from text. */
 #include "banp/settings.h"
+#include "base/choice.h"
 #include "query/query.h"
 #include "table/notation.h"
 

@@ -26,4 +26,9 @@ banp_status banp_predictor_check_task(const banp_predictor *predictor, size_t ta
 /* Fills the blanks of one row from another, in the inputs that are constant within a task. */
 void banp_row_fill(const banp_schema *schema, const double *known, double *x);
 
+/* Fills the blanks of x[rows, inputs] in those inputs that are constant within a task, such as a dose, from
+ * the task's context. Returns the number of rows that still have a blank. */
+size_t banp_contexts_fill(const banp_contexts *contexts, const banp_schema *schema, size_t task, double *x,
+                          size_t rows);
+
 #endif

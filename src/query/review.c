@@ -1,5 +1,6 @@
 /* Warning of points that got no answer, or lie far from the training inputs. */
 #include "models/points.h"
+#include "query/predictor.h"
 #include "query/query.h"
 
 #include <string.h>

@@ -44,9 +44,9 @@ static void evaluate_batch(drawing *draw, const banp_member *member, size_t firs
           *noise_std = BANP_TAKE(&arena, float, rows *outputs);
     member->network->method->evaluate(member, draw->function, points.x, rows, value, noise_std, arena);
     double *y = draw->y + first * (size_t)outputs;
-    for (int cell = 0; cell < rows * outputs; cell++) {
-        double noise = draw->call->options->noise ? noise_std[cell] * banp_random_normal(&draw->random) : 0;
-        y[cell] = banp_column_restore(&schema->outputs[cell % outputs], value[cell] + noise);
+    for (int entry = 0; entry < rows * outputs; entry++) {
+        double noise = draw->call->options->noise ? noise_std[entry] * banp_random_normal(&draw->random) : 0;
+        y[entry] = banp_column_restore(&schema->outputs[entry % outputs], value[entry] + noise);
     }
 }
 
@@ -67,13 +67,13 @@ static void fill_from_component(drawing *draw, int component, size_t first, int 
     banp_components components = banp_posterior_components(
         draw->posterior, draw->call->x + first * (size_t)schema->input_count, rows, false, &arena);
     double *y = draw->y + first * (size_t)schema->output_count;
-    for (int cell = 0; cell < rows * schema->output_count; cell++) {
-        size_t at = (size_t)cell * components.stride + (size_t)component;
+    for (int entry = 0; entry < rows * schema->output_count; entry++) {
+        size_t at = (size_t)entry * components.stride + (size_t)component;
         double z = components.mean[at];
-        if (noise && !isnan(y[cell]))
+        if (noise && !isnan(y[entry]))
             continue;
         z += noise ? sqrt((double)components.variance[at]) * banp_random_normal(&draw->random) : 0;
-        y[cell] = banp_column_restore(&schema->outputs[cell % schema->output_count], z);
+        y[entry] = banp_column_restore(&schema->outputs[entry % schema->output_count], z);
     }
 }
 
@@ -91,8 +91,8 @@ static banp_status draw_autoregressively(drawing *draw, banp_error *error) {
     const banp_model *model = draw->call->posterior->model;
     size_t inputs = (size_t)model->schema->input_count, outputs = (size_t)model->schema->output_count;
     int member = (int)banp_random_below(&draw->random, (size_t)banp_member_count(model));
-    for (size_t cell = 0; cell < call->rows * outputs; cell++)
-        draw->y[cell] = NAN;
+    for (size_t entry = 0; entry < call->rows * outputs; entry++)
+        draw->y[entry] = NAN;
     for (size_t row = 0; row < call->rows; row++)
         draw->order[row] = row;
     size_t fed_back = fed_back_count(call);
@@ -147,17 +147,17 @@ banp_status banp_sample_each(banp_posterior *posterior, const double *x, size_t 
 
 typedef struct draw_store {
     double *y;
-    size_t cells;
+    size_t entries;
 } draw_store;
 
 static void store_draw(const void *user, size_t draw, const double *y) {
     const draw_store *store = user;
-    memcpy(store->y + draw * store->cells, y, store->cells * sizeof *y);
+    memcpy(store->y + draw * store->entries, y, store->entries * sizeof *y);
 }
 
 banp_status banp_sample(banp_posterior *posterior, const double *x, size_t rows,
                         const banp_sample_options *options, double *y, banp_error *error) {
-    draw_store store = {.cells = rows * (size_t)posterior->model->schema->output_count};
+    draw_store store = {.entries = rows * (size_t)posterior->model->schema->output_count};
     store.y = y;
     return banp_sample_each(posterior, x, rows, options, store_draw, &store, error);
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "query/binding.h"
 
 #include <stdlib.h>
 
@@ -79,7 +80,8 @@ static void mark_rows(const banp_schema *schema, const banp_task tasks[2], banp_
 static banp_status predict(const banp_model *model, const banp_task *context, banp_slice *slice,
                            banp_error *error) {
     static const double levels[BANP_SLICE_LEVELS] = {0.05, 0.25, 0.75, 0.95};
-    banp_contexts contexts = {1, (const size_t[]){0, context->count}, context->x, context->y};
+    banp_contexts contexts = {
+        .task_count = 1, .offsets = (const size_t[]){0, context->count}, .x = context->x, .y = context->y};
     BANP_TRY(banp_explain(model, &contexts, 1, slice->weights, NULL, error));
     banp_predictor *predictor;
     BANP_TRY(banp_predictor_create(model, &contexts, 1, &predictor, error));
@@ -94,8 +96,8 @@ static banp_status predict(const banp_model *model, const banp_task *context, ba
 
 /* One block: the slice, then its arrays. */
 static banp_slice *allocate_slice(const banp_schema *schema, const banp_task tasks[2], size_t count) {
-    size_t cells = count * (size_t)schema->output_count, inputs = count * (size_t)schema->input_count;
-    size_t doubles = inputs + cells * (1 + BANP_SLICE_LEVELS) + tasks[0].count;
+    size_t entries = count * (size_t)schema->output_count, inputs = count * (size_t)schema->input_count;
+    size_t doubles = inputs + entries * (1 + BANP_SLICE_LEVELS) + tasks[0].count;
     banp_slice *slice =
         banp_allocate(sizeof *slice + doubles * sizeof(double) + tasks[0].count + tasks[1].count, 1);
     if (!slice)
@@ -103,8 +105,8 @@ static banp_slice *allocate_slice(const banp_schema *schema, const banp_task tas
     slice->count = count;
     slice->x = (double *)(slice + 1);
     slice->mean = slice->x + inputs;
-    slice->quantiles = slice->mean + cells;
-    slice->weights = slice->quantiles + cells * BANP_SLICE_LEVELS;
+    slice->quantiles = slice->mean + entries;
+    slice->weights = slice->quantiles + entries * BANP_SLICE_LEVELS;
     slice->on_slice = (bool *)(slice->x + doubles);
     return slice;
 }

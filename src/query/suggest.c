@@ -144,7 +144,7 @@ static banp_status pick_batch(search *state, banp_suggestion *suggestions, int *
         double score = state->scores[chosen];
         if (options->goal != BANP_GOAL_LEARN)
             score = isnan(state->best) ? NAN : fmax(score, 0);
-        suggestions[(*found)++] = (banp_suggestion){chosen, score};
+        suggestions[(*found)++] = (banp_suggestion){.candidate = chosen, .score = score};
         if (*found < options->count)
             BANP_TRY(suppose_measured(state, chosen, error));
     }

@@ -1,5 +1,6 @@
 /* Pairing the points with their contexts, by name, and passing over them row by row or task by task. */
 #include "query/names.h"
+#include "query/predictor.h"
 #include "query/query.h"
 #include "table/arrays.h"
 
@@ -16,6 +17,15 @@ bool banp_query_context_has_names(const banp_query *query) {
 
 bool banp_query_has_names(const banp_query *query) {
     return query->task_column >= 0 || banp_query_context_has_names(query);
+}
+
+banp_task banp_context_of(const banp_data *contexts, const banp_data *asked, const char *name) {
+    ptrdiff_t found = contexts ? banp_data_find_task(contexts, name) : -1;
+    if (found >= 0)
+        return banp_data_task(contexts, (size_t)found);
+    bool lone = banp_contexts_of(contexts).task_count == 1 && banp_contexts_of(asked).task_count == 1;
+    return lone && (!*name || !*banp_data_task(contexts, 0).name) ? banp_data_task(contexts, 0)
+                                                                  : (banp_task){0};
 }
 
 static banp_status find_context(banp_query *query, const char *name, size_t *task, banp_error *error) {

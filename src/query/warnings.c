@@ -10,13 +10,14 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { NAMED_TASKS = 3, COMPARED_TASKS = 8 };
+enum { NAMED_TASKS = 3, COMPARED_TASKS = 8, NAMED_OMISSIONS = 5 };
 
 /* A message is the count, one of the two phrases and the example; without phrases, the example alone. */
 static const struct {
     const char *word, *one, *many;
 } causes[] = {
-    [BANP_WARN_OMITTED] = {"omitted", NULL, NULL},
+    [BANP_WARN_BLANK_INPUT] = {"blank_input", NULL, NULL},
+    [BANP_WARN_NO_OUTPUT] = {"no_output", NULL, NULL},
     [BANP_WARN_NO_TASK_COLUMN] = {"no_task_column", NULL, NULL},
     [BANP_WARN_UNKNOWN_TASK] = {"unknown_task", "task has no rows in the context, and got the prior: ",
                                 "tasks have no rows in the context, and got the prior: "},
@@ -31,6 +32,8 @@ static const struct {
     [BANP_WARN_FEW_CANDIDATES] = {"few_candidates", "task got fewer suggestions than were asked for: ",
                                   "tasks got fewer suggestions than were asked for; for one, "},
     [BANP_WARN_NO_NOISE_SPLIT] = {"no_noise_split", NULL, NULL},
+    [BANP_WARN_NOT_SCORED] = {"not_scored", "task has no reading left to score, and was left out: ",
+                              "tasks have no reading left to score, and were left out, such as "},
     [BANP_WARN_SEEN_IN_TRAINING] = {"seen_in_training", NULL, NULL},
 };
 
@@ -97,12 +100,22 @@ void banp_warn_of_task_column(banp_warnings *warnings, const banp_table *table, 
                          banp_table_name(table), schema->task, others.text);
 }
 
+/* Past a few columns with blanks, the rest are counted together. */
 void banp_warn_of_reading(banp_warnings *warnings, const banp_table *table, const banp_data *data) {
-    size_t rows = banp_data_count(data).blank_input_rows;
-    if (rows)
-        banp_example_add(add_entry(warnings, BANP_WARN_OMITTED, rows)->example,
-                         "%s: left out %zu %s with a blank input", banp_table_name(table), rows,
-                         rows == 1 ? "row" : "rows");
+    size_t count, named = 0, rest = 0;
+    const banp_omission *omissions = banp_data_omissions(data, &count);
+    for (size_t i = 0; i < count; i++) {
+        banp_cause cause = omissions[i].cause == BANP_NO_OUTPUT ? BANP_WARN_NO_OUTPUT : BANP_WARN_BLANK_INPUT;
+        if (cause == BANP_WARN_BLANK_INPUT && named++ >= NAMED_OMISSIONS)
+            rest += omissions[i].rows;
+        else
+            banp_example_add(add_entry(warnings, cause, omissions[i].rows)->example, "%s",
+                             omissions[i].message);
+    }
+    if (rest)
+        banp_example_add(add_entry(warnings, BANP_WARN_BLANK_INPUT, rest)->example,
+                         "%s: left out %zu more for a blank in %zu other of the inputs",
+                         banp_table_name(table), rest, named - NAMED_OMISSIONS);
     banp_warn_of_task_column(warnings, table, banp_data_schema(data));
 }
 

@@ -6,7 +6,8 @@
 #include "banp/warnings.h"
 
 typedef enum banp_cause {
-    BANP_WARN_OMITTED,
+    BANP_WARN_BLANK_INPUT,
+    BANP_WARN_NO_OUTPUT,
     BANP_WARN_NO_TASK_COLUMN,
     BANP_WARN_UNKNOWN_TASK,
     BANP_WARN_NO_READINGS,
@@ -14,6 +15,7 @@ typedef enum banp_cause {
     BANP_WARN_OUT_OF_RANGE,
     BANP_WARN_FEW_CANDIDATES,
     BANP_WARN_NO_NOISE_SPLIT,
+    BANP_WARN_NOT_SCORED,
     BANP_WARN_SEEN_IN_TRAINING
 } banp_cause;
 

@@ -3,6 +3,7 @@
 #include "synthetic/family_random.h"
 #include "synthetic/furuta.h"
 #include "synthetic/gp.h"
+#include "synthetic/seeds.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -51,32 +52,32 @@ static bool draw_formula(const void *user, uint64_t seed, int points, double *x,
     { .tasks = 256, .points = 64, .context_max = 20, .targets = 44 }
 
 static const banp_family families[] = {
-    {{"rbf", 1, 1, 128, banp_rbf_draw, NULL, true},
+    {{"rbf", 1, 1, 128, banp_rbf_draw, NULL, true, {0}},
      "Gaussian process, RBF kernel",
      GP_PROTOCOL,
      banp_rbf_covariance},
-    {{"periodic", 1, 1, 128, banp_periodic_draw, NULL, true},
+    {{"periodic", 1, 1, 128, banp_periodic_draw, NULL, true, {0}},
      "Gaussian process, weakly periodic kernel",
      GP_PROTOCOL,
      banp_periodic_covariance},
-    {{"matern", 1, 1, 128, banp_matern_draw, NULL, true},
+    {{"matern", 1, 1, 128, banp_matern_draw, NULL, true, {0}},
      "Gaussian process, Matern-5/2 kernel",
      GP_PROTOCOL,
      banp_matern_covariance},
-    {{"rbf-scales", 1, 1, 49, banp_rbf_scales_draw, NULL, true},
+    {{"rbf-scales", 1, 1, 49, banp_rbf_scales_draw, NULL, true, {0}},
      "Gaussian process whose length and amplitude vary by task",
      {.tasks = 48000, .points = 49, .context_min = 3, .context_max = 46},
      NULL},
-    {{"furuta", 4, 4, 64, banp_furuta_draw, NULL, true},
+    {{"furuta", 4, 4, 64, banp_furuta_draw, NULL, true, {0}},
      "a Furuta pendulum's change of state over 0.1 s",
      SMALL_PROTOCOL,
      NULL},
-    {{"sine", 1, 1, 64, draw_formula, &sine, true},
+    {{"sine", 1, 1, 64, draw_formula, &sine, true, {0}},
      "sines of random amplitude and phase",
      SMALL_PROTOCOL,
      NULL},
-    {{"quadratic", 1, 1, 64, draw_formula, &quadratic, true}, "random parabolas", SMALL_PROTOCOL, NULL},
-    {{"fork", 1, 1, 64, draw_formula, &forking, true},
+    {{"quadratic", 1, 1, 64, draw_formula, &quadratic, true, {0}}, "random parabolas", SMALL_PROTOCOL, NULL},
+    {{"fork", 1, 1, 64, draw_formula, &forking, true, {0}},
      "curves that agree for x < 0 and part after it",
      SMALL_PROTOCOL,
      NULL},

@@ -2,6 +2,7 @@
 #include "banp/explain.h"
 #include "support/check.h"
 #include "support/families.h"
+#include "synthetic/seeds.h"
 
 enum { TASKS = 100, POINTS = 100, IDLE = 18, TELLING = 2, CONTEXT = IDLE + TELLING, TARGETS = 10 };
 
@@ -54,7 +55,8 @@ static int release(void **state) {
 }
 
 static void explain(const banp_model *model, const episode *points, double *weight, double *information) {
-    banp_contexts contexts = {1, (const size_t[]){0, CONTEXT}, points->x, points->y};
+    banp_contexts contexts = {
+        .task_count = 1, .offsets = (const size_t[]){0, CONTEXT}, .x = points->x, .y = points->y};
     assert_int_equal(banp_explain(model, &contexts, 1, weight, information, NULL), BANP_OK);
 }
 

@@ -4,6 +4,7 @@
 #include "eval/ceiling.h"
 #include "support/check.h"
 #include "support/families.h"
+#include "synthetic/seeds.h"
 
 #include <string.h>
 

@@ -164,7 +164,7 @@ static void bulk_answers_are_each_posteriors_own(const banp_model *model) {
         x[i] = i == 7 ? NAN : (double)i / QUERIES;
         tasks[i] = i % (TASKS + 1) == TASKS ? BANP_NO_TASK : i % (TASKS + 1);
     }
-    banp_contexts contexts = {TASKS, offsets, known_x, known_y[0]};
+    banp_contexts contexts = {.task_count = TASKS, .offsets = offsets, .x = known_x, .y = known_y[0]};
     predict_scattered(model, &contexts, tasks, x, 1, mean[0][0]);
     predict_scattered(model, &contexts, tasks, x, 3, mean[1][0]);
     assert_memory_equal(mean[0], mean[1], sizeof mean[0]);

@@ -47,8 +47,10 @@ static void information_is_the_divergence_from_the_other_rows(void **state) {
 static void a_blank_row_counts_for_nothing(void **state) {
     (void)state;
     banp_model *model = trained_on_family("sine", small_training(BANP_AGGREGATOR_MA, BANP_LOSS_PB, 10));
-    banp_contexts contexts = {2, (const size_t[]){0, 0, 3}, (const double[]){0, 1, 2},
-                              (const double[]){1, NAN, 2}};
+    banp_contexts contexts = {.task_count = 2,
+                              .offsets = (const size_t[]){0, 0, 3},
+                              .x = (const double[]){0, 1, 2},
+                              .y = (const double[]){1, NAN, 2}};
     double weight[3], information[3];
     assert_int_equal(banp_explain(model, &contexts, 1, weight, information, NULL), BANP_OK);
     assert_close(weight[0], 0.5, 1e-9);
@@ -65,7 +67,7 @@ static void a_slice_holds_the_other_inputs(void **state) {
     banp_model *model = trained_on_family("furuta", small_training(BANP_AGGREGATOR_BA, BANP_LOSS_PB, 2));
     banp_data *data = drawn_from_family("furuta", 1, 3, 1);
     banp_task context = banp_data_task(data, 0);
-    banp_slice_options options = {"x2", -1, 3, 5, NULL};
+    banp_slice_options options = {.along = "x2", .from = -1, .to = 3, .points = 5};
     banp_slice *slice;
     assert_int_equal(banp_slice_create(model, &context, NULL, &options, &slice, NULL), BANP_OK);
     for (size_t i = 0; i < 5; i++) {

@@ -16,7 +16,7 @@ static bool draw_line(const void *user, uint64_t seed, int points, double *x, do
     return true;
 }
 
-const banp_generator line_generator = {"lines", 1, 1, 12, draw_line, NULL, true};
+const banp_generator line_generator = {"lines", 1, 1, 12, draw_line, NULL, true, {0}};
 
 banp_data *line_data(size_t tasks, int points, uint64_t seed) {
     banp_data *data;

@@ -79,7 +79,7 @@ static void run_processes(const banp_data *data, banp_train_options options, uin
     pthread_barrier_init(&shared.barrier, NULL, RANKS);
     for (int rank = 0; rank < RANKS; rank++) {
         process *next = &processes[rank];
-        *next = (process){&shared, {rank, RANKS, broadcast, next}, options, data, NULL, BANP_OK};
+        *next = (process){&shared, {rank, RANKS, broadcast, next, {0}}, options, data, NULL, BANP_OK};
         next->options.ranks = &next->ranks;
         next->options.threads = 1;
         next->options.settings.seed = rank == RANKS - 1 ? last_seed : 0;

@@ -1,14 +1,17 @@
-#include "plot/scenes.h"
+#include "plot/panels.h"
 
 #include "banp/family.h"
 #include "input.h"
+#include "query/binding.h"
+#include "query/warnings.h"
+#include "synthetic/seeds.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { USUAL_TASKS = 6, FAMILY_POINTS = 300, FAMILY_CONTEXT = 4 };
 
-static banp_status draw_family(const subject *what, int model, scenes *set, banp_error *error) {
+static banp_status draw_family(const subject *what, int model, panel_set *set, banp_error *error) {
     const banp_family *family;
     uint64_t seed = 0;
     TRY(banp_family_find(option_text(what->args, "family"), &family, error));
@@ -23,7 +26,7 @@ static banp_status draw_family(const subject *what, int model, scenes *set, banp
                               &set->truths[model], error);
 }
 
-static banp_status load_rows(const subject *what, int model, scenes *set, banp_error *error) {
+static banp_status load_rows(const subject *what, int model, panel_set *set, banp_error *error) {
     const arguments *args = what->args;
     const char *context = option_text(args, "context"),
                *truth = worded(what, "truth", option_text(args, "query"));
@@ -38,18 +41,12 @@ static banp_status load_rows(const subject *what, int model, scenes *set, banp_e
     return truth ? load_data(args, truth, schema, BANP_QUERY, NULL, &set->truths[model], error) : BANP_OK;
 }
 
-/* Empty, and without a name, if there is none. */
-static banp_task task_named(const banp_data *data, const char *name) {
-    ptrdiff_t found = data ? banp_data_find_task(data, name) : -1;
-    return found < 0 ? (banp_task){0} : banp_data_task(data, (size_t)found);
-}
-
-static banp_status take_named_tasks(banp_names named, scenes *set, banp_error *error) {
+static banp_status take_named_tasks(banp_names named, panel_set *set, banp_error *error) {
     if (named.count > MAX_SHOWN_TASKS)
         return FAIL_USAGE(error, "one picture holds at most %d tasks", MAX_SHOWN_TASKS);
     for (int i = 0; i < named.count; i++) {
-        if (!task_named(set->contexts[0], named.names[i]).name &&
-            !task_named(set->truths[0], named.names[i]).name)
+        if (!banp_context_of(set->contexts[0], NULL, named.names[i]).name &&
+            !banp_context_of(set->truths[0], NULL, named.names[i]).name)
             return FAIL(error, BANP_BAD_DATA, "neither the context nor the truth has a task '%s'",
                         named.names[i]);
         set->names[set->task_count++] = named.names[i];
@@ -58,7 +55,7 @@ static banp_status take_named_tasks(banp_names named, scenes *set, banp_error *e
 }
 
 /* Those named, or the first of the context, or else of the truth, or else the prior alone. */
-static banp_status choose_tasks(const arguments *args, scenes *set, banp_error *error) {
+static banp_status choose_tasks(const arguments *args, panel_set *set, banp_error *error) {
     banp_names named = {0};
     int limit = USUAL_TASKS;
     TRY(option_names(args, "task", &named, error));
@@ -116,7 +113,7 @@ static banp_status read_slice_options(const arguments *args, const banp_model *m
 }
 
 /* A generated task's first points are its context. The tasks take the --sizes in turn. */
-static banp_status split_generated(const arguments *args, int task, scene *view, banp_error *error) {
+static banp_status split_generated(const arguments *args, int task, panel_data *view, banp_error *error) {
     const double *sizes = (const double[]){FAMILY_CONTEXT};
     int count = 1;
     TRY(option_numbers(args, "sizes", &sizes, &count, error));
@@ -128,7 +125,20 @@ static banp_status split_generated(const arguments *args, int task, scene *view,
     return BANP_OK;
 }
 
-banp_status scenes_load(const subject *what, scenes *set, banp_error *error) {
+/* Of the first model's panels. */
+static void report_panels(const subject *what, const panel_set *set) {
+    const banp_data *contexts = set->contexts[0];
+    if (!contexts)
+        return;
+    banp_warnings warnings = {0};
+    banp_warn_of_contexts(&warnings, what->models[0], contexts);
+    for (int t = 0; t < set->task_count; t++)
+        if (!set->of[t][0].context.name)
+            banp_warn_of_unknown_task(&warnings, contexts, set->names[t]);
+    print_warnings(what->args, &warnings);
+}
+
+banp_status panels_load(const subject *what, panel_set *set, banp_error *error) {
     for (int m = 0; m < what->count; m++)
         TRY(load_rows(what, m, set, error));
     TRY(choose_tasks(what->args, set, error));
@@ -136,20 +146,21 @@ banp_status scenes_load(const subject *what, scenes *set, banp_error *error) {
         banp_slice_options options;
         TRY(read_slice_options(what->args, what->models[m], &options, error));
         for (int t = 0; t < set->task_count; t++) {
-            scene *view = &set->of[t][m];
+            panel_data *view = &set->of[t][m];
             view->schema = banp_model_schema(what->models[m]);
-            view->context = task_named(set->contexts[m], set->names[t]);
-            view->truth = task_named(set->truths[m], set->names[t]);
+            view->context = banp_context_of(set->contexts[m], set->truths[m], set->names[t]);
+            view->truth = banp_context_of(set->truths[m], set->contexts[m], set->names[t]);
             if (option_given(what->args, "family"))
                 TRY(split_generated(what->args, t, view, error));
             TRY(banp_slice_create(what->models[m], &view->context, &view->truth, &options, &view->slice,
                                   error));
         }
     }
+    report_panels(what, set);
     return BANP_OK;
 }
 
-void scenes_free(scenes *set) {
+void panels_free(panel_set *set) {
     for (int m = 0; m < MAX_MODELS; m++) {
         for (int t = 0; t < set->task_count; t++)
             banp_slice_free(set->of[t][m].slice);

@@ -1,28 +1,28 @@
 /* What a picture of predictions shows: for each task and model, the rows and the slice through them. */
-#ifndef BANP_CLI_PLOT_SCENES_H
-#define BANP_CLI_PLOT_SCENES_H
+#ifndef BANP_CLI_PLOT_PANELS_H
+#define BANP_CLI_PLOT_PANELS_H
 
 #include "banp/slice.h"
 #include "plot/kinds.h"
 
 enum { MAX_SHOWN_TASKS = 48 };
 
-typedef struct scene {
+typedef struct panel_data {
     const banp_schema *schema;
     banp_task context, truth;
     banp_slice *slice;
-} scene;
+} panel_data;
 
 /* Each model reads the files under its own schema. */
-typedef struct scenes {
+typedef struct panel_set {
     int task_count;
     const char *names[MAX_SHOWN_TASKS];
-    scene of[MAX_SHOWN_TASKS][MAX_MODELS];
+    panel_data of[MAX_SHOWN_TASKS][MAX_MODELS];
     banp_data *contexts[MAX_MODELS], *truths[MAX_MODELS];
-} scenes;
+} panel_set;
 
 /* `set` starts as zeros. Free it after a failure too. */
-banp_status scenes_load(const subject *what, scenes *set, banp_error *error);
-void scenes_free(scenes *set);
+banp_status panels_load(const subject *what, panel_set *set, banp_error *error);
+void panels_free(panel_set *set);
 
 #endif
