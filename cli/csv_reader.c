@@ -32,12 +32,12 @@ static banp_status start(const arguments *args, const char *path, const csv_requ
     records *stream = &reader->stream;
     TRY(read_notation(args, &notation, error));
     TRY(read_header(args, path, request, reader, error));
-    notation.doubts_points = stream->separator == ';' && stream->count > 1;
+    notation.doubts_points = stream->separator == ';' && stream->record.count > 1;
     banp_table_set_notation(reader->table, notation);
     banp_table_set_threads(reader->table, reader->threads = args->threads);
     reader->stop = SIZE_MAX;
     reader->width = (size_t)banp_table_column_count(reader->table);
-    reader->may_name_rows = stream->count == reader->width && stream->text[stream->start] == '"';
+    reader->may_name_rows = stream->record.count == reader->width && stream->text[stream->start] == '"';
     reader->refuses_total = !request->others && !request->live;
     reader->kept = malloc(reader->width * sizeof *reader->kept);
     if (!reader->kept)
@@ -83,17 +83,17 @@ static bool says_total(const banp_cell *cell) {
 static banp_status add_row(csv_reader *reader, size_t filled, banp_error *error) {
     records *stream = &reader->stream;
     if (reader->row_count++ == 0)
-        reader->names_rows = reader->may_name_rows && stream->count == reader->width + 1 &&
-                             stream->text[stream->start] == '"' && filled == stream->count;
+        reader->names_rows = reader->may_name_rows && stream->record.count == reader->width + 1 &&
+                             stream->text[stream->start] == '"' && filled == stream->record.count;
     size_t width = reader->width + reader->names_rows;
-    if (stream->count < width || filled > width)
+    if (stream->record.count < width || filled > width)
         return FAIL(error, BANP_BAD_DATA, "%s, line %zu: %zu %s, but the header has %zu%s",
-                    source_name(stream->input), stream->line, stream->count,
-                    stream->count == 1 ? "cell" : "cells", reader->width,
+                    source_name(stream->input), stream->line, stream->record.count,
+                    stream->record.count == 1 ? "cell" : "cells", reader->width,
                     filled > width ? "; a cell that holds the separator must be in quotes" : "");
-    reader->total_line = reader->refuses_total && says_total(stream->cells) ? stream->line : 0;
+    reader->total_line = reader->refuses_total && says_total(stream->record.cells) ? stream->line : 0;
     reader->total_count += reader->total_line != 0;
-    banp_cell *cells = stream->cells + reader->names_rows;
+    banp_cell *cells = stream->record.cells + reader->names_rows;
     for (size_t i = 0; i < reader->width; i++) {
         if (!reader->kept[i])
             cells[i].length = 0;
@@ -114,7 +114,7 @@ banp_status csv_append(csv_reader *reader, size_t limit, banp_error *error) {
     records *stream = &reader->stream;
     for (size_t rows = 0; rows < limit;) {
         TRY(records_next(stream, error));
-        if (!stream->count || stream->dropped + stream->start >= reader->stop) {
+        if (!stream->record.count || stream->dropped + stream->start >= reader->stop) {
             records_rewind(stream);
             break;
         }

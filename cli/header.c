@@ -16,8 +16,8 @@ typedef struct candidate {
 } candidate;
 
 size_t record_width(const records *stream) {
-    for (size_t width = stream->count; width > 0; width--) {
-        banp_cell cell = stream->cells[width - 1];
+    for (size_t width = stream->record.count; width > 0; width--) {
+        banp_cell cell = stream->record.cells[width - 1];
         for (size_t i = 0; i < cell.length; i++)
             if (cell.text[i] != ' ' && cell.text[i] != '\t')
                 return width;
@@ -34,7 +34,7 @@ static banp_status rate(const records *stream, const csv_request *request, candi
                         banp_error *error) {
     TRY(banp_table_create(source_name(stream->input), &line->table, error));
     for (size_t i = 0, width = record_width(stream); i < width; i++) {
-        banp_cell cell = cell_unguarded(stream->cells[i]);
+        banp_cell cell = cell_unguarded(stream->record.cells[i]);
         char *name = strndup(cell.text, cell.length);
         banp_status status =
             name ? banp_table_add_texts(line->table, name, NULL, 0, error) : FAIL_MEMORY(error);

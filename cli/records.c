@@ -1,7 +1,5 @@
 #include "records.h"
 
-#include "table/csv.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,9 +27,10 @@ static banp_status fill(records *stream, banp_error *error) {
 static banp_status equip(records *stream, banp_error *error) {
     stream->next_line = 1;
     stream->text = calloc(MAX_RECORD + SOURCE_ROOM + BANP_CSV_PADDING, 1);
-    stream->unquoted = malloc(MAX_RECORD + SOURCE_ROOM);
-    stream->cells = malloc(BANP_MAX_COLUMNS * sizeof *stream->cells);
-    return stream->text && stream->unquoted && stream->cells ? BANP_OK : FAIL_MEMORY(error);
+    stream->record.unquoted = malloc(MAX_RECORD + SOURCE_ROOM);
+    stream->record.room = BANP_MAX_COLUMNS;
+    stream->record.cells = malloc(BANP_MAX_COLUMNS * sizeof *stream->record.cells);
+    return stream->text && stream->record.unquoted && stream->record.cells ? BANP_OK : FAIL_MEMORY(error);
 }
 
 banp_status records_open_part(records *stream, const records *whole, size_t offset, banp_error *error) {
@@ -54,15 +53,16 @@ banp_status records_open(records *stream, const char *path, const char *encoding
 void records_close(records *stream) {
     source_close(stream->input);
     free(stream->text);
-    free(stream->unquoted);
-    free(stream->cells);
+    free(stream->record.unquoted);
+    free(stream->record.cells);
 }
 
-static banp_status check_limits(const records *stream, banp_error *error) {
-    if (stream->count > BANP_MAX_COLUMNS)
-        return FAIL_RECORD(stream, error, "%zu columns; the limit is %d", stream->count, BANP_MAX_COLUMNS);
-    for (size_t i = 0; stream->next - stream->start > BANP_MAX_FIELD && i < stream->count; i++)
-        if (stream->cells[i].length > BANP_MAX_FIELD)
+static inline banp_status check_limits(const records *stream, banp_error *error) {
+    if (stream->record.count > BANP_MAX_COLUMNS)
+        return FAIL_RECORD(stream, error, "%zu columns; the limit is %d", stream->record.count,
+                           BANP_MAX_COLUMNS);
+    for (size_t i = 0; stream->next - stream->start > BANP_MAX_FIELD && i < stream->record.count; i++)
+        if (stream->record.cells[i].length > BANP_MAX_FIELD)
             return FAIL_RECORD(stream, error, "cell %zu is longer than the limit of %d bytes", i + 1,
                                BANP_MAX_FIELD);
     return BANP_OK;
@@ -83,44 +83,49 @@ static banp_status begin_record(records *stream, banp_error *error) {
     }
 }
 
-/* Splits the record at `start`, afresh after each read, until it or the source ends. */
-static banp_status split(records *stream, banp_csv_record *record, banp_csv_outcome *outcome,
-                         banp_error *error) {
-    for (;;) {
-        *outcome = banp_csv_split(stream->text + stream->start, stream->separator, record);
-        stream->next_line = stream->line + record->breaks;
-        if (*record->end)
-            return BANP_OK;
+static banp_status refuse_quotes(records *stream, const char *reason, banp_error *error) {
+    stream->malformed = true;
+    return FAIL_RECORD(stream, error, "%s", reason);
+}
+
+static inline banp_csv_outcome split(records *stream) {
+    return banp_csv_split(stream->text + stream->start, stream->separator, &stream->record);
+}
+
+/* For a record that met no line end: reads on, and splits it afresh, until it or the source ends. */
+static banp_status complete(records *stream, banp_csv_outcome outcome, banp_error *error) {
+    const banp_csv_record *record = &stream->record;
+    for (; outcome != BANP_CSV_LINE_END; outcome = split(stream)) {
+        bool open = outcome == BANP_CSV_OPEN_QUOTE;
+        if (outcome == BANP_CSV_STRAY_QUOTE)
+            return refuse_quotes(
+                stream, "a stray quote; a cell that holds one must be in quotes, with the inner one doubled",
+                error);
         if (record->end < stream->text + stream->end)
             return FAIL_RECORD(stream, error, "%s",
                                "a zero byte: this is not a CSV file, or it needs --encoding utf-16");
-        bool runaway = *outcome == BANP_CSV_OPEN_QUOTE && record->count <= record->room &&
-                       record->cells[record->count - 1].length > BANP_MAX_FIELD;
-        if (stream->ended || runaway)
-            return BANP_OK;
+        if (stream->ended)
+            return open ? refuse_quotes(stream, "a quote opens here and never closes", error) : BANP_OK;
+        if (open && record->count <= record->room && record->cells[record->count - 1].length > BANP_MAX_FIELD)
+            return refuse_quotes(
+                stream, "a quote opens here and does not close within a cell's limit of 1 MiB", error);
+        stream->next_line = stream->line + record->breaks;
         TRY(fill(stream, error));
     }
+    return BANP_OK;
 }
 
 banp_status records_next(records *stream, banp_error *error) {
     TRY(begin_record(stream, error));
-    stream->count = 0;
-    if (stream->next == stream->end)
+    if (stream->next == stream->end) {
+        stream->record.count = 0;
         return BANP_OK;
-    banp_csv_record record = {.cells = stream->cells, .room = BANP_MAX_COLUMNS, .unquoted = stream->unquoted};
-    banp_csv_outcome outcome;
-    TRY(split(stream, &record, &outcome, error));
-    stream->malformed = outcome == BANP_CSV_OPEN_QUOTE || outcome == BANP_CSV_STRAY_QUOTE;
-    if (stream->malformed)
-        return FAIL_RECORD(
-            stream, error, "%s",
-            outcome == BANP_CSV_STRAY_QUOTE
-                ? "a stray quote; a cell that holds one must be in quotes, with the inner one doubled"
-            : stream->ended ? "a quote opens here and never closes"
-                            : "a quote opens here and does not close within a cell's limit of 1 MiB");
-    stream->count = record.count;
-    stream->next = (size_t)(record.end - stream->text) + (outcome == BANP_CSV_LINE_END);
-    stream->next_line++;
+    }
+    banp_csv_outcome outcome = split(stream);
+    if (outcome != BANP_CSV_LINE_END)
+        TRY(complete(stream, outcome, error));
+    stream->next = (size_t)(stream->record.end - stream->text) + (*stream->record.end != 0);
+    stream->next_line = stream->line + stream->record.breaks + 1;
     return check_limits(stream, error);
 }
 

@@ -3,22 +3,22 @@
 #define BANP_CLI_RECORDS_H
 
 #include "source.h"
+#include "table/csv.h"
 
 enum { MAX_RECORD = 64 * SOURCE_BLOCK }; /* bytes */
 
 typedef struct records {
     source *input;
     char separator; /* may change between records */
-    /* The current record, valid until the next is read. Past the last one, `count` is 0. */
-    banp_cell *cells;
-    size_t count, line;
+    /* The current record, valid until the next is read. Past the last one, it has no cells. */
+    banp_csv_record record;
+    size_t line;
     bool malformed; /* the last failure was one of quoting, so the record may be read again another way */
 
     char *text; /* the record is at `start`, the one after it at `next`, and a NUL at `end` */
     size_t start, next, end, next_line;
     size_t dropped; /* the bytes of the file before `text` */
     bool ended;     /* the source is spent */
-    char *unquoted; /* the cells that had doubled quotes */
 } records;
 
 /* `stream` starts as all zero, and needs records_close even if this fails. */

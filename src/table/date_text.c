@@ -68,7 +68,7 @@ static char take_separator(const char **text) {
     return first;
 }
 
-static bool count_days(part year, part month, part day, double *days) {
+static inline bool count_days(part year, part month, part day, double *days) {
     static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
     if (year.digits != 4 || year.value < 1 || month.digits > 2 || month.value < 1 || month.value > 12 ||
         day.digits < 1 || day.digits > 2)
@@ -235,10 +235,31 @@ static bool read_rest(const char *text, double *days) {
     return true;
 }
 
+static inline int two_digits(const char *text) {
+    return 10 * (text[0] - '0') + text[1] - '0';
+}
+
+/* Most dates begin as 2021-03-14 does, and need no search. */
+static bool take_iso_day(const char **text, double *days) {
+    static const char shape[] = "0000-00-00";
+    const char *own = *text;
+#pragma GCC unroll 11
+    for (size_t i = 0; i < sizeof shape; i++)
+        if (shape[i] == '-' ? own[i] != '-' : banp_is_digit(own[i]) != (shape[i] == '0'))
+            return false;
+    *text += sizeof shape - 1;
+    return count_days((part){100 * two_digits(own) + two_digits(own + 2), 4}, (part){two_digits(own + 5), 2},
+                      (part){two_digits(own + 8), 2}, days);
+}
+
 banp_date_spelling banp_date_read(const char *text, banp_date_order order, double *days) {
     const char *rest = text;
-    skip_weekday(&rest);
-    banp_date_spelling spelling = take_day(&rest, order, days);
+    banp_date_spelling spelling = BANP_PLAIN_DATE;
+    if (!take_iso_day(&rest, days)) {
+        rest = text;
+        skip_weekday(&rest);
+        spelling = take_day(&rest, order, days);
+    }
     if (!spelling)
         return spelt(read_period(text, days), BANP_PLAIN_DATE);
     return spelt(!*rest || read_rest(rest, days), spelling);
