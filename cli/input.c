@@ -2,6 +2,7 @@
 #include "input.h"
 
 #include "query/warnings.h"
+#include "table/notation.h"
 
 #include <math.h>
 #include <string.h>

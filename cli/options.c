@@ -3,6 +3,7 @@
 
 #include "banp/settings.h"
 #include "base/choice.h"
+#include "table/notation.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 
 #include "banp/file.h"
 #include "options.h"
+#include "table/notation.h"
 
 #include <errno.h>
 #include <math.h>

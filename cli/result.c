@@ -1,5 +1,7 @@
 #include "result.h"
 
+#include "table/notation.h"
+
 #include <math.h>
 
 void csv_put_result_header(output *out, const banp_result *result) {

@@ -1,5 +1,7 @@
 #include "summary.h"
 
+#include "table/notation.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>

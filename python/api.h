@@ -6,5 +6,6 @@
 #include "banp/banp.h"
 #include "query/binding.h"
 #include "query/warnings.h"
+#include "table/rows.h"
 
 #endif

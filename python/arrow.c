@@ -3,6 +3,7 @@
 #include "banp/table.h"
 #include "base/error.h"
 #include "table/arrays.h"
+#include "table/rows.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#include "banp/file.h"
 #include "banp/preset.h"
+#include "base/file.h"
 #include "input.h"
 #include "output.h"
 #include "progress.h"

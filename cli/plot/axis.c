@@ -1,5 +1,7 @@
 #include "plot/axis.h"
 
+#include "table/notation.h"
+
 #include <math.h>
 #include <string.h>
 #include <time.h>

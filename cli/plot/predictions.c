@@ -1,5 +1,6 @@
 /* Predictions with their bands, the context and the truth: a panel for each task, output and model. */
 #include "plot/panels.h"
+#include "table/notation.h"
 
 #include <math.h>
 #include <stdio.h>

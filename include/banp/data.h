@@ -28,10 +28,12 @@ typedef struct banp_roles {
     /* In place of all the above but `group`: this schema's columns and scaling, with new categories after its
      * own. `task` may still rename the task column. */
     const banp_schema *from;
+    BANP_RESERVED(16);
 } banp_roles;
 
-/* Reads training tasks, and fits a schema to them. Rows with a blank input or no output are left out. Tasks
- * and their rows are sorted, so the order of the table's rows makes no difference. */
+/* Reads the training tasks of `table` to *data, by the columns' `roles`, and fits a schema to them. Rows with
+ * a blank input or no output are left out. Tasks and their rows are sorted, so the order of the table's rows
+ * makes no difference. */
 BANP_API banp_status banp_data_fit(banp_table *table, const banp_roles *roles, banp_data **data,
                                    banp_error *error);
 
@@ -40,9 +42,9 @@ typedef enum banp_purpose {
     BANP_QUERY    /* output columns and per_task inputs may be absent, and are then blank; keeps every row */
 } banp_purpose;
 
-/* Reads tasks under a model's schema, in order of appearance, each with its rows in the table's order. A
- * table without the task column is one task, named "". A category that the schema lacks is an error. `group`
- * is a column, or NULL. */
+/* Reads the tasks of `table` to *data, under a model's `schema` and for a `purpose`, in order of appearance,
+ * each with its rows in the table's order. A table without the task column is one task, named "". A category
+ * that the schema lacks is an error. `group` is a column, or NULL. */
 BANP_API banp_status banp_data_read(banp_table *table, const banp_schema *schema, banp_purpose purpose,
                                     const char *group, banp_data **data, banp_error *error);
 
@@ -51,16 +53,18 @@ BANP_API banp_status banp_data_read(banp_table *table, const banp_schema *schema
 BANP_API banp_status banp_table_points(banp_table *table, const banp_schema *schema, banp_purpose purpose,
                                        double *x, double *y, banp_error *error);
 
-/* Draws task t, named t, with the seed that is child t of `seed`, and fits a schema by plain means and
- * standard deviations, with the columns task, x (x1…) and y (y1…). */
+/* Draws `tasks` tasks of `points` rows from `generator` to *data. It draws task t, named t, with the seed
+ * that is child t of `seed`, and fits a schema by plain means and standard deviations, with the columns task,
+ * x (x1…) and y (y1…). */
 BANP_API banp_status banp_data_generate(const banp_generator *generator, size_t tasks, int points,
                                         uint64_t seed, banp_data **data, banp_error *error);
 
-/* A copy of some tasks, in the order given. With `refit`, scaling and ranges come from those tasks alone;
- * categories keep their indices either way. */
+/* Copies tasks[count] of `data` to *subset, in that order. With `refit`, scaling and ranges come from those
+ * tasks alone; categories keep their indices either way. */
 BANP_API banp_status banp_data_subset(const banp_data *data, const size_t *tasks, size_t count, bool refit,
                                       banp_data **subset, banp_error *error);
 
+/* Frees `data`, which may be NULL, and with it its schema and its tasks. */
 BANP_API void banp_data_free(banp_data *data);
 
 /* A view into a data set. */
@@ -72,12 +76,12 @@ typedef struct banp_task {
     const double *x;    /* [count, input_count] */
     const double *y;    /* [count, output_count] */
     const size_t *rows; /* [count]: where each was in the table; NULL for generated tasks */
+    BANP_RESERVED(4);
 } banp_task;
 
 typedef struct banp_data_counts {
     size_t task_count, group_count, row_count;
-    size_t blank_input_rows;  /* left out for a blank input */
-    size_t blank_output_rows; /* left out for having no output */
+    BANP_RESERVED(4);
 } banp_data_counts;
 
 typedef enum banp_omission_cause { BANP_BLANK_INPUT, BANP_NO_OUTPUT } banp_omission_cause;
@@ -87,18 +91,20 @@ typedef struct banp_omission {
     banp_omission_cause cause;
     const char *column; /* the first blank input of these rows, or the first output */
     size_t rows;
-    size_t line;       /* of the first, as banp_table_line gives it */
+    size_t line;       /* of the first, or its row from 0 if the table is no file */
     char message[512]; /* all of this, with the table's name and that row's task, as a sentence */
+    BANP_RESERVED(2);
 } banp_omission;
 
-/* The *count omissions, which the data set owns. Generated tasks and subsets have none. */
+/* The *count omissions of `data`, which owns them. Generated tasks and subsets have none. */
 BANP_API const banp_omission *banp_data_omissions(const banp_data *data, size_t *count);
 
+/* The schema of `data`, its size, and its `task`, counted from 0. They last as long as it does. */
 BANP_API const banp_schema *banp_data_schema(const banp_data *data);
 BANP_API banp_data_counts banp_data_count(const banp_data *data);
 BANP_API banp_task banp_data_task(const banp_data *data, size_t task);
 
-/* The index of the task called `name`, in constant time, or −1. */
+/* The index of the task of `data` called `name`, in constant time, or −1. */
 BANP_API ptrdiff_t banp_data_find_task(const banp_data *data, const char *name);
 
 #endif

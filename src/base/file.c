@@ -1,4 +1,4 @@
-#include "banp/file.h"
+#include "base/file.h"
 
 #include "banp/model.h"
 #include "base/error.h"

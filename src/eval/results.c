@@ -1,9 +1,9 @@
 #include "eval/results.h"
 
-#include "banp/table.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "table/csv.h"
+#include "table/notation.h"
 
 #include <errno.h>
 #include <limits.h>

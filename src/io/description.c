@@ -1,9 +1,9 @@
 #include "io/description.h"
 
 #include "banp/settings.h"
-#include "banp/table.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "table/notation.h"
 
 #include <errno.h>
 #include <stdio.h>

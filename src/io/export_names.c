@@ -1,6 +1,6 @@
 /* The data's names and numbers as C, in forms that no name can break out of. */
-#include "banp/table.h"
 #include "io/export.h"
+#include "table/notation.h"
 
 #include <string.h>
 

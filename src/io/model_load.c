@@ -1,5 +1,5 @@
-#include "banp/file.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "io/model_file.h"
 
 #include <errno.h>

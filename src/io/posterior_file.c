@@ -1,6 +1,6 @@
 /* A posterior's saved bytes as a file. */
-#include "banp/file.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "posterior/posterior.h"
 
 #include <stdlib.h>

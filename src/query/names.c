@@ -1,5 +1,6 @@
 #include "query/names.h"
 
+#include "table/notation.h"
 #include "table/schema.h"
 
 #include <string.h>

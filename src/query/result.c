@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "query/warnings.h"
 #include "table/dictionary.h"
+#include "table/notation.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 #include "models/points.h"
 #include "query/predictor.h"
 #include "query/query.h"
+#include "table/rows.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "table/data.h"
+#include "table/notation.h"
 #include "table/schema.h"
 
 #include <stdio.h>

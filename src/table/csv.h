@@ -3,7 +3,7 @@
 #ifndef BANP_TABLE_CSV_H
 #define BANP_TABLE_CSV_H
 
-#include "banp/table.h"
+#include "table/rows.h"
 
 enum { BANP_CSV_PADDING = 8 }; /* bytes that must be readable from the text's NUL on */
 

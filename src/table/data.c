@@ -63,9 +63,9 @@ const banp_schema *banp_data_schema(const banp_data *data) {
 }
 
 banp_data_counts banp_data_count(const banp_data *data) {
-    return (banp_data_counts){data->task_count, data->groups ? data->group_count : data->task_count,
-                              data->offsets[data->task_count], data->blank_input_rows,
-                              data->blank_output_rows};
+    return (banp_data_counts){.task_count = data->task_count,
+                              .group_count = data->groups ? data->group_count : data->task_count,
+                              .row_count = data->offsets[data->task_count]};
 }
 
 const banp_omission *banp_data_omissions(const banp_data *data, size_t *count) {

@@ -16,7 +16,6 @@ struct banp_data {
     size_t *rows;    /* where each row was in its table, or NULL */
     size_t *groups;  /* of each task, below group_count; NULL without a group column */
     size_t group_count;
-    size_t blank_input_rows, blank_output_rows;
     banp_omission *omissions;
     size_t omission_count;
     banp_dictionary lookup;

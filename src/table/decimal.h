@@ -2,7 +2,7 @@
 #ifndef BANP_TABLE_DECIMAL_H
 #define BANP_TABLE_DECIMAL_H
 
-#include "banp/table.h"
+#include "table/rows.h"
 
 #include <stdlib.h>
 #include <string.h>

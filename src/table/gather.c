@@ -150,8 +150,6 @@ static banp_status fill(const banp_reading *reading, census *found, banp_data **
     BANP_TRY(banp_data_allocate(schema, found->names.count, found->fates[BANP_ROW_KEPT], made, error));
     banp_data *data = *made;
     data->threads = reading->table->threads;
-    data->blank_input_rows = found->fates[BANP_ROW_BLANK_INPUT];
-    data->blank_output_rows = found->fates[BANP_ROW_NO_OUTPUT];
     if (found->fates[BANP_ROW_KEPT] < reading->table->row_count)
         BANP_TRY(banp_reading_list_omissions(reading, data, error));
     BANP_TRY(place_rows(reading, found, data, error));

@@ -1,8 +1,18 @@
-/* How people spell numbers, dates and blanks. Nothing here depends on the locale. */
+/* How people and banp spell numbers, dates, durations and blanks. Nothing here depends on the locale. */
 #ifndef BANP_TABLE_NOTATION_H
 #define BANP_TABLE_NOTATION_H
 
 #include "banp/table.h"
+
+/* The writers return the length. This one gives the shortest text that reads back as `value`; with `digits`
+ * from 1 to 17, at most that many digits. */
+size_t banp_number_format(double value, int digits, char text[BANP_TEXT_SIZE]);
+/* 2021-03-14, with the time of day unless it is midnight. */
+size_t banp_date_format(double days_since_1970, char text[BANP_TEXT_SIZE]);
+/* 01:30:00, or 2 days 06:00:00.5 */
+size_t banp_duration_format(double days, char text[BANP_TEXT_SIZE]);
+/* False unless all of `text` is one finite number, with a decimal point if any and no thousands marks. */
+bool banp_number_parse(const char *text, double *value);
 
 /* A finite number with this decimal mark (a point for AUTO), whose thousands may be set apart. */
 bool banp_number_read(const char *text, banp_decimal decimal, double *value);

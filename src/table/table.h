@@ -3,7 +3,7 @@
 #define BANP_TABLE_TABLE_H
 
 #include "banp/schema.h"
-#include "banp/table.h"
+#include "table/rows.h"
 
 #include <math.h>
 

@@ -2,9 +2,9 @@
  * that wrote it can be expected to read it. */
 #include "train/checkpoint.h"
 
-#include "banp/file.h"
 #include "banp/settings.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "table/schema.h"

@@ -1,6 +1,7 @@
 #include "support/tables.h"
 
 #include "support/check.h"
+#include "table/rows.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "support/check.h"
 #include "support/tables.h"
+#include "table/rows.h"
 #include "table/schema.h"
 
 #include <stdio.h>
@@ -17,6 +18,14 @@ static banp_data *fit(const char *text, const banp_roles *roles) {
     if (fit_text(text, roles, &data, &error) != BANP_OK)
         fail_msg("%s", error.message);
     return data;
+}
+
+static size_t rows_left_out(const banp_data *data, banp_omission_cause cause) {
+    size_t count, rows = 0;
+    const banp_omission *omissions = banp_data_omissions(data, &count);
+    for (size_t i = 0; i < count; i++)
+        rows += omissions[i].cause == cause ? omissions[i].rows : 0;
+    return rows;
 }
 
 /* Frees `other`. */
@@ -56,8 +65,8 @@ static void order_and_unusable_rows_change_nothing(void **state) {
     banp_data *data =
         fit("Y |ID|kind|x\n40|007|a|3\n50|10|c|5,0\nNA|new|z|99\n20|7|b|2\n77|7|q|-\n30|007|a|1\n10|7|b|1\n",
             &(banp_roles){ROLES});
-    assert_int_equal(banp_data_count(data).blank_input_rows, 1);
-    assert_int_equal(banp_data_count(data).blank_output_rows, 1);
+    assert_int_equal(rows_left_out(data, BANP_BLANK_INPUT), 1);
+    assert_int_equal(rows_left_out(data, BANP_NO_OUTPUT), 1);
     assert_like_clean(data);
 }
 
@@ -163,7 +172,7 @@ static void contexts_keep_their_order(void **state) {
     assert_int_equal(task.count, 2);
     assert_memory_equal(task.x, ((double[]){9, 2, 2, 2}), 4 * sizeof(double));
     assert_true(task.rows[1] == 3 && isnan(task.y[1]));
-    assert_int_equal(banp_data_count(data).blank_input_rows, 1);
+    assert_int_equal(rows_left_out(data, BANP_BLANK_INPUT), 1);
     banp_data_free(data);
 }
 
