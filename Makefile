@@ -5,6 +5,8 @@
 #   make test       every test
 #   make install    into PREFIX
 #   make bench      a training step beside JAX and PyTorch
+#   make accuracy   scores on real tables beside lme4, mgcv and GPBoost. TABLES="Milk discrete" chooses some,
+#                   and CACHE=1 keeps the peers' answers for the next run
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -14,8 +16,10 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev zlib1g-dev
 TEST_PACKAGES = libcmocka-dev python3-venv python3-dev git libopenmpi-dev openmpi-bin \
                 gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
+R_PACKAGES = r-cran-jsonlite r-cran-lme4 r-cran-mass r-cran-mgcv r-cran-nlme r-cran-survival
+PYTHON_OPTIONS = -DBANP_PYTHON=ON -DPython_EXECUTABLE=$(abspath .venv)/bin/python
 
-.PHONY: all demo test install bench clean build-packages test-packages
+.PHONY: all demo test install bench accuracy clean build-packages test-packages
 MAKEFLAGS += --no-print-directory
 
 all: build-packages
@@ -28,8 +32,7 @@ demo: build-packages
 	@scripts/demo $(BUILD)/banp $(BUILD)/demo
 
 test: test-packages .venv/tests.installed
-	cmake -S . -B $(BUILD) -DBANP_TESTS=ON -DBANP_PYTHON=ON -DPython_EXECUTABLE=$(abspath .venv)/bin/python \
-	    $(CMAKE_OPTIONS)
+	cmake -S . -B $(BUILD) -DBANP_TESTS=ON $(PYTHON_OPTIONS) $(CMAKE_OPTIONS)
 	cmake --build $(BUILD) --parallel $(JOBS) --target all examples
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure
 	BANP=$(abspath $(BUILD))/banp PYTHONPATH=$(abspath $(BUILD))/python \
@@ -41,6 +44,13 @@ install: all
 bench: all .venv/bench.installed
 	@scripts/install-packages time
 	.venv/bin/python bench/training.py --banp $(BUILD)/banp
+
+accuracy: build-packages .venv/bench/accuracy.installed
+	@scripts/install-packages python3-dev $(R_PACKAGES)
+	cmake -S . -B $(BUILD) $(PYTHON_OPTIONS) $(CMAKE_OPTIONS)
+	cmake --build $(BUILD) --parallel $(JOBS)
+	PYTHONPATH=$(abspath $(BUILD))/python .venv/bin/python bench/accuracy/run.py $(TABLES) \
+	    $(if $(CACHE),--cache $(BUILD)/accuracy)
 
 clean:
 	rm -rf $(BUILD) .venv
@@ -57,4 +67,4 @@ test-packages:
 
 .venv/%.installed: %/requirements.txt .venv/pyvenv.cfg
 	.venv/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
-	@touch $@
+	@mkdir -p $(@D) && touch $@
