@@ -1,6 +1,6 @@
 """Times the Python package: single calls, bulk calls beside the C function alone, and growth with size.
 
-Usage: bench/python_calls.py [latency] [bulk] [breadth]
+Usage: bench/python_calls.py [latency] [bulk] [breadth] [frames]
 """
 
 import sys
@@ -12,6 +12,8 @@ from typing import Any
 import banp
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 from banp._library import OUT, c, own
 from banp._prediction import request
 
@@ -137,6 +139,22 @@ def breadth() -> None:
         )
 
 
+def frames() -> None:
+    """Reading alone: the same table from each library."""
+    table = growth(1, 1_000_000).assign(diet=rng.choice(["lean", "rich"], 1_000_000))
+    schema = small_model("day", "diet")._schema
+    forms = {
+        "pandas": table,
+        "pandas, objects": table.astype({"cell": object, "diet": object}),
+        "numpy": {name: np.array(table[name].tolist()) for name in table},
+        "pyarrow": pa.table(table),
+        "polars": pl.from_pandas(table),
+    }
+    print(f"{'1,000,000 rows as a context':32}        ms")
+    for name, form in forms.items():
+        print(f"{name:32}{1e3 * seconds(partial(schema.data, form), repeat=3)[0]:10.1f}")
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["latency", "bulk", "breadth"]:
-        {"latency": latency, "bulk": bulk, "breadth": breadth}[part]()
+    for part in sys.argv[1:] or ["latency", "bulk", "breadth", "frames"]:
+        {"latency": latency, "bulk": bulk, "breadth": breadth, "frames": frames}[part]()

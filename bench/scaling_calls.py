@@ -7,11 +7,13 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from inspect import isbuiltin
+from types import SimpleNamespace
 from typing import Any
 
 import banp
 import pandas as pd
-from banp import _library
+from banp import _library, _native, _query
 
 inside = 0.0
 
@@ -28,9 +30,12 @@ def clocked(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def clock_library() -> None:
-    for name in _library.c.PROTOTYPES:
+    """Queries take their steps through `lib`, and all else that takes time goes through `c`."""
+    names = [name for name in dir(_native.lib) if isbuiltin(getattr(_native.lib, name))]
+    for name in names:
         setattr(_library.c, name, clocked(getattr(_library.c, name)))
-    vars(_library.shared_object)["banp_stream_step"] = clocked(_library.shared_object.banp_stream_step)
+    timed = {name: clocked(getattr(_native.lib, name)) for name in names}
+    vars(_query)["lib"] = SimpleNamespace(**timed)
 
 
 def prepare(command: str) -> Callable[[], object]:

@@ -87,7 +87,7 @@ def pandas_column(values: Any, name: str) -> Column:
         return as_column(values.array.__arrow_array__(), name)
     if dtype.kind == "f":
         return Column(values.to_numpy(np.float64, na_value=np.nan))
-    codes, levels = values.array.factorize()
+    codes, levels = (values if isinstance(dtype, np.dtype) else values.array).factorize()
     plain = np.asarray(levels)
     own = np.asarray(levels.astype(object)) if plain.dtype.kind in "Mm" else plain
     return Column(own, codes, categorical=dtype.name == "category")

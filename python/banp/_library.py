@@ -70,47 +70,54 @@ def address(pointer: Any) -> int:
     return int(ffi.cast("uintptr_t", pointer))
 
 
-def to_pointer(value: Any, kind: Any) -> Any:
-    if value is None:
-        return ffi.NULL
-    if isinstance(value, ffi.CData):
-        return ffi.addressof(value) if ffi.typeof(value) is kind.item else value
+def to_pointer(kind: Any, value: Any) -> Any:
     if isinstance(value, np.ndarray):
         if value.dtype != dtype_of(kind.item):
             raise TypeError(f"the library needs an array of {kind.item.cname}")
         return ffi.from_buffer(kind, value)
+    if isinstance(value, ffi.CData):
+        return ffi.addressof(value) if ffi.typeof(value) is kind.item else value
+    if value is None:
+        return ffi.NULL
+    if value is OUT:
+        return ffi.new(kind)
     if kind is TEXT:
         return ffi.new("char[]", encode(value))
     return text_array(value) if kind is TEXTS else value
 
 
-def convert(value: Any, kind: Any) -> Any:
-    """`value` as the C type `kind`."""
-    if kind.kind == "pointer":
-        return to_pointer(value, kind)
-    if kind.kind != "primitive" or kind.cname == "double":
-        return value
-    if kind.cname == "_Bool":
-        return bool(value)
-    if int(ffi.cast(kind, whole := operator.index(value))) != whole:
+def to_integer(span: range, value: Any) -> int:
+    if (whole := operator.index(value)) not in span:
         raise ValueError(f"{value} is out of range")
     return whole
+
+
+@functools.cache
+def converter(kind: Any) -> Callable[[Any], Any]:
+    """Makes a value into the C type `kind`."""
+    if kind.kind == "pointer":
+        return functools.partial(to_pointer, kind)
+    if kind.kind != "primitive" or kind.cname == "double":
+        return lambda value: value
+    if kind.cname == "_Bool":
+        return bool
+    limits = np.iinfo(dtype_of(kind))
+    return functools.partial(to_integer, range(limits.min, limits.max + 1))
 
 
 def bind(function: Any) -> Callable[..., Any]:
     signature = ffi.typeof(function)
     can_fail = signature.args[-1:] == (ERROR,) and signature.result is STATUS
-    kinds = signature.args[:-1] if can_fail else signature.args
+    converters = [converter(kind) for kind in (signature.args[:-1] if can_fail else signature.args)]
 
     def call(*values: Any) -> Any:
-        pairs = zip(values, kinds, strict=True)
-        arguments = [ffi.new(kind) if value is OUT else convert(value, kind) for value, kind in pairs]
+        arguments = [convert(value) for convert, value in zip(converters, values, strict=True)]
         results = []
         if not can_fail:
             results.append(function(*arguments))
         elif status := function(*arguments, error := ffi.new(ERROR)):
             raise failure(status, ffi.string(error.message))
-        results += [argument[0] for argument, value in zip(arguments, values, strict=True) if value is OUT]
+        results += [arguments[place][0] for place, value in enumerate(values) if value is OUT]
         return results[0] if len(results) == 1 else results
 
     return call
@@ -133,11 +140,12 @@ def fill(struct: Any, **fields: Any) -> Any:
         if value is not None:
             name = keyword.rstrip("_")
             try:
-                setattr(struct, name, converted := convert(value, kinds[name]))
+                setattr(struct, name, converted := converter(kinds[name])(value))
             except (TypeError, ValueError) as error:
                 raise type(error)(f"{name}: {error}") from None
-            needs += [value, converted]
-    return keep(struct, *needs)
+            if isinstance(converted, ffi.CData):
+                needs += [value, converted]
+    return keep(struct, *needs) if needs else struct
 
 
 def new(kind: str, /, **fields: Any) -> Any:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._library import OUT, c, doubles, new
+from ._library import OUT, c, converter, doubles, fields_of
+from ._native import ffi
 from ._results import take_result
 from ._types import Columns, Floats, Limits, Points
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from ._model import Model
 
 BLOCK_ROWS = 1 << 18  # of one call to the library; Ctrl-C is noticed between calls
+CONVERTERS = {name: converter(kind) for name, kind in fields_of(ffi.typeof("banp_prediction")).items()}
 
 
 class Source(Protocol):
@@ -27,7 +29,9 @@ class Source(Protocol):
 
 
 def request(rows: dict[str, NDArray[Any]], **shared: Any) -> Any:
-    return new("banp_prediction", **rows, **shared)
+    """A banp_prediction, whose arrays the caller must keep."""
+    fields = {name: CONVERTERS[name](value) for name, value in (rows | shared).items()}
+    return ffi.new("banp_prediction *", fields)
 
 
 def blocks(count: int) -> list[slice]:

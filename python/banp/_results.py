@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._column import Column
-from ._library import c, keep, own, text, view
-from ._native import lib
+from ._library import c, own, text, view
+from ._native import ffi, lib
 from ._types import Columns, Floats
 
 Sources: TypeAlias = Mapping[int, Mapping[str, Column]]  # the columns of the query's tables, by banp_origin
@@ -33,12 +33,13 @@ def as_categories(indices: Floats, names: list[str], like: Column | None = None)
     elif like is not None and kind in "iuf":
         with contextlib.suppress(ValueError, OverflowError):
             levels = levels.astype(like.values.dtype if kind != "f" else float)
-    return np.take(levels, np.where(blank, -1, indices).astype(np.intp))
+    cells: NDArray[Any] = levels[np.where(blank, -1, indices).astype(np.intp)]
+    return cells
 
 
 def own_cells(column: Any, rows: int, sources: Sources) -> NDArray[Any]:
     """The user's cells that a column repeats."""
-    source = list(sources[column.origin].values())[column.source_column]
+    source: Column = list(sources[column.origin].values())[column.source_column]
     if source.values.dtype.kind == "O" and set(map(type, source.values)) == {str}:
         source = Column(source.values.astype(str), source.codes)
     return source.take(view(column.source_rows, rows)).cells()
@@ -62,7 +63,7 @@ def read_column(result: Any, column: Any, rows: int, task: str, sources: Sources
     kind = column.type
     if column.origin and (kind == c.BANP_RESULT_ECHO or text(column.name) == task):
         return own_cells(column, rows, sources)
-    values: Floats = view(keep(column.values, result), rows)
+    values: Floats = np.frombuffer(ffi.buffer(ffi.gc(column.values, lambda _: result), 8 * rows))
     if kind in TIMES:
         given = own_cells(column, rows, sources) if column.origin else values
         return given if are_times(given) else as_times(values, TIMES[kind])
