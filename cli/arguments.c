@@ -4,6 +4,7 @@
 #include "banp/query.h"
 #include "banp/settings.h"
 
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +15,7 @@ typedef struct block {
 
 static const struct {
     unsigned flag;
-    option spec;
+    option_spec spec;
 } shared_options[] = {
     {TAKES_ROLES, {"task", "COL", "the column that names each row's task"}},
     {TAKES_ROLES, {"x", "COLS", "the inputs: numbers, categories or dates"}},
@@ -41,11 +42,11 @@ static bool query_takes(const char *kind, const char *name) {
 }
 
 /* Counts *index down through the options of the command's queries, each name once. */
-static bool query_option_at(const command *owner, int *index, option *spec) {
+static bool query_option_at(const command *owner, int *index, option_spec *spec) {
     for (int k = 0; k < 2 && owner->queries[k]; k++) {
         const banp_option *found;
         for (int i = 0; (found = banp_query_option_at(owner->queries[k], i)); i++) {
-            *spec = (option){found->name, found->value, found->help};
+            *spec = (option_spec){found->name, found->value, found->help};
             if ((k == 0 || !query_takes(owner->queries[0], found->name)) && (*index)-- == 0)
                 return true;
         }
@@ -53,9 +54,9 @@ static bool query_option_at(const command *owner, int *index, option *spec) {
     return false;
 }
 
-bool option_at(const command *owner, int index, option *spec, const char **heading) {
+bool option_at(const command *owner, int index, option_spec *spec, const char **heading) {
     *heading = "Options";
-    for (const option *own = owner->options; own && own->name; own++) {
+    for (const option_spec *own = owner->options; own && own->name; own++) {
         *spec = *own;
         if (index-- == 0)
             return true;
@@ -69,7 +70,7 @@ bool option_at(const command *owner, int index, option *spec, const char **headi
     }
     const banp_setting *setting = owner->shared & TAKES_SETTINGS ? banp_setting_at(index) : NULL;
     if (setting)
-        *spec = (option){setting->name, setting->value, setting->help};
+        *spec = (option_spec){setting->name, setting->value, setting->help};
     *heading = "Training settings, chosen from the data unless given";
     return setting != NULL;
 }
@@ -90,37 +91,92 @@ void arguments_release(arguments *args) {
     }
 }
 
-/* Whether the word, up to any "=", spells the name. Hyphens and underscores are alike. */
-static bool spells(const char *word, const char *name) {
-    for (; *name; name++, word++)
-        if (*word != *name && !(strchr("-_", *name) && (*word == '-' || *word == '_')))
-            return false;
-    return !*word || *word == '=';
+/* getopt_long gives an operand as OPERAND, and option number i as FIRST_OPTION + i. */
+enum { OPERAND = 1, FIRST_OPTION = 256 };
+
+/* A copy with hyphens for the underscores before any "=", since a name may have either. */
+static char *with_hyphens(const arguments *args, const char *word) {
+    char *copy = command_allocate(args, strlen(word) + 1, 1);
+    for (size_t i = 0, name = strcspn(word, "="); copy && word[i]; i++)
+        copy[i] = (char)(i < name && word[i] == '_' ? '-' : word[i]);
+    return copy;
 }
 
-static banp_status find_option(const command *owner, const char *word, option *spec, banp_error *error) {
-    const char *name = !strcmp(word, "-o")   ? "output"
-                       : !strcmp(word, "-h") ? "help"
-                       : word[1] == '-'      ? word + 2
-                                             : "";
+static banp_status list_options(const arguments *args, struct option **list, banp_error *error) {
+    option_spec spec;
     const char *heading;
-    for (int i = 0; option_at(owner, i, spec, &heading); i++)
-        if (spells(name, spec->name))
-            return BANP_OK;
-    return FAIL_USAGE(error, "there is no option %.*s", (int)strcspn(word, "="), word);
+    int count = 0;
+    while (option_at(args->command, count, &spec, &heading))
+        count++;
+    if (!(*list = command_allocate(args, (size_t)count + 1, sizeof **list)))
+        return FAIL_MEMORY(error);
+    for (int i = 0; option_at(args->command, i, &spec, &heading); i++) {
+        (*list)[i] = (struct option){with_hyphens(args, spec.name),
+                                     spec.value ? required_argument : no_argument, NULL, FIRST_OPTION + i};
+        if (!(*list)[i].name)
+            return FAIL_MEMORY(error);
+    }
+    return BANP_OK;
 }
 
-/* Takes the option at words[*at], and moves on to its value if that is the next word. */
-static banp_status take_option(arguments *args, int count, char **words, int *at, banp_error *error) {
-    const char *word = words[*at], *equals = strchr(word, '=');
+/* The words as getopt_long takes them: after a program's name, and with hyphens in the names of options. */
+static banp_status list_words(const arguments *args, int count, char **words, char ***list,
+                              banp_error *error) {
+    if (!(*list = command_allocate(args, (size_t)count + 2, sizeof **list)))
+        return FAIL_MEMORY(error);
+    (*list)[0] = "banp";
+    bool ended = false;
+    for (int i = 0; i < count; i++) {
+        ended = ended || strcmp(words[i], "--") == 0;
+        (*list)[i + 1] = !ended && strncmp(words[i], "--", 2) == 0 ? with_hyphens(args, words[i]) : words[i];
+        if (!(*list)[i + 1])
+            return FAIL_MEMORY(error);
+    }
+    return BANP_OK;
+}
+
+/* The option that getopt_long means by `code`, if `word` spells it out; or −1. An abbreviation is refused:
+ * --task would pass for --tasks, and a new option would break a script that had one. */
+static int spelt_option(const struct option *list, int code, const char *word) {
+    const char *name = code == 'o' ? "output" : code == 'h' ? "help" : word + 2;
+    if (code == 'o' || code == 'h' ? word[2] != '\0' : code < FIRST_OPTION)
+        return -1;
+    for (size_t i = 0, length = strcspn(name, "="); list[i].name; i++)
+        if (strlen(list[i].name) == length && strncmp(list[i].name, name, length) == 0)
+            return (int)i;
+    return -1;
+}
+
+/* `code` is what getopt_long made of `word`, which the user wrote as `typed`. */
+static banp_status take_option(arguments *args, const struct option *list, int code, const char *word,
+                               const char *typed, banp_error *error) {
     given_option *given = &args->options->given[args->options->count];
-    TRY(find_option(args->command, word, &given->spec, error));
-    if (!given->spec.value && equals)
+    const char *heading;
+    int index = spelt_option(list, code == '?' || code == ':' ? optopt : code, word);
+    if (index < 0 || !option_at(args->command, index, &given->spec, &heading))
+        return FAIL_USAGE(error, "there is no option %.*s", (int)strcspn(typed, "="), typed);
+    if (code == '?')
         return FAIL_USAGE(error, "--%s takes no value", given->spec.name);
-    if (given->spec.value && !equals && (*at + 1 == count || strncmp(words[*at + 1], "--", 2) == 0))
-        return FAIL_USAGE(error, "%s needs a value: %s", word, given->spec.value);
-    given->value = !given->spec.value ? "" : equals ? equals + 1 : words[++*at];
+    if (code == ':' || (given->spec.value && !strchr(word, '=') && strncmp(optarg, "--", 2) == 0))
+        return FAIL_USAGE(error, "%s needs a value: %s", typed, given->spec.value);
+    given->value = given->spec.value ? optarg : "";
     args->options->count++;
+    return BANP_OK;
+}
+
+static banp_status take_words(arguments *args, int count, char **typed, banp_error *error) {
+    struct option *list;
+    char **words;
+    TRY(list_options(args, &list, error));
+    TRY(list_words(args, count, typed, &words, error));
+    for (int at = optind, code; (code = getopt_long(count + 1, words, "-:o:h", list, NULL)) != -1;
+         at = optind)
+        if (code == OPERAND)
+            args->operands[args->operand_count++] = optarg;
+        else
+            TRY(take_option(args, list, code, words[at], typed[at - 1], error));
+    for (; optind <= count; optind++)
+        args->operands[args->operand_count++] = words[optind];
     return BANP_OK;
 }
 
@@ -149,15 +205,7 @@ banp_status arguments_parse(arguments *args, int count, char **words, banp_error
     args->options->given = command_allocate(args, (size_t)count + 1, sizeof *args->options->given);
     if (!args->operands || !args->options->given)
         return FAIL_MEMORY(error);
-    bool options_ended = false;
-    for (int i = 0; i < count; i++) {
-        if (options_ended || words[i][0] != '-' || !words[i][1])
-            args->operands[args->operand_count++] = words[i];
-        else if (strcmp(words[i], "--") == 0)
-            options_ended = true;
-        else
-            TRY(take_option(args, count, words, &i, error));
-    }
+    TRY(take_words(args, count, words, error));
     if (option_given(args, "help"))
         return BANP_OK;
     args->quiet = option_given(args, "quiet");

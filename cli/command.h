@@ -6,11 +6,11 @@
 #include "banp/model.h"
 #include "banp/warnings.h"
 
-typedef struct option {
+typedef struct option_spec {
     const char *name;  /* without the dashes */
     const char *value; /* a placeholder such as "N", or NULL for a flag. "FILE" and "MODEL" mark inputs. */
     const char *help;
-} option;
+} option_spec;
 
 /* Options that several commands share. */
 enum {
@@ -29,13 +29,13 @@ typedef struct arguments arguments;
  */
 typedef struct command {
     const char *name;
-    const char *summary;     /* one line, for the list of commands */
-    const char *usage;       /* what follows "banp NAME"; one line for each form */
-    const char *description; /* may be NULL */
-    const char *examples;    /* whole command lines, one to a line */
-    const option *options;   /* ends with {0}; may be NULL */
-    const char *queries[2];  /* the library's kinds of query whose options it takes too */
-    unsigned shared;         /* TAKES_ flags */
+    const char *summary;        /* one line, for the list of commands */
+    const char *usage;          /* what follows "banp NAME"; one line for each form */
+    const char *description;    /* may be NULL */
+    const char *examples;       /* whole command lines, one to a line */
+    const option_spec *options; /* ends with {0}; may be NULL */
+    const char *queries[2];     /* the library's kinds of query whose options it takes too */
+    unsigned shared;            /* TAKES_ flags */
     int min_operands, max_operands;
     banp_status (*run)(const arguments *args, banp_error *error);
 } command;

@@ -23,7 +23,7 @@ static void print_wrapped(const char *text, int column, int indent) {
     putchar('\n');
 }
 
-static void print_option(const option *spec) {
+static void print_option(const option_spec *spec) {
     int column = printf("  %s--", !strcmp(spec->name, "output") ? "-o, "
                                   : !strcmp(spec->name, "help") ? "-h, "
                                                                 : "");
@@ -54,7 +54,7 @@ void print_command_help(const command *owner) {
         putchar('\n');
         print_wrapped(owner->description, 0, 0);
     }
-    option spec;
+    option_spec spec;
     const char *heading, *last_heading = "";
     for (int i = 0; option_at(owner, i, &spec, &heading); i++, last_heading = heading) {
         if (strcmp(heading, last_heading) != 0)

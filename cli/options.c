@@ -2,7 +2,7 @@
 #include "options.h"
 
 #include "banp/settings.h"
-#include "base/choice.h"
+#include "query/options.h"
 #include "table/notation.h"
 
 #include <string.h>
@@ -27,7 +27,7 @@ banp_status option_required(const arguments *args, const char *name, const char 
     *value = option_text(args, name);
     if (*value)
         return BANP_OK;
-    option spec;
+    option_spec spec;
     const char *heading;
     for (int i = 0; option_at(args->command, i, &spec, &heading); i++)
         if (strcmp(spec.name, name) == 0)
@@ -38,32 +38,17 @@ banp_status option_required(const arguments *args, const char *name, const char 
 banp_status option_int(const arguments *args, const char *name, int low, int high, int *value,
                        banp_error *error) {
     const char *text = option_text(args, name);
-    double number;
-    if (!text)
-        return BANP_OK;
-    if (!banp_number_parse(text, &number) || number < low || number > high || number != (int)number)
-        return FAIL_USAGE(error, "--%s takes a whole number from %d to %d, not '%s'", name, low, high, text);
-    *value = (int)number;
-    return BANP_OK;
+    return text ? banp_option_integer(name, text, low, high, value, error) : BANP_OK;
 }
 
 banp_status option_seed(const arguments *args, const char *name, uint64_t *value, banp_error *error) {
-    banp_settings settings = {.seed = *value};
-    if (option_given(args, name))
-        TRY(banp_settings_set(&settings, "seed", option_text(args, name), error));
-    *value = settings.seed;
-    return BANP_OK;
-}
-
-static banp_status parse_number(const char *name, const char *text, double *value, banp_error *error) {
-    return banp_number_parse(text, value)
-               ? BANP_OK
-               : FAIL_USAGE(error, "--%s: '%s' is not a finite number", name, text);
+    const char *text = option_text(args, name);
+    return text ? banp_option_seed(text, value, error) : BANP_OK;
 }
 
 banp_status option_number(const arguments *args, const char *name, double *value, banp_error *error) {
     const char *text = option_text(args, name);
-    return text ? parse_number(name, text, value, error) : BANP_OK;
+    return text ? banp_option_number(name, text, value, error) : BANP_OK;
 }
 
 /* Copies the text up to a comma to *next, without outer spaces. "\," is a comma within it. */
@@ -115,7 +100,7 @@ banp_status option_numbers(const arguments *args, const char *name, const double
     if (!numbers)
         return FAIL_MEMORY(error);
     for (int i = 0; i < items.count; i++)
-        TRY(parse_number(name, items.names[i], &numbers[i], error));
+        TRY(banp_option_number(name, items.names[i], &numbers[i], error));
     *values = numbers;
     *count = items.count;
     return BANP_OK;
@@ -123,13 +108,7 @@ banp_status option_numbers(const arguments *args, const char *name, const double
 
 banp_status option_choice(const arguments *args, const char *name, int *value, banp_error *error) {
     const given_option *given = find(args, name);
-    if (!given)
-        return BANP_OK;
-    int index = banp_choice_find(given->spec.value, given->value);
-    if (index < 0)
-        return FAIL_USAGE(error, "--%s takes one of %s, not '%s'", name, given->spec.value, given->value);
-    *value = index;
-    return BANP_OK;
+    return given ? banp_option_choice(name, given->spec.value, given->value, value, error) : BANP_OK;
 }
 
 banp_status option_settings(const arguments *args, banp_settings *settings, banp_error *error) {

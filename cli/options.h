@@ -5,7 +5,7 @@
 #include "command.h"
 
 typedef struct given_option {
-    option spec;
+    option_spec spec;
     const char *value; /* "" for a flag */
 } given_option;
 
@@ -17,7 +17,7 @@ struct option_set {
 
 /* Option `index` of all that a command takes, its own and the shared ones. False past the last. `heading`
  * names its section of the help. */
-bool option_at(const command *owner, int index, option *spec, const char **heading);
+bool option_at(const command *owner, int index, option_spec *spec, const char **heading);
 
 /* Whether the option names a file that the command reads. */
 bool is_input(const given_option *given);

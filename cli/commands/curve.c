@@ -4,7 +4,7 @@ static banp_status run(const arguments *args, banp_error *error) {
     return run_query(args, (query_plan){.kind = "curve", .points = "query"}, error);
 }
 
-static const option options[] = {
+static const option_spec options[] = {
     CONTEXT_OPTION,
     QUERY_OPTION,
     {0},

@@ -111,7 +111,7 @@ static banp_status run(const arguments *args, banp_error *error) {
     return output_close(out, status, error);
 }
 
-static const option options[] = {
+static const option_spec options[] = {
     SCORING_OPTIONS,
     {"context", "FILE", "fixed episodes: what the model is shown"},
     {"query", "FILE", "fixed episodes: the rows to score, with their outputs"},

@@ -5,7 +5,7 @@ static banp_status run(const arguments *args, banp_error *error) {
                      error);
 }
 
-static const option options[] = {
+static const option_spec options[] = {
     {"context", "FILE", "the known rows of one or several tasks"},
     {0},
 };

@@ -2,7 +2,7 @@
 #include "banp/export.h"
 #include "output.h"
 
-static const option options[] = {
+static const option_spec options[] = {
     {"name", "NAME", "what file names and identifiers begin with (default: model)"},
     {"members", "N", "keep only the first N members of an ensemble"},
     {0},

@@ -70,7 +70,7 @@ static banp_status run(const arguments *args, banp_error *error) {
     return output_close(out, put_tasks(args, out, &family->generator, tasks, points, seed, error), error);
 }
 
-static const option options[] = {
+static const option_spec options[] = {
     {"tasks", "N", "how many tasks (default 256)"},
     {"points", "N", "points in each (default: as in the family's training)"},
     {"seed", "N", "which tasks (default 0)"},

@@ -56,8 +56,8 @@ static banp_status run(const arguments *args, banp_error *error) {
     return output_close(out, status, error);
 }
 
-static const option options[] = {{"json", NULL, "write JSON, with every category and each column's scaling"},
-                                 {0}};
+static const option_spec options[] = {
+    {"json", NULL, "write JSON, with every category and each column's scaling"}, {0}};
 
 const command command_info = {
     .name = "info",

@@ -23,7 +23,7 @@ static const kind kinds[] = {
 
 /* The first FOR_EVERY_KIND apply to them all. */
 enum { FOR_EVERY_KIND = 5 };
-static const option options[] = {
+static const option_spec options[] = {
     {"kind", "predictions|scores|calibration|training", "what to draw (default predictions)"},
     {"title", "TEXT", "a title"},
     {"labels", "A,B", "what to call the models (default: their files' names)"},
@@ -56,7 +56,7 @@ static banp_status choose_kind(const arguments *args, const kind **chosen, banp_
     int index = 0;
     TRY(option_choice(args, "kind", &index, error));
     *chosen = &kinds[index];
-    for (const option *other = options + FOR_EVERY_KIND; other->name; other++)
+    for (const option_spec *other = options + FOR_EVERY_KIND; other->name; other++)
         if (option_given(args, other->name) && !takes(*chosen, other->name))
             return FAIL_USAGE(error, "--%s does not apply to --kind %s", other->name, (*chosen)->name);
     return BANP_OK;

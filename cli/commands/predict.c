@@ -12,7 +12,7 @@ static banp_status run(const arguments *args, banp_error *error) {
                      error);
 }
 
-static const option options[] = {
+static const option_spec options[] = {
     CONTEXT_OPTION,
     QUERY_OPTION,
     {"stream", NULL, "answer each row of standard input at once, then learn from it if it has outputs"},

@@ -112,7 +112,7 @@ static banp_status run(const arguments *args, banp_error *error) {
     return output_close(out, status, error);
 }
 
-static const option options[] = {
+static const option_spec options[] = {
     {"seeds", "N", "run seeds 0 to N-1 of each cell (default 1); 0 only prints the tables"},
     {"results", "PATH", "the CSV file of finished runs (default banp-runs.csv)"},
     {"recipe", "both|paper|banp", "both: the paper's, and banp's own for the PB cells of the GP families"},

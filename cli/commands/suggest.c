@@ -5,7 +5,7 @@ static banp_status run(const arguments *args, banp_error *error) {
         args, (query_plan){.kind = "suggest", .points = "candidates", .has_default_points = true}, error);
 }
 
-static const option options[] = {
+static const option_spec options[] = {
     CONTEXT_OPTION,
     {"candidates", "FILE", "the points to choose from (default: 4,096 over the training range)"},
     {0},

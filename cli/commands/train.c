@@ -160,7 +160,7 @@ static banp_status run(const arguments *args, banp_error *error) {
     return status;
 }
 
-static const option options[] = {
+static const option_spec options[] = {
     {"family", "NAME", "train on fresh tasks of a built-in family; 'banp generate --help' lists them"},
     {"from", "MODEL", "go on from this model, with its columns and sizes; categories may be new"},
     {"resume", NULL, "go on from the checkpoint of a run that was stopped"},

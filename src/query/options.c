@@ -1,4 +1,6 @@
 /* A query's options, from text. */
+#include "query/options.h"
+
 #include "banp/settings.h"
 #include "base/choice.h"
 #include "query/query.h"
@@ -17,7 +19,7 @@ const banp_option *banp_query_option_at(const char *kind, int index) {
     return NULL;
 }
 
-static banp_status read_choice(const char *name, const char *choices, const char *text, int *value,
+banp_status banp_option_choice(const char *name, const char *choices, const char *text, int *value,
                                banp_error *error) {
     *value = banp_choice_find(choices, text);
     return *value >= 0
@@ -25,7 +27,7 @@ static banp_status read_choice(const char *name, const char *choices, const char
                : BANP_FAIL(error, BANP_BAD_ARGUMENT, "--%s takes one of %s, not '%s'", name, choices, text);
 }
 
-static banp_status read_integer(const char *name, const char *text, int low, int high, int *value,
+banp_status banp_option_integer(const char *name, const char *text, int low, int high, int *value,
                                 banp_error *error) {
     double number;
     if (!banp_number_parse(text, &number) || number < low || number > high || number != (int)number)
@@ -35,13 +37,13 @@ static banp_status read_integer(const char *name, const char *text, int low, int
     return BANP_OK;
 }
 
-static banp_status read_number(const char *name, const char *text, double *value, banp_error *error) {
+banp_status banp_option_number(const char *name, const char *text, double *value, banp_error *error) {
     return banp_number_parse(text, value)
                ? BANP_OK
                : BANP_FAIL(error, BANP_BAD_ARGUMENT, "--%s: '%s' is not a finite number", name, text);
 }
 
-static banp_status read_seed(const char *text, uint64_t *value, banp_error *error) {
+banp_status banp_option_seed(const char *text, uint64_t *value, banp_error *error) {
     banp_settings settings = {0};
     BANP_TRY(banp_settings_set(&settings, "seed", text, error));
     *value = settings.seed;
@@ -74,7 +76,7 @@ static banp_status add_level(banp_query *query, const banp_option_place *place, 
                              banp_levels *levels, banp_error *error) {
     const char *name = place->option.name;
     double level;
-    BANP_TRY(read_number(name, text, &level, error));
+    BANP_TRY(banp_option_number(name, text, &level, error));
     if (place->most ? level < 0 || level > 1 : level <= 0 || level >= 1)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "--%s has %g, but a level lies %sbetween 0 and 1", name,
                          level, place->most ? "" : "strictly ");
@@ -132,15 +134,15 @@ static banp_status set_option(banp_query *query, const banp_option_place *place,
     switch (place->option.type) {
     case BANP_OPTION_FLAG:
         if (*text)
-            BANP_TRY(read_choice(name, "false|true", text, &choice, error));
+            BANP_TRY(banp_option_choice(name, "false|true", text, &choice, error));
         *(bool *)value = choice;
         break;
     case BANP_OPTION_INTEGER:
-        return read_integer(name, text, 1, place->most, value, error);
+        return banp_option_integer(name, text, 1, place->most, value, error);
     case BANP_OPTION_NUMBER:
-        return read_number(name, text, value, error);
+        return banp_option_number(name, text, value, error);
     case BANP_OPTION_SEED:
-        return read_seed(text, value, error);
+        return banp_option_seed(text, value, error);
     case BANP_OPTION_INPUT:
     case BANP_OPTION_OUTPUT:
         return read_column(query->schema, name, text, place->option.type == BANP_OPTION_OUTPUT, value, error);
@@ -173,10 +175,10 @@ banp_status banp_query_set(banp_query *query, const char *name, const char *text
     if (query->predictor || query->sources)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "--%s must be set before the points", name);
     if (strcmp(name, "threads") == 0)
-        return read_integer(name, text, 0, MOST_THREADS, &query->threads, error);
+        return banp_option_integer(name, text, 0, MOST_THREADS, &query->threads, error);
     if (strcmp(name, "echo") == 0) {
         int echo;
-        BANP_TRY(read_choice(name, "all|inputs|none", text, &echo, error));
+        BANP_TRY(banp_option_choice(name, "all|inputs|none", text, &echo, error));
         query->echo = (banp_echo)echo;
         return BANP_OK;
     }
