@@ -3,6 +3,7 @@
 
 #include "banp/curve.h"
 #include "query/names.h"
+#include "table/arrays.h"
 #include "table/notation.h"
 #include "table/schema.h"
 
@@ -84,6 +85,7 @@ void banp_query_free(banp_query *query) {
     free(query->pass.y);
     free(query->pass.indices);
     free(query->grid);
+    free(query->sources);
     banp_dictionary_release(&query->strangers);
     banp_posterior_free(query->posterior);
     banp_predictor_free(query->predictor);
@@ -108,55 +110,66 @@ banp_status banp_query_set_context(banp_query *query, banp_table *context, banp_
     return BANP_OK;
 }
 
-/* Returns whether the table differs from the last in its columns. `sources` has room for them. */
-static bool place_columns(banp_query *query, const banp_table *table) {
-    const banp_schema *schema = query->schema;
-    int task = banp_find_own_column(table, schema, schema->task), count = banp_table_column_count(table);
-    int before = 0, after = 0, places[BANP_MAX_INPUTS + BANP_MAX_OUTPUTS];
-    bool differs = task != query->task_column || count != query->column_count;
-    for (int c = 0; c < query->column_count; c++)
-        before += query->sources[c] >= 0;
-    query->has_readings = false;
-    for (int i = 0; i < schema->input_count + schema->output_count; i++) {
-        places[i] = banp_find_own_column(table, schema, banp_schema_column(schema, i)->name);
-        after += places[i] >= 0;
-        differs = differs || (places[i] >= 0 && query->sources[places[i]] != i);
-        if (i >= schema->input_count)
-            query->has_readings |= query->scored[i - schema->input_count] = places[i] >= 0;
-    }
-    for (int c = 0; c < count; c++)
-        query->sources[c] = -1;
-    for (int i = 0; i < schema->input_count + schema->output_count; i++)
-        if (places[i] >= 0)
-            query->sources[places[i]] = i;
-    query->task_column = task;
-    query->column_count = count;
-    return differs || before != after;
+/* Where a table has the model's columns. */
+typedef struct table_layout {
+    int count, task;
+    int places[BANP_MAX_INPUTS + BANP_MAX_OUTPUTS]; /* inputs first; −1 for one that is absent */
+} table_layout;
+
+static int own_count(const banp_query *query) {
+    return query->schema->input_count + query->schema->output_count;
 }
 
+static bool has_layout(const banp_query *query, const table_layout *layout) {
+    if (layout->count != query->column_count || layout->task != query->task_column)
+        return false;
+    int unmatched = 0;
+    for (int c = 0; c < query->column_count; c++)
+        unmatched += query->sources[c] >= 0;
+    for (int i = 0; i < own_count(query); i++) {
+        if (layout->places[i] >= 0 && query->sources[layout->places[i]] != i)
+            return false;
+        unmatched -= layout->places[i] >= 0;
+    }
+    return unmatched == 0;
+}
+
+static banp_status take_layout(banp_query *query, const table_layout *layout, banp_error *error) {
+    if (!banp_array_reserve((void *)&query->sources, &query->source_room, (size_t)layout->count + 1,
+                            sizeof(int)))
+        return BANP_FAIL_MEMORY(error);
+    query->column_count = layout->count;
+    query->task_column = layout->task;
+    for (int c = 0; c < layout->count; c++)
+        query->sources[c] = -1;
+    for (int i = 0; i < own_count(query); i++)
+        if (layout->places[i] >= 0)
+            query->sources[layout->places[i]] = i;
+    query->has_readings = false;
+    for (int j = 0; j < query->schema->output_count; j++)
+        query->has_readings |= query->scored[j] = layout->places[query->schema->input_count + j] >= 0;
+    return BANP_OK;
+}
+
+/* The result's columns follow from the first table's, so the layout may change only with the result. */
 banp_status banp_query_set_points(banp_query *query, banp_table *points, banp_error *error) {
     if (query->kind->answer_all)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "%s takes no table of points", query->kind->name);
     if (query->axis_count)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "give the points with either a table or --grid");
-    int count = banp_table_column_count(points);
-    if (!query->sources || count > query->source_room) {
-        int *sources = banp_query_allocate(query, (size_t)count + 1, sizeof *sources);
-        if (!sources)
-            return BANP_FAIL_MEMORY(error);
-        query->sources = sources;
-        query->source_room = count;
-        query->column_count = 0;
-    }
-    bool differs = place_columns(query, points);
-    query->table = NULL;
-    query->pass.begun = query->pass.ended = false;
-    if (differs && banp_result_column_count(query->result)) {
-        query->column_count = -1;
+    const banp_schema *schema = query->schema;
+    table_layout layout;
+    layout.count = banp_table_column_count(points);
+    layout.task = banp_find_own_column(points, schema, schema->task);
+    for (int i = 0; i < own_count(query); i++)
+        layout.places[i] = banp_find_own_column(points, schema, banp_schema_column(schema, i)->name);
+    if (banp_result_column_count(query->result) == 0)
+        BANP_TRY(take_layout(query, &layout, error));
+    else if (!has_layout(query, &layout))
         return BANP_FAIL(error, BANP_BAD_DATA, "%s has other columns than the points before it",
                          banp_table_name(points));
-    }
     query->table = points;
+    query->pass.begun = query->pass.ended = query->pass.failed = false;
     return BANP_OK;
 }
 
@@ -188,12 +201,15 @@ banp_status banp_query_predictor(banp_query *query, banp_predictor **predictor, 
 
 banp_status banp_query_step(banp_query *query, bool *more, banp_error *error) {
     *more = false;
+    if (query->pass.failed)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the query has already failed on these points");
     if (query->pass.ended)
         return BANP_OK;
     banp_status status = banp_query_start(query, error);
     if (status == BANP_OK)
         status =
             query->kind->answer_all ? query->kind->answer_all(query, error) : banp_pass_step(query, error);
+    query->pass.failed = status != BANP_OK;
     query->pass.ended |= status || query->kind->answer_all;
     *more = !query->pass.ended;
     return status;

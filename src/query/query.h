@@ -86,7 +86,7 @@ typedef enum banp_echo { BANP_ECHO_ALL, BANP_ECHO_INPUTS, BANP_ECHO_NONE } banp_
 
 /* A pass over the points. */
 typedef struct banp_pass {
-    bool begun, ended;
+    bool begun, ended, failed;
     size_t next, end;   /* rows or tasks */
     banp_data *by_task; /* the table, where the query goes task by task */
     banp_task shared;   /* the points that every context is asked, unless the table names its tasks */
@@ -115,7 +115,8 @@ struct banp_query {
 
     banp_table *table; /* of points, or NULL */
     int task_column;   /* in that table, or −1 */
-    int column_count, source_room;
+    int column_count;
+    size_t source_room;
     int *sources; /* for each of its columns: the input, or input_count + the output, that it is; or −1 */
     bool *scored; /* [outputs]: it has this one's column */
     bool has_readings, task_column_checked;

@@ -139,6 +139,7 @@ static banp_status begin_tasks(banp_query *query, banp_error *error) {
     pass->task = (banp_asked_task){.name = "", .context = BANP_NO_TASK};
     size_t longest = query->grid_rows, tasks = 0;
     if (query->table) {
+        pass->shared.count = 0;
         BANP_TRY(banp_data_read(query->table, query->schema, BANP_QUERY, NULL, &pass->by_task, error));
         warn_of_task_column(query, query->table);
         tasks = banp_data_count(pass->by_task).task_count;

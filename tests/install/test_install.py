@@ -83,6 +83,41 @@ def test_each_header_stands_alone_in_c99(prefix):
     run("cc", "-std=c99", "-pedantic", "-Wall", "-Werror", "-fsyntax-only", f"-I{prefix}/include", *headers)
 
 
+# On 64-bit machines. A new field takes its room from the struct's BANP_RESERVED.
+STRUCT_SIZES = {
+    "architecture": 288,
+    "settings": 752,
+    "ranks": 56,
+    "train_options": 872,
+    "model_facts": 136,
+    "prediction": 176,
+    "contexts": 96,
+    "column": 136,
+    "generator": 80,
+    "sample_options": 56,
+    "curve_options": 128,
+    "suggest_options": 144,
+    "suggestion": 32,
+    "stream_options": 48,
+    "slice_options": 72,
+    "export_options": 80,
+    "footprint": 64,
+    "reproduce_options": 152,
+    "cell_result": 80,
+    "scores": 120,
+    "evaluate_options": 128,
+}
+
+
+def test_structs_that_callers_own_keep_their_sizes(prefix, tmp_path):
+    prints = "".join(f'printf("%zu\\n", sizeof(banp_{name}));' for name in STRUCT_SIZES)
+    (tmp_path / "sizes.c").write_text(
+        f"#include <banp/banp.h>\n#include <stdio.h>\nint main(void) {{{prints}}}"
+    )
+    run("cc", f"-I{prefix}/include", tmp_path / "sizes.c", "-o", tmp_path / "sizes")
+    assert dict(zip(STRUCT_SIZES, map(int, run(tmp_path / "sizes").split()), strict=True)) == STRUCT_SIZES
+
+
 def test_command_needs_neither_the_shared_library_nor_mpi(prefix):
     assert run(prefix / "bin" / "banp", "--version").startswith("banp ")
     assert not re.search("libbanp|libmpi", run("ldd", prefix / "bin" / "banp"))
