@@ -61,9 +61,10 @@ static banp_status read_whole(const arguments *args, const char *path, const csv
     return csv_read_all(*reader, numeric, count, error);
 }
 
-static void report_reading(const arguments *args, const banp_table *table, const banp_data *data) {
+static void report_reading(const arguments *args, const banp_table *table, const banp_data *data,
+                           bool training) {
     banp_warnings warnings = {0};
-    banp_warn_of_reading(&warnings, table, data);
+    (training ? banp_warn_of_training : banp_warn_of_reading)(&warnings, table, data);
     print_warnings(args, &warnings);
 }
 
@@ -84,7 +85,7 @@ banp_status load_data(const arguments *args, const char *path, const banp_schema
     if (status == BANP_OK)
         status = banp_data_read(csv_table(reader), schema, purpose, group, data, error);
     if (status == BANP_OK)
-        report_reading(args, csv_table(reader), *data);
+        report_reading(args, csv_table(reader), *data, false);
     csv_close(reader);
     return status;
 }
@@ -171,7 +172,7 @@ banp_status load_training(const arguments *args, const char *path, const banp_sc
     if (status == BANP_OK)
         status = banp_data_fit(csv_table(reader), &roles, data, error);
     if (status == BANP_OK)
-        report_reading(args, csv_table(reader), *data);
+        report_reading(args, csv_table(reader), *data, true);
     csv_close(reader);
     return status;
 }

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { NAMED_TASKS = 3, COMPARED_TASKS = 8, NAMED_OMISSIONS = 5 };
+enum { NAMED_TASKS = 3, COMPARED_TASKS = 8, COMPARED_CATEGORIES = 256, NAMED_OMISSIONS = 5 };
 
 /* A message is the count, one of the two phrases and the example; without phrases, the example alone. */
 static const struct {
@@ -19,6 +19,9 @@ static const struct {
     [BANP_WARN_BLANK_INPUT] = {"blank_input", NULL, NULL},
     [BANP_WARN_NO_OUTPUT] = {"no_output", NULL, NULL},
     [BANP_WARN_NO_TASK_COLUMN] = {"no_task_column", NULL, NULL},
+    [BANP_WARN_SIMILAR_CATEGORIES] =
+        {"similar_categories", "pair of categories is nearly the same, and is kept apart: ",
+         "pairs of categories are nearly the same, and are kept apart, such as "},
     [BANP_WARN_UNKNOWN_TASK] = {"unknown_task", "task has no rows in the context, and got the prior: ",
                                 "tasks have no rows in the context, and got the prior: "},
     [BANP_WARN_NO_READINGS] = {"no_readings",
@@ -87,17 +90,39 @@ static bool is_in_schema(const banp_schema *schema, const char *name) {
     return banp_schema_find_input(schema, name) >= 0 || banp_schema_find_output(schema, name) >= 0;
 }
 
-void banp_warn_of_task_column(banp_warnings *warnings, const banp_table *table, const banp_schema *schema) {
+/* An input that was constant within every training task and is not in `task`; or NULL. */
+static const char *varying_input(const banp_schema *schema, banp_task task) {
+    size_t inputs = (size_t)schema->input_count;
+    for (size_t i = 0; i < inputs; i++)
+        for (size_t row = 1; schema->inputs[i].per_task && row < task.count; row++)
+            if (fabs(task.x[row * inputs + i] - task.x[i]) > 0)
+                return schema->inputs[i].name;
+    return NULL;
+}
+
+/* `rows` are those of the table as one task, or none. */
+static void warn_of_pooling(banp_warnings *warnings, const banp_table *table, const banp_schema *schema,
+                            banp_task rows) {
     if (banp_find_own_column(table, schema, schema->task) >= 0)
         return;
     banp_listing others = {0};
     for (int c = 0; c < banp_table_column_count(table); c++)
         if (!is_in_schema(schema, banp_table_column_name(table, c)))
             banp_listing_add(&others, banp_table_column_name(table, c));
-    if (*others.text)
-        banp_example_add(add_entry(warnings, BANP_WARN_NO_TASK_COLUMN, 1)->example,
-                         "%s has no column '%s', so its rows are one task; its other columns are: %s",
-                         banp_table_name(table), schema->task, others.text);
+    const char *varying = *others.text ? NULL : varying_input(schema, rows);
+    if (!*others.text && !varying)
+        return;
+    char *example = add_entry(warnings, BANP_WARN_NO_TASK_COLUMN, 1)->example;
+    banp_example_add(example, "%s has no column '%s', so its rows are one task", banp_table_name(table),
+                     schema->task);
+    if (varying)
+        banp_example_add(example, ", although '%s' varies, as it did within no training task", varying);
+    else
+        banp_example_add(example, "; its other columns are: %s", others.text);
+}
+
+void banp_warn_of_task_column(banp_warnings *warnings, const banp_table *table, const banp_schema *schema) {
+    warn_of_pooling(warnings, table, schema, (banp_task){0});
 }
 
 /* Past a few columns with blanks, the rest are counted together. */
@@ -116,7 +141,28 @@ void banp_warn_of_reading(banp_warnings *warnings, const banp_table *table, cons
         banp_example_add(add_entry(warnings, BANP_WARN_BLANK_INPUT, rest)->example,
                          "%s: left out %zu more for a blank in %zu other of the inputs",
                          banp_table_name(table), rest, named - NAMED_OMISSIONS);
-    banp_warn_of_task_column(warnings, table, banp_data_schema(data));
+    warn_of_pooling(warnings, table, banp_data_schema(data),
+                    banp_data_count(data).task_count ? banp_data_task(data, 0) : (banp_task){0});
+}
+
+/* To merge them would be a guess: Aa and aA may be two genotypes. */
+static void warn_of_similar_categories(banp_warnings *warnings, const banp_column *column) {
+    for (int k = 1; k < BANP_MIN(column->category_count, COMPARED_CATEGORIES); k++)
+        for (int earlier = 0; earlier < k; earlier++) {
+            const char *a = column->categories[earlier], *b = column->categories[k],
+                       *difference = banp_slight_difference(a, b);
+            char *example = difference ? banp_warn(warnings, BANP_WARN_SIMILAR_CATEGORIES, 1) : NULL;
+            if (example && !*example)
+                banp_example_add(example, "%s '%.64s' and '%.64s', which differ only %s", column->name, a, b,
+                                 difference);
+        }
+}
+
+void banp_warn_of_training(banp_warnings *warnings, const banp_table *table, const banp_data *data) {
+    const banp_schema *schema = banp_data_schema(data);
+    banp_warn_of_reading(warnings, table, data);
+    for (int i = 0; i < schema->input_count; i++)
+        warn_of_similar_categories(warnings, &schema->inputs[i]);
 }
 
 static bool has_reading(const banp_schema *schema, banp_task task) {

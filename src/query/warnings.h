@@ -9,6 +9,7 @@ typedef enum banp_cause {
     BANP_WARN_BLANK_INPUT,
     BANP_WARN_NO_OUTPUT,
     BANP_WARN_NO_TASK_COLUMN,
+    BANP_WARN_SIMILAR_CATEGORIES,
     BANP_WARN_UNKNOWN_TASK,
     BANP_WARN_NO_READINGS,
     BANP_WARN_UNANSWERED,
@@ -33,8 +34,11 @@ struct banp_warnings {
     banp_warning_entry entries[BANP_MAX_WARNINGS];
 };
 
-/* What reading `table` as `data` left out or pooled. Training data counts too. */
+/* What reading `table` as `data` left out or pooled. */
 void banp_warn_of_reading(banp_warnings *warnings, const banp_table *table, const banp_data *data);
+
+/* The same for training tasks, and categories that look like one spelt two ways. */
+void banp_warn_of_training(banp_warnings *warnings, const banp_table *table, const banp_data *data);
 
 /* That `table` has no task column, if it has another that may have been meant as one. */
 void banp_warn_of_task_column(banp_warnings *warnings, const banp_table *table, const banp_schema *schema);
