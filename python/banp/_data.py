@@ -8,9 +8,9 @@ import numpy as np
 
 from ._column import Column
 from ._frames import as_array, as_column, as_frame, is_column, is_series, split_columns
-from ._library import OUT, c, fields_of, keep, new
+from ._library import OUT, c, fields_of, keep, new, own
 from ._native import ffi
-from ._schema import Schema, own_data
+from ._schema import Schema, warn_of
 from ._tables import listed, make_table, pick_columns
 from ._types import Table
 
@@ -128,4 +128,6 @@ def training_data(data: Table | None, roles: Roles, known: Schema | None = None)
     if not known:
         declared = [name for name in listed(roles["x"]) if marks[c.banp_table_find(table, name)]]
         roles = roles | {"categorical": listed(roles["categorical"]) + declared}
-    return own_data(c.banp_data_fit(table, fill_roles(roles, known), OUT), table)
+    tasks = own(c.banp_data_fit(table, fill_roles(roles, known), OUT), c.banp_data_free)
+    warn_of(c.banp_warn_of_training, table, tasks)
+    return tasks

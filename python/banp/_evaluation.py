@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._data import take_roles, training_data
-from ._errors import warn
+from ._errors import pass_on
 from ._library import OUT, c, fill, own, take_bytes
 from ._progress import ProgressOption, reporting, scoring_relay, training_relay
 from ._settings import train_options
@@ -30,11 +30,7 @@ def evaluate_options(sizes: Sequence[int] | None, **fields: Any) -> Any:
 def take_evaluation(pointer: Any) -> Evaluation:
     own(pointer, c.banp_evaluation_free)
     evaluation: Evaluation = json.loads(take_bytes(c.banp_evaluation_json(pointer, OUT)))
-    if evaluation["tasks_seen_in_training"] and not evaluation["folds"]:
-        warn(
-            f"the model was trained on {evaluation['tasks_seen_in_training']} of these {evaluation['tasks']} "
-            "tasks, so the scores flatter it; use other tasks, or folds="
-        )
+    pass_on(pointer.warnings)
     return evaluation
 
 

@@ -22,8 +22,8 @@ class Frame:
 
 
 def is_pandas(data: Any) -> bool:
-    """A frame, a series or an index."""
-    return hasattr(data, "iloc") or hasattr(data, "get_level_values")
+    """A frame; or a series, an index or one of pandas' own arrays."""
+    return hasattr(data, "iloc") or hasattr(data, "factorize")
 
 
 def exports_arrow(data: Any) -> bool:
@@ -80,14 +80,14 @@ def is_column(value: Any) -> bool:
 
 
 def pandas_column(values: Any, name: str) -> Column:
-    dtype = values.dtype
+    dtype, array = values.dtype, getattr(values, "array", values)
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return Column(values.to_numpy())
     if hasattr(dtype, "pyarrow_dtype"):
-        return as_column(values.array.__arrow_array__(), name)
+        return as_column(array.__arrow_array__(), name)
     if dtype.kind == "f":
         return Column(values.to_numpy(np.float64, na_value=np.nan))
-    codes, levels = (values if isinstance(dtype, np.dtype) else values.array).factorize()
+    codes, levels = (values if isinstance(dtype, np.dtype) else array).factorize()
     plain = np.asarray(levels)
     own = np.asarray(levels.astype(object)) if plain.dtype.kind in "Mm" else plain
     return Column(own, codes, categorical=dtype.name == "category")

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._bulk import predict
-from ._errors import warn
 from ._evaluation import Evaluation, evaluate_options, score, score_folds
-from ._library import OUT, c, fill, own, take_bytes, text, view
+from ._library import OUT, c, fill, own, take_bytes, view
 from ._posterior import Posterior
 from ._prediction import Prediction
 from ._progress import ProgressOption
@@ -245,8 +244,6 @@ class Model:
         if context is None:
             return score(c.banp_evaluate, (self._pointer, rows), options, progress)
         shown = self._schema.data(context)
-        if missing := set(task_names(rows)).difference(task_names(shown)):
-            warn(f"tasks with no context, which are scored from the prior: {len(missing)}")
         return score(c.banp_evaluate_episodes, (self._pointer, shown, rows), options, progress)
 
     def export(self, folder: FilePath, *, name: str | None = None, members: int | None = None) -> Footprint:
@@ -254,10 +251,6 @@ class Model:
         options = fill(c.banp_export_defaults(), name=name, members=members)
         footprint = c.banp_export(self._pointer, folder, options, OUT)
         return Footprint(*(getattr(footprint, field) for field in Footprint._fields))
-
-
-def task_names(data: Any) -> list[str]:
-    return [text(c.banp_data_task(data, t).name) for t in range(c.banp_data_count(data).task_count)]
 
 
 def load(source: FilePath | bytes) -> Model:

@@ -1,6 +1,6 @@
 """A model's columns, and reading the user's points and tasks as they say."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,10 @@ from ._types import Floats, Limits, Points, Tasks
 STRANGERS = 5
 
 
-def own_data(data: Any, table: Any) -> Any:
-    """Owns a banp_data, and tells what reading it from `table` left out."""
-    own(data, c.banp_data_free)
-    c.banp_warn_of_reading(found := ffi.new("banp_warnings *"), table, data)
+def warn_of(collect: Callable[..., object], *subjects: Any) -> None:
+    """Calls one of the library's banp_warn_of_… functions, and passes on what it found."""
+    collect(found := ffi.new("banp_warnings *"), *subjects)
     pass_on(found)
-    return data
 
 
 def as_numbers(values: Any, width: int, label: str) -> Floats | None:
@@ -32,6 +30,11 @@ def as_numbers(values: Any, width: int, label: str) -> Floats | None:
     if array.dtype.kind not in "fiu":
         return None
     return as_matrix(array, width, label).astype(np.float64, order="C")
+
+
+def as_ones(column: Column) -> Column:
+    """A reading that is True is 1."""
+    return Column(column.values.astype(float), column.codes) if column.values.dtype.kind == "b" else column
 
 
 class Schema:
@@ -126,11 +129,9 @@ class Schema:
         """What is not plain numbers is read by the library, under a schema that has no inputs."""
         frame = as_frame(y)
         columns = pick_columns(frame, "y", self.outputs, []) if frame else split_columns(y, self.outputs, "y")
-        if (
-            not frame
-            and (cells := np.column_stack([y.cells() for y in columns.values()])).dtype.kind in "fiub"
-        ):
-            return cells.astype(np.float64, order="C")
+        columns = {name: as_ones(column) for name, column in columns.items()}
+        if not frame and all(column.values.dtype.kind in "fiu" for column in columns.values()):
+            return np.column_stack([column.cells() for column in columns.values()]).astype(np.float64)
         table, outputs_only = make_table(columns, "y"), ffi.new("banp_schema *", self.pointer[0])
         outputs_only.input_count = 0
         values = np.empty((c.banp_table_row_count(table), len(self.outputs)))
@@ -166,4 +167,6 @@ class Schema:
         if tasks is None:
             return None
         table = make_table(self.task_columns(tasks, label, group), label)
-        return own_data(c.banp_data_read(table, self.pointer, c.BANP_CONTEXT, group, OUT), table)
+        data = own(c.banp_data_read(table, self.pointer, c.BANP_CONTEXT, group, OUT), c.banp_data_free)
+        warn_of(c.banp_warn_of_reading, table, data)
+        return data

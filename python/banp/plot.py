@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 
 from ._column import as_text
 from ._evaluation import Evaluation
-from ._library import OUT, c, fill, new, own, text, view
+from ._library import OUT, c, fill, own, text, view
 from ._model import Model
 from ._results import as_categories, as_times
-from ._schema import Schema
+from ._schema import Schema, warn_of
 from ._types import Floats, Tasks
 
 __all__ = ["calibration", "predictions", "scores", "training"]
@@ -34,29 +34,34 @@ def label_axes(ax: Axes | None, x: str, y: str) -> Axes:
     return axes
 
 
-def pick_tasks(sets: list[Any], name: object) -> list[Any]:
+def choose_task(context: Any, truth: Any) -> str:
+    """The name of the only task of the context, or else of the truth."""
+    for label, data in (("context", context), ("truth", truth)):
+        tasks = c.banp_data_count(data).task_count if data else 0
+        if tasks > 1:
+            raise ValueError(f"the {label} has several tasks; choose one with task=")
+        if tasks and (name := text(c.banp_data_task(data, 0).name)):
+            return name
+    return ""
+
+
+def pick_tasks(model: Model, context: Any, truth: Any, task: object) -> tuple[Any, Any]:
     """The banp_task of each data set: the one named, or else the only one."""
-    sizes = [c.banp_data_count(data).task_count if data else 0 for data in sets]
-    names = {
-        text(c.banp_data_task(data, 0).name) for data, size in zip(sets, sizes, strict=True) if size == 1
-    }
-    named = names - {""}
-    if name is None and not named and max(sizes) > 1:
-        raise ValueError("there are several tasks; choose one with task=")
-    if name is None and sizes[0] > 1:
-        raise ValueError("the context has several tasks; choose one with task=")
-    wanted = (
-        as_text(name) if name is not None else text(c.banp_data_task(sets[0], 0).name) if sizes[0] else ""
-    )
-    tasks = []
-    for data, size in zip(sets, sizes, strict=True):
-        index = c.banp_data_find_task(data, wanted) if data else -1
-        if index < 0 and size == 1 and not (wanted and text(c.banp_data_task(data, 0).name)):
-            index = 0
-        tasks.append(c.banp_data_task(data, index) if index >= 0 else new("banp_task"))
-    if name is not None and not any(task.count for task in tasks):
-        raise ValueError(f"neither the context nor the truth has a task '{name}'")
-    return tasks
+    name = choose_task(context, truth) if task is None else as_text(task)
+    known, unseen = find_task(context, truth, name), find_task(truth, context, name)
+    if task is not None and not known.count and not unseen.count:
+        raise ValueError(f"neither the context nor the truth has a task '{task}'")
+    if context:
+        warn_of(c.banp_warn_of_contexts, model._pointer, context)
+    if context and not known.name:
+        warn_of(c.banp_warn_of_unknown_task, context, name)
+    return known, unseen
+
+
+def find_task(data: Any, other: Any, name: str) -> Any:
+    """Rows that name no task belong to the one that is shown."""
+    unnamed = c.banp_context_of(data, None, "")
+    return unnamed if unnamed.name and not text(unnamed.name) else c.banp_context_of(data, other, name)
 
 
 def slice_options(
@@ -106,7 +111,7 @@ def predictions(
     schema = model._schema
     j = 0 if output is None else schema.find(output, output=True)
     sets = [schema.data(context), schema.data(truth, "truth")]
-    known, unseen = pick_tasks(sets, task)
+    known, unseen = pick_tasks(model, sets[0], sets[1], task)
     options = slice_options(model, along, span, at or {})
     owner = own(c.banp_slice_create(model._pointer, known, unseen, options, OUT), c.banp_slice_free)
     cut, inputs, outputs = owner, len(schema.inputs), len(schema.outputs)

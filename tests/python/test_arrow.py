@@ -43,6 +43,7 @@ TABLES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*with no output")
 @pytest.mark.parametrize("form", TABLES)
 def test_every_library_gives_the_same_model(growth, roles, form):
     growth.loc[::5, "weight"] = np.nan

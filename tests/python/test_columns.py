@@ -56,6 +56,8 @@ def test_labels_stay_apart_across_a_blank(growth, roles, blank):
 def test_declared_categories_are_found_as_their_columns_are(growth, column, asked):
     growth[column] = pd.Categorical(growth.day % 3 * 10 + 10)
     assert list(fitted(growth, x=["day", asked]).grid(["day=1", asked])[asked]) == ["10", "20", "30"]
+    bare = dict(growth) | {column: growth[column].array}
+    assert fitted(bare, x=["day", asked]).to_bytes() == fitted(growth, x=["day", asked]).to_bytes()
 
 
 @pytest.mark.filterwarnings("ignore::banp.DataWarning")
@@ -106,5 +108,8 @@ def test_outputs_are_read_as_a_file_is(model):
         pd.Series([11.5, None, 13], dtype="Float64"),
     ):
         assert model.posterior(x, y).to_bytes() == expected
+    ones = model.posterior(x, [1, 0, 1]).to_bytes()
+    for y in ([True, False, True], pd.DataFrame({"weight": [True, False, True]})):
+        assert model.posterior(x, y).to_bytes() == ones
     with pytest.raises(ValueError, match="row 1, column 'weight': 'heavy'"):
         model.posterior(x, ["11.5", "heavy", "13"])

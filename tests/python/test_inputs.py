@@ -22,6 +22,7 @@ RETYPED = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*with no output")
 @pytest.mark.parametrize("form", RETYPED)
 def test_every_form_of_a_table_gives_the_same_model(growth, roles, form):
     growth.loc[::5, "weight"] = np.nan

@@ -25,7 +25,8 @@ def test_training_gives_the_same_file(command, growth, roles, settings):
     options = [word for name, value in settings.items() for word in (f"--{name}", value)]
     columns = ["--task", "cell", "--x", "day,diet,start,wet", "--y", "weight", "--positive", "weight"]
     command("train", growth, *columns, "--steps", 5, "--seed", 3, *options, "-o", "m")
-    model = banp.train(growth, **roles, positive="weight", steps=5, seed=3, **settings)
+    with pytest.warns(banp.DataWarning, match="left out 69 rows with no output"):
+        model = banp.train(growth, **roles, positive="weight", steps=5, seed=3, **settings)
     assert model.to_bytes() == (command.folder / "m").read_bytes()
     assert banp.load(command.folder / "m").info == json.loads(command("info", model, "--json"))
 
