@@ -20,7 +20,7 @@ static bool is_band(const char *text) {
     size_t length = strlen(text), low = strspn(text, "0123456789., ");
     if (banp_text_is_limit(text) || !strncmp(text, "=<", 2) || !strncmp(text, "=>", 2))
         return true;
-    if (strchr("([", *text))
+    if (length > 1 && strchr("([", *text))
         return strchr(text, ',') && strchr(")]", text[length - 1]) &&
                !(*text == '(' && text[length - 1] == ')' && !strstr(text, ", "));
     const char *high = text + low + (!strncmp(text + low, "–", 3) ? 3 : text[low] == '-');
@@ -33,7 +33,7 @@ static bool resembles_number(const char *text) {
     bool digits = false;
     for (const char *next = text; *next; next++) {
         if (banp_is_letter(*next))
-            return banp_text_is_number(text) || banp_names_match(text + (*text == '-'), "inf");
+            return banp_names_match(text + (*text == '-'), "inf");
         digits |= banp_is_digit(*next);
     }
     return digits;
@@ -53,6 +53,10 @@ static void count_number(const char *text, votes *cast) {
 }
 
 static void vote(const char *text, votes *cast) {
+    if (banp_text_is_number(text)) {
+        count_number(text, cast);
+        return;
+    }
     double days;
     banp_duration_spelling duration = banp_duration_read(text, &days);
     if (banp_text_is_date(text))
