@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,9 +84,6 @@ static int allowed_cores(void) {
 }
 
 int banp_core_count(void) {
-    static atomic_int known_quota; /* read once, since that takes longer than a small prediction */
-    int quota = known_quota, allowed = allowed_cores();
-    if (!quota)
-        known_quota = quota = banp_cgroup_cores("/proc/self/cgroup", "/sys/fs/cgroup");
+    int quota = banp_cgroup_cores("/proc/self/cgroup", "/sys/fs/cgroup"), allowed = allowed_cores();
     return BANP_MIN(quota, allowed);
 }
