@@ -69,6 +69,7 @@ def test_links_are_followed_to_a_file_that_does_not_exist_yet(banp):
     assert all((banp.folder / name).is_symlink() for name in links)
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("old", ["", "longer than the result\n" * 999])
 def test_a_file_that_cannot_be_replaced_is_overwritten(banp, old):
     """A mount point answers a rename with EBUSY. Mounting takes privileges, so here a library answers so."""
@@ -76,8 +77,7 @@ def test_a_file_that_cannot_be_replaced_is_overwritten(banp, old):
         "busy.c", "#include <errno.h>\nint rename(const char *a, const char *b) { errno = EBUSY; return -1; }"
     )
     subprocess.run(["cc", "-shared", "-fPIC", "busy.c", "-o", "busy.so"], cwd=banp.folder, check=True)
-    options = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    environment = {**os.environ, "LD_PRELOAD": str(banp.folder / "busy.so"), "ASAN_OPTIONS": options}
+    environment = {**os.environ, "LD_PRELOAD": str(banp.folder / "busy.so")}
     mounted = banp.write("mounted", old)
     inode, words = mounted.stat().st_ino, ("generate", "sine", "--tasks", 4, "--points", 128)
     banp(*words, "-o", "mounted", env=environment)

@@ -206,6 +206,7 @@ def test_refusal_names_the_cause(banp, name):
     assert os.listdir(banp.folder) == ["t.csv"]
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize(("start", "filler"), [(b"", b"x"), (b'"', b"x\n"), (b'"', b"\n"), (b"", b",")])
 def test_an_endless_row_is_refused_in_little_memory_and_time(banp, start, filler):
     def cap():
