@@ -25,13 +25,18 @@ def test_ctrl_c_stops_training():
 
 
 def test_other_threads_run_during_a_prediction(numeric_model):
-    posterior, x, ticks = numeric_model.posterior(), banp.generate("sine", 400, 1000)["x"].reshape(-1, 2), []
-    worker = threading.Thread(target=lambda: ticks.append(len(posterior.predict(x))))
-    worker.start()
-    while worker.is_alive():
-        ticks.append(posterior._lock.locked())
-        worker.join(0.001)
-    assert ticks.count(True) > 1
+    """With the GIL held, this thread would see the lock once at most. A busy machine may deny it a turn."""
+    posterior, x = numeric_model.posterior(), banp.generate("sine", 400, 1000)["x"].reshape(-1, 2)
+
+    def turns_during_a_call():
+        worker, turns = threading.Thread(target=posterior.predict, args=[x]), 0
+        worker.start()
+        while worker.is_alive():
+            turns += posterior._lock.locked()
+            worker.join(0.001)
+        return turns
+
+    assert any(turns_during_a_call() > 2 for _ in range(50))
 
 
 def train_briefly(_=None):
