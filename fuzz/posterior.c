@@ -1,4 +1,4 @@
-/* A saved posterior, as it is and laid over a sound one whose checksum is then mended. */
+/* A saved posterior: as it is, with its checksum mended, and laid over a sound one. */
 #include "base/hash.h"
 #include "exercise.h"
 
@@ -7,27 +7,44 @@ static void load(const banp_model *model, banp_posterior *posterior, const void 
         exercise(banp_model_schema(model), posterior);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    static const char *const paths[] = {"corpus/model/ba--losspb", "corpus/model/ma--lossvi",
-                                        "corpus/model/ba--lossmc", "corpus/model/full"};
-    static banp_model *models[4];
-    enum { KEPT = 16 }; /* the mark and the model's identity */
-    if (!models[size % 4])
-        require(banp_model_load(paths[size % 4], &models[size % 4], NULL) == BANP_OK);
-    const banp_model *model = models[size % 4];
-    size_t saved_size = banp_posterior_saved_size(model), body = saved_size - sizeof(uint64_t);
-    char *saved = malloc(saved_size);
-    banp_posterior *posterior;
-    require(banp_posterior_create(model, &posterior, NULL) == BANP_OK);
-    exercise(banp_model_schema(model), posterior);
-    require(banp_posterior_save(posterior, saved, saved_size, NULL) == BANP_OK);
-    for (size_t i = 0; i < BANP_MIN(size, body - KEPT); i++)
-        saved[KEPT + i] ^= (char)bytes[i];
+static void mend_and_load(const banp_model *model, banp_posterior *posterior, char *saved, size_t size) {
+    size_t body = size - sizeof(uint64_t);
     uint64_t checksum = banp_hash(0, saved, body);
     memcpy(saved + body, &checksum, sizeof checksum);
-    load(model, posterior, saved, saved_size);
-    load(model, posterior, bytes, size);
-    banp_posterior_free(posterior);
+    load(model, posterior, saved, size);
+}
+
+static void lay_over(const banp_model *model, banp_posterior *posterior, const uint8_t *bytes, size_t size) {
+    enum { KEPT = 16 }; /* the mark and the model's identity */
+    size_t saved_size = banp_posterior_saved_size(model);
+    char *saved = malloc(saved_size);
+    banp_posterior_reset(posterior);
+    exercise(banp_model_schema(model), posterior);
+    require(banp_posterior_save(posterior, saved, saved_size, NULL) == BANP_OK);
+    for (size_t i = 0; i < BANP_MIN(size, saved_size - KEPT); i++)
+        saved[KEPT + i] ^= (char)bytes[i];
+    mend_and_load(model, posterior, saved, saved_size);
     free(saved);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    /* The seeds are posteriors of the models of format 1. */
+    static const char *const paths[] = {"models/ba-pb", "models/ma-vi",         "models/ba-mc",
+                                        "models/full",  "models/format1-ma-vi", "models/format1-full-plain"};
+    enum { MODELS = sizeof paths / sizeof *paths };
+    static banp_model *models[MODELS];
+    static banp_posterior *posteriors[MODELS];
+    char *mended = malloc(size + 1);
+    memcpy(mended, bytes, size);
+    for (int m = 0; m < MODELS; m++) {
+        if (!models[m])
+            require(banp_model_load(paths[m], &models[m], NULL) == BANP_OK &&
+                    banp_posterior_create(models[m], &posteriors[m], NULL) == BANP_OK);
+        load(models[m], posteriors[m], bytes, size);
+        if (size > sizeof(uint64_t))
+            mend_and_load(models[m], posteriors[m], mended, size);
+    }
+    lay_over(models[size % MODELS], posteriors[size % MODELS], bytes, size);
+    free(mended);
     return 0;
 }

@@ -69,7 +69,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     arguments args = {.command = &reader, .options = &options};
     banp_error error;
     int file = memfd_create("table", 0);
+    optind = 1; /* getopt keeps its place */
     require(write(file, bytes, size) == (ssize_t)size && arguments_parse(&args, 4, words, &error) == BANP_OK);
+    require(option_given(&args, "task"));
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     read_twice(&args, path);
     arguments_release(&args);
