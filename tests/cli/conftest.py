@@ -13,6 +13,10 @@ import pytest
 ROLES = ("--task", "cell", "--x", "day,diet", "--y", "weight")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "unsanitized: cannot run on a build with ASan or TSan")
+
+
 class Banp:
     """Runs the command in a folder and checks its exit code."""
 
