@@ -192,6 +192,11 @@ void csv_put_text(output *out, const char *text) {
     csv_put_name(out, text, "");
 }
 
+void csv_put_plain(output *out, const char *text, size_t length) {
+    begin_cell(out);
+    output_write(out, text, length);
+}
+
 static void put_digits(output *out, double value, int digits) {
     char *place = begin_cell(out);
     if (!isnan(value))

@@ -26,6 +26,8 @@ banp_status output_close(output *out, banp_status status, banp_error *error);
 /* Quoted if need be. What a spreadsheet would run as a formula gets a leading apostrophe, which csv_read
  * removes. */
 void csv_put_text(output *out, const char *text);
+/* Text that is known to need neither, such as a number's. */
+void csv_put_plain(output *out, const char *text, size_t length);
 /* Whether text, past any apostrophes, begins like a formula and is not just a signed number. */
 bool csv_is_formula(const char *text, size_t length);
 /* A column's name with a suffix, such as "_mean". */

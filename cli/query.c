@@ -86,11 +86,6 @@ static size_t rows_at_once(const session *run) {
                                                    : BLOCK_ROWS;
 }
 
-static banp_status answer_table(session *run, banp_error *error) {
-    TRY(banp_query_set_points(run->query, csv_table(run->reader), error));
-    return write_answers(run, error);
-}
-
 /* A stream answers its header before any row has come. */
 static banp_status answer_file(session *run, const char *path, banp_error *error) {
     csv_request request;
@@ -102,14 +97,16 @@ static banp_status answer_file(session *run, const char *path, banp_error *error
     if (request.live)
         TRY(banp_query_start(run->query, error));
     TRY(csv_open(run->args, path, &request, &run->reader, error));
+    TRY(banp_query_set_points(run->query, csv_table(run->reader), error));
     if (request.live)
-        TRY(answer_table(run, error));
+        TRY(write_answers(run, error));
     size_t limit = rows_at_once(run);
     do {
         if (request.live)
             tell(run, false);
         TRY(csv_read(run->reader, limit, error));
-        TRY(answer_table(run, error));
+        banp_query_reread_points(run->query);
+        TRY(write_answers(run, error));
     } while (limit != SIZE_MAX && banp_table_row_count(csv_table(run->reader)) > 0);
     return BANP_OK;
 }

@@ -10,6 +10,9 @@
 /* Checks the options together and works on the context, as the first step would. */
 banp_status banp_query_start(banp_query *query, banp_error *error);
 
+/* banp_query_set_points for the same table again, with new rows and the same columns. */
+void banp_query_reread_points(banp_query *query);
+
 /* tasks[rows of `points`]: each row's context, or BANP_NO_TASK. Only the task column is read. If either the
  * points or the context lack it, both must be one task. */
 banp_status banp_query_match(banp_query *query, const banp_table *points, size_t *tasks, banp_error *error);

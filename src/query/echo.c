@@ -20,6 +20,7 @@ static banp_field input_field(const banp_schema *schema, int input, const double
                         .type = banp_result_type_of(column),
                         .values = x + input,
                         .stride = (size_t)schema->input_count,
+                        .of_point = true,
                         .categories = column->categories,
                         .category_count = column->category_count};
 }
@@ -44,7 +45,8 @@ static void put_table_column(banp_query *query, int column, const banp_points_bl
     else if (source >= 0)
         field = (banp_field){.type = banp_result_type_of(&schema->outputs[output]),
                              .values = points->y ? points->y + output : NULL,
-                             .stride = (size_t)schema->output_count};
+                             .stride = (size_t)schema->output_count,
+                             .of_point = true};
     field.name = banp_table_column_name(query->table, column);
     field.origin = BANP_FROM_POINTS;
     field.source_column = column;
@@ -55,6 +57,7 @@ static banp_result_block block_of(const banp_asked_task *task, const banp_points
     return (banp_result_block){.rows = points->count,
                                .point_rows = points->rows,
                                .first = points->first,
+                               .period = points->period,
                                .context_row = task && task->known.count ? task->known.rows[0] : 0};
 }
 

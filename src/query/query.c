@@ -169,8 +169,12 @@ banp_status banp_query_set_points(banp_query *query, banp_table *points, banp_er
         return BANP_FAIL(error, BANP_BAD_DATA, "%s has other columns than the points before it",
                          banp_table_name(points));
     query->table = points;
-    query->pass.begun = query->pass.ended = query->pass.failed = false;
+    banp_query_reread_points(query);
     return BANP_OK;
+}
+
+void banp_query_reread_points(banp_query *query) {
+    query->pass.begun = query->pass.ended = query->pass.failed = false;
 }
 
 banp_contexts banp_query_contexts(const banp_query *query) {

@@ -41,6 +41,7 @@ typedef struct banp_points_block {
     const double *x, *y; /* [count, inputs], [count, outputs]; y is NULL if there are no readings */
     const size_t *rows;  /* [count]: where each is in the table or the grid; NULL: from `first` on */
     size_t first;
+    size_t period;       /* unless 0, the arrays hold only so many points, which repeat */
     const size_t *tasks; /* [count]: each one's context, where the query goes row by row */
 } banp_points_block;
 

@@ -111,8 +111,11 @@ void banp_result_begin(banp_result *result, banp_result_block block) {
     result->cursor = 0;
     if (!result->room || block.rows > result->room - result->rows)
         grow(result, BANP_MAX(2 * result->rows, result->rows + block.rows + 1));
-    for (size_t i = 0; !result->failed && i < block.rows; i++)
-        result->point_rows[result->rows + i] = block.point_rows ? block.point_rows[i] : block.first + i;
+    if (result->failed)
+        return;
+    size_t *rows = result->point_rows + result->rows, period = block.period ? block.period : block.rows;
+    for (size_t i = 0; i < block.rows; i++)
+        rows[i] = i >= period ? rows[i - period] : block.point_rows ? block.point_rows[i] : block.first + i;
 }
 
 static char *field_name(banp_result *result, const banp_field *field) {
@@ -168,8 +171,10 @@ void banp_result_put(banp_result *result, const banp_field *field) {
     double code = field->text ? (double)banp_dictionary_add(&column->levels, field->text) : 0;
     const double *values = field->text ? &code : field->values;
     result->failed = code < 0;
+    double *added = column->values + result->rows;
+    size_t period = field->of_point && result->block.period ? result->block.period : rows;
     for (size_t i = 0; i < rows; i++)
-        column->values[result->rows + i] = values[i * field->stride];
+        added[i] = i >= period ? added[i - period] : values[i * field->stride];
 }
 
 banp_status banp_result_end(banp_result *result, banp_error *error) {

@@ -13,6 +13,7 @@ typedef struct banp_field {
     banp_result_type type;
     const double *values; /* row i has values[i · stride], so a stride of 0 repeats one value */
     size_t stride;
+    bool of_point;                 /* the values are the points', and repeat with the block's period */
     const char *text;              /* for a CATEGORY, in place of values: every row's */
     const char *const *categories; /* or else what the values index */
     int category_count;
@@ -30,6 +31,7 @@ typedef struct banp_result_block {
     bool by_task;             /* a row stands for a task, and not for a point */
     const size_t *point_rows; /* [rows]; NULL: counted up from `first` */
     size_t first;
+    size_t period;      /* unless 0, the rows go through so many points again and again */
     size_t context_row; /* a row of the task in the context, for columns that come from there */
 } banp_result_block;
 

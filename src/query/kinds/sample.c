@@ -8,7 +8,9 @@
 
 typedef struct sampling {
     banp_sample_options options;
-    double *y; /* [draws, points, outputs] of the task in hand */
+    double *y;       /* [draws, points, outputs] of the task in hand */
+    double *numbers; /* of the draws, for a step's rows */
+    size_t number_room;
 } sampling;
 
 static banp_status draw(banp_query *query, const banp_asked_task *task, banp_error *error) {
@@ -25,17 +27,36 @@ static banp_status draw(banp_query *query, const banp_asked_task *task, banp_err
     return banp_sample(query->posterior, task->points.x, task->points.count, &options, state->y, error);
 }
 
-/* `row` counts through the task's draws and points. */
-static banp_status put_draw(banp_query *query, const banp_asked_task *task, size_t row, size_t rows,
-                            banp_error *error) {
+/* The rows that follow `row`, which counts through the task's draws and points: some whole draws, or a part
+ * of a long one. */
+static banp_points_block next_rows(const banp_query *query, const banp_asked_task *task, size_t row) {
     const sampling *state = query->state;
-    size_t outputs = (size_t)query->schema->output_count, points = BANP_MAX(task->points.count, 1),
-           before = row / points;
-    banp_points_block part = banp_points_part(query, &task->points, row % points, rows);
+    size_t points = task->points.count, total = (size_t)state->options.draws * points;
+    if (points > BANP_STEP_ROWS)
+        return banp_points_part(query, &task->points, row % points,
+                                BANP_MIN(points - row % points, BANP_STEP_ROWS));
+    banp_points_block part = task->points;
+    part.period = points;
+    part.count = points ? BANP_MIN(total - row, BANP_STEP_ROWS / points * points) : 0;
+    return part;
+}
+
+static banp_status answer_task(banp_query *query, banp_asked_task *task, banp_error *error) {
+    sampling *state = query->state;
+    size_t row = task->resume, points = task->points.count, outputs = (size_t)query->schema->output_count;
+    if (row == 0)
+        BANP_TRY(draw(query, task, error));
+    banp_points_block part = next_rows(query, task, row);
+    if (!banp_array_reserve((void *)&state->numbers, &state->number_room, part.count, sizeof(double)))
+        return BANP_FAIL_MEMORY(error);
+    for (size_t i = 0; i < part.count; i++) {
+        size_t before = (row + i) / points;
+        state->numbers[i] = (double)before + 1;
+    }
     banp_query_begin_points(query, task, &part);
     banp_result_put(
         query->result,
-        &(banp_field){.name = "draw", .type = BANP_RESULT_INTEGER, .values = &(double){(double)before + 1}});
+        &(banp_field){.name = "draw", .type = BANP_RESULT_INTEGER, .values = state->numbers, .stride = 1});
     for (size_t j = 0; j < outputs; j++) {
         const banp_column *column = &query->schema->outputs[j];
         banp_result_put(query->result, &(banp_field){.name = column->name,
@@ -44,26 +65,14 @@ static banp_status put_draw(banp_query *query, const banp_asked_task *task, size
                                                      .stride = outputs,
                                                      .scale = column->high - column->low});
     }
+    task->resume = row + part.count < (size_t)state->options.draws * points ? row + part.count : 0;
     return banp_result_end(query->result, error);
 }
 
-static banp_status answer_task(banp_query *query, banp_asked_task *task, banp_error *error) {
-    const sampling *state = query->state;
-    size_t points = task->points.count, row = task->resume, total = (size_t)state->options.draws * points;
-    size_t end = BANP_MIN(total, row + BANP_STEP_ROWS);
-    if (row == 0)
-        BANP_TRY(draw(query, task, error));
-    do {
-        size_t rows = points ? BANP_MIN(points - row % points, end - row) : 0;
-        BANP_TRY(put_draw(query, task, row, rows, error));
-        row += rows;
-    } while (row < end);
-    task->resume = end < total ? end : 0;
-    return BANP_OK;
-}
-
 static void release(banp_query *query) {
-    free(((sampling *)query->state)->y);
+    sampling *state = query->state;
+    free(state->y);
+    free(state->numbers);
 }
 
 static const banp_option_place options[] = {
