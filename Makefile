@@ -35,7 +35,7 @@ test: test-packages .venv/tests.installed
 	cmake -S . -B $(BUILD) -DBANP_TESTS=ON $(PYTHON_OPTIONS) $(CMAKE_OPTIONS)
 	cmake --build $(BUILD) --parallel $(JOBS) --target all examples
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure
-	BANP=$(abspath $(BUILD))/banp PYTHONPATH=$(abspath $(BUILD))/python \
+	BANP=$(abspath $(BUILD))/banp PYTHONPATH=$(abspath $(BUILD))/python SCIPY_ARRAY_API=1 \
 	    .venv/bin/pytest -q -n $(JOBS) --dist worksteal --durations 10 tests
 
 install: all
