@@ -64,6 +64,7 @@ static void start_writer(column_writer *writer, const banp_result *result, int i
     int scale = writer->column->scale_column;
     writer->scales = scale >= 0 ? banp_result_column_at(result, scale)->values : NULL;
     writer->last = NAN;
+    writer->length = 0;
 }
 
 /* Columns past those that are remembered share one more writer. */

@@ -119,11 +119,11 @@ void banp_result_begin(banp_result *result, banp_result_block block) {
 }
 
 static char *field_name(banp_result *result, const banp_field *field) {
-    char level[2 + BANP_TEXT_SIZE] = "";
-    if (field->level) {
-        memcpy(level, "_q", 2);
+    char level[2 + BANP_TEXT_SIZE] = "_q";
+    if (field->level)
         banp_number_format(*field->level, 0, level + 2);
-    }
+    else
+        level[0] = '\0';
     const char *suffix = field->suffix ? field->suffix : "";
     size_t size = strlen(field->name) + strlen(suffix) + strlen(level) + 1;
     char *name = resized(result, NULL, size, 1);
