@@ -31,7 +31,7 @@ static void score_components(const banp_schema *schema, const banp_components *c
     }
 }
 
-/* The paper's models predict an equal mixture, and given a component all readings are independent. */
+/* For a method whose readings are independent given a component, one pass serves for both. */
 static void predict_and_sum(const banp_posterior *posterior, const double *x, size_t rows,
                             const banp_prediction *prediction, double *terms, banp_likelihoods *sums) {
     const banp_schema *schema = posterior->model->schema;
@@ -56,7 +56,7 @@ static void predict_and_sum(const banp_posterior *posterior, const double *x, si
 banp_status banp_predict_and_score(banp_posterior *posterior, const double *x, size_t rows,
                                    const banp_prediction *prediction, double *terms, banp_likelihoods *sums,
                                    banp_error *error) {
-    if (posterior->model->network.architecture.aggregator == BANP_AGGREGATOR_FULL) {
+    if (!posterior->model->network.method->independent) {
         BANP_TRY(banp_posterior_predict(posterior, x, rows, prediction, error));
         return banp_score_rows(posterior, x, prediction->y, rows, terms, sums, error);
     }

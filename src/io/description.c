@@ -53,7 +53,7 @@ static json_t *settings_to_json(const banp_settings *settings) {
 }
 
 static banp_status settings_from_json(json_t *json, banp_settings *settings, banp_error *error) {
-    *settings = (banp_settings){.context_max = -1, .validation = -1};
+    *settings = banp_train_defaults().settings;
     const char *name;
     json_t *value;
     json_object_foreach(json, name, value) {
@@ -66,6 +66,7 @@ static banp_status settings_from_json(json_t *json, banp_settings *settings, ban
         else
             BANP_TRY(banp_settings_set(settings, name, text, error));
     }
+    banp_settings_drop_unread(settings);
     return BANP_OK;
 }
 

@@ -4,9 +4,12 @@
 #include "banp/file.h"
 #include "banp/watch.h"
 #include "base/error.h"
+#include "models/kind.h"
 #include "posterior/measure.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,13 +18,7 @@
 static const char mark[] = "/* Written by banp export, which replaces this file when it runs again. */\n";
 
 /* Bounds on a Cortex-M4, which the tests hold to what a linker and a run find. */
-enum {
-    NEURAL_CODE_BYTES = 54000,
-    FULL_CODE_BYTES = 72000,
-    STACK_BYTES = 3072,
-    COLUMN_BYTES = 88,
-    POINTER_BYTES = 4
-};
+enum { STACK_BYTES = 3072, COLUMN_BYTES = 88, POINTER_BYTES = 4 };
 
 banp_export_options banp_export_defaults(void) {
     return (banp_export_options){.name = "model"};
@@ -76,9 +73,8 @@ static banp_footprint footprint_of(const banp_model *model) {
         if (banp_export_keeps(&model->attachments[a]))
             constants += model->attachments[a].rows * model->attachments[a].columns * sizeof(double);
     size_t posterior = (1 + watch_doubles(model) + memory_doubles(model)) * sizeof(double);
-    bool full = model->network.architecture.aggregator == BANP_AGGREGATOR_FULL;
     return (banp_footprint){.constants = constants,
-                            .code = full ? FULL_CODE_BYTES : NEURAL_CODE_BYTES,
+                            .code = banp_kind_of(&model->network.architecture)->code_bytes,
                             .posterior = posterior,
                             .stack = STACK_BYTES};
 }
@@ -162,17 +158,15 @@ static char *expand(banp_exporter *exporter, const char *start, const char *text
     return NULL;
 }
 
-static banp_status check_replaceable(const char *path, banp_error *error) {
+/* Whether a file that is no export's lies at `path`. */
+static bool is_foreign(const char *path) {
     char line[sizeof mark] = "";
     FILE *file = fopen(path, "r");
     if (!file)
-        return BANP_OK;
+        return false;
     bool is_ours = fgets(line, sizeof line, file) && strcmp(line, mark) == 0;
     fclose(file);
-    if (!is_ours)
-        return BANP_FAIL(error, BANP_IO_ERROR, "%s is not from an export: move it, or choose another folder",
-                         path);
-    return BANP_OK;
+    return !is_ours;
 }
 
 /* Makes the folders that lead to a file. */
@@ -187,7 +181,9 @@ static banp_status make_folders(char *path, banp_error *error) {
 }
 
 static banp_status begin_file(char *path, const char *text, banp_file **file, banp_error *error) {
-    BANP_TRY(check_replaceable(path, error));
+    if (is_foreign(path))
+        return BANP_FAIL(error, BANP_IO_ERROR, "%s is not from an export: move it, or choose another folder",
+                         path);
     BANP_TRY(make_folders(path, error));
     BANP_TRY(banp_file_begin(path, file, error));
     return banp_file_write(*file, text, strlen(text), error);
@@ -212,6 +208,33 @@ static banp_status write_files(banp_exporter *exporter, const char *folder, cons
     return status;
 }
 
+/* Whether `file` is NAME-PART.c, and no template is. */
+static bool is_stale(const char *name, const char *file) {
+    if (!starts_with(file, name) || file[strlen(name)] != '-')
+        return false;
+    for (const banp_template *template = banp_export_templates; template->path; template ++)
+        if (starts_with(template->path, "/@name@") &&
+            strcmp(template->path + strlen("/@name@"), file + strlen(name)) == 0)
+            return false;
+    return true;
+}
+
+/* Another version of banp may have written other sources, which `cc *.c` would build beside these. */
+static banp_status remove_stale_files(const char *name, const char *folder, banp_error *error) {
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return errno == ENOMEM
+                   ? BANP_FAIL_MEMORY(error)
+                   : BANP_FAIL(error, BANP_IO_ERROR, "cannot list %s: %s", folder, strerror(errno));
+    char path[PATH_MAX];
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (is_stale(name, entry->d_name) &&
+            snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) < PATH_MAX && !is_foreign(path))
+            (void)remove(path);
+    closedir(listing);
+    return BANP_OK;
+}
+
 banp_status banp_export(const banp_model *model, const char *folder, const banp_export_options *options,
                         banp_footprint *footprint, banp_error *error) {
     BANP_TRY(check_options(model, options, error));
@@ -221,6 +244,7 @@ banp_status banp_export(const banp_model *model, const char *folder, const banp_
     BANP_TRY(lay_out_for_device(&exporter, options->members, error));
     banp_status status = write_files(&exporter, folder, banp_export_templates, error);
     banp_dictionary_release(&exporter.identifiers);
+    status = status ? status : remove_stale_files(options->name, folder, error);
     if (status == BANP_OK && footprint)
         *footprint = exporter.footprint;
     return status;

@@ -1,5 +1,6 @@
 /* A banp_model as constants, which a linker leaves in flash. */
 #include "io/export.h"
+#include "models/kind.h"
 #include "models/support.h"
 #include "posterior/watch.h"
 
@@ -154,9 +155,9 @@ static void put_network(const banp_exporter *exporter) {
         "        .weight_count = %zu, .stats_size = %zu, .factored_size = %zu, .target_stats_size = %zu, "
         ".draw_size = %zu,\n"
         "        .update_rows = %d,\n",
-        exporter->name, n->architecture.aggregator == BANP_AGGREGATOR_FULL ? "full" : "np", n->input_size,
-        n->output_size, n->component_count, n->weight_count, n->stats_size, n->factored_size,
-        n->target_stats_size, n->draw_size, n->update_rows);
+        exporter->name, banp_kind_of(&n->architecture)->name, n->input_size, n->output_size,
+        n->component_count, n->weight_count, n->stats_size, n->factored_size, n->target_stats_size,
+        n->draw_size, n->update_rows);
     put_architecture(out, &n->architecture);
     fputs("        .mlps = {\n", out);
     for (int i = 0; i < BANP_MAX_MLPS; i++)

@@ -50,7 +50,8 @@ json_t *banp_model_file_entries(const banp_model *model, size_t *size) {
 static banp_status write_header(const banp_model *model, char **header, size_t *data_size,
                                 banp_error *error) {
     char *description;
-    BANP_TRY(banp_json_dump(banp_model_to_json(model), JSON_COMPACT, &description, error));
+    BANP_TRY(banp_json_dump(banp_model_to_json(model), JSON_COMPACT | JSON_REAL_PRECISION(17), &description,
+                            error));
     json_t *json = json_pack("{s{ss ss ss ss}}", "__metadata__", "checksum", "00000000", "format", "banp",
                              "version", BANP_FILE_VERSION, "model", description);
     json_t *entries = banp_model_file_entries(model, data_size);

@@ -54,6 +54,7 @@ typedef struct banp_components {
  * No call allocates, and what one takes from its arena may depend on the number of points but not on their
  * values. */
 struct banp_method {
+    bool independent; /* its components weigh the same, and given one of them all readings are independent */
     void (*lay_out)(banp_network *network, banp_layout *layout);
     /* state += weight · the points' sums; −1 removes them. `factored posterior` is NULL or the statistics's;
      * true if it still is. */

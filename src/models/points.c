@@ -24,12 +24,25 @@ static banp_status refuse_value(const banp_column *column, double value, banp_er
     return BANP_BAD_DATA;
 }
 
+banp_status banp_points_require(const banp_schema *schema, const double *x, const double *y, size_t rows,
+                                banp_error *error) {
+    if (rows > 0 && (!x || !y))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "points need both x and y");
+    return banp_points_check(schema, x, y, rows, error);
+}
+
 banp_status banp_points_check(const banp_schema *schema, const double *x, const double *y, size_t rows,
                               banp_error *error) {
-    for (size_t row = 0; x && row < rows; row++)
+    if (rows > 0 && !x)
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "points need their inputs, x");
+    for (size_t row = 0; row < rows; row++)
         for (int i = 0; i < schema->input_count; i++, x++)
             if (!banp_column_admits_input(&schema->inputs[i], *x))
                 return refuse_value(&schema->inputs[i], *x, error);
+    return banp_readings_check(schema, y, rows, error);
+}
+
+banp_status banp_readings_check(const banp_schema *schema, const double *y, size_t rows, banp_error *error) {
     for (size_t row = 0; y && row < rows; row++)
         for (int j = 0; j < schema->output_count; j++, y++)
             if (!banp_column_admits_output(&schema->outputs[j], *y))

@@ -9,9 +9,12 @@
 void banp_error_join(banp_error *error, const char *before, const char *name, const char *after);
 #define BANP_REFUSE(error, status, message) (banp_error_join(error, message, "", ""), (status))
 
-/* Refuses, by its column's name, a value that the model cannot take. Either array may be NULL. */
+/* Each refuses, by its column's name, a value that the model cannot take. Only the first needs a `y`. */
+banp_status banp_points_require(const banp_schema *schema, const double *x, const double *y, size_t rows,
+                                banp_error *error);
 banp_status banp_points_check(const banp_schema *schema, const double *x, const double *y, size_t rows,
                               banp_error *error);
+banp_status banp_readings_check(const banp_schema *schema, const double *y, size_t rows, banp_error *error);
 
 /* Standardises rows into the arena; `y` may be NULL. */
 banp_points banp_points_encode(const banp_schema *schema, const double *x, const double *y, int rows,

@@ -18,7 +18,7 @@ static banp_status furnish(banp_model *model, const banp_schema *schema, const b
     int features = record->schema->feature_count;
     BANP_TRY(banp_architecture_check(architecture, features, schema->output_count, error));
     banp_layout layout = {.tensors = record->tensors, .lanes = BANP_LANES};
-    banp_network_build(&model->network, banp_method_of(architecture->aggregator), architecture, features,
+    banp_network_build(&model->network, banp_kind_of(architecture)->method, architecture, features,
                        schema->output_count, &layout);
     record->settings = *settings;
     record->held_out_score = record->held_out_coverage = record->previous_score = NAN;

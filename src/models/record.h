@@ -3,6 +3,7 @@
 #define BANP_MODELS_RECORD_H
 
 #include "banp/model.h"
+#include "models/kind.h"
 #include "models/model.h"
 
 enum {
@@ -28,16 +29,6 @@ typedef struct banp_record {
     banp_attachment attachments[BANP_MAX_ATTACHMENTS];
     void *attachment_blocks[BANP_MAX_ATTACHMENTS]; /* each holds the values, then the name */
 } banp_record;
-
-/* The method of an aggregator. */
-const banp_method *banp_method_of(banp_aggregator aggregator);
-
-/* Refuses an architecture that is incomplete, contradictory or past the limits for these sizes. */
-banp_status banp_architecture_check(const banp_architecture *architecture, int input_size, int output_size,
-                                    banp_error *error);
-
-/* The parameters of all members of an architecture that passes the check. */
-size_t banp_architecture_size(const banp_architecture *architecture, int input_size, int output_size);
 
 /* A model with zero weights and a copy of the schema. Fill record->weights, then seal it. */
 banp_status banp_model_create(const banp_schema *schema, const banp_settings *settings, banp_model **model,

@@ -20,7 +20,7 @@ size_t banp_posterior_saved_size(const banp_model *model) {
 banp_status banp_posterior_save(const banp_posterior *posterior, void *bytes, size_t size,
                                 banp_error *error) {
     size_t body = banp_posterior_saved_size(posterior->model) - sizeof(uint64_t);
-    if (size < body + sizeof(uint64_t))
+    if (!bytes || size < body + sizeof(uint64_t))
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the buffer is smaller than banp_posterior_saved_size");
     saved_header header = {SAVED_MARK, posterior->model->identity, posterior->count};
     memcpy(bytes, &header, sizeof header);
@@ -34,7 +34,7 @@ banp_status banp_posterior_save(const banp_posterior *posterior, void *bytes, si
 static const char *saved_fault(const banp_model *model, const char *bytes, size_t size,
                                saved_header *header) {
     uint64_t checksum;
-    if (size < sizeof *header + sizeof checksum)
+    if (!bytes || size < sizeof *header + sizeof checksum)
         return "this is too short to be a saved posterior";
     memcpy(header, bytes, sizeof *header);
     memcpy(&checksum, bytes + size - sizeof checksum, sizeof checksum);

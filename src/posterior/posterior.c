@@ -145,9 +145,7 @@ static bool settle_removal(banp_posterior *posterior, const double *before, banp
 
 static banp_status change_sums(banp_posterior *posterior, const double *x, const double *y, size_t rows,
                                double weight, banp_error *error) {
-    if (rows > 0 && (!x || !y))
-        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "points need both x and y");
-    banp_status status = banp_points_check(posterior->model->schema, x, y, rows, error);
+    banp_status status = banp_points_require(posterior->model->schema, x, y, rows, error);
     if (status)
         return status;
     size_t sums = banp_sum_count(posterior->model);

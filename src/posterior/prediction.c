@@ -239,6 +239,8 @@ void banp_prediction_blank(const banp_prediction *prediction, size_t row, int ou
 
 banp_status banp_prediction_check(const banp_model *model, const banp_prediction *prediction, size_t rows,
                                   banp_error *error) {
+    if (!prediction)
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "a prediction needs somewhere for its answers to go");
     if (prediction->quantiles &&
         (prediction->level_count < 0 || (prediction->level_count && !prediction->levels)))
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "quantiles need their levels");
@@ -252,7 +254,7 @@ banp_status banp_prediction_check(const banp_model *model, const banp_prediction
         (prediction->log_density || prediction->cdf || prediction->crps || prediction->surprise))
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT,
                            "a density, CDF, CRPS or surprise needs readings to score");
-    return banp_points_check(model->schema, NULL, prediction->y, rows, error);
+    return banp_readings_check(model->schema, prediction->y, rows, error);
 }
 
 banp_status banp_posterior_predict(banp_posterior *posterior, const double *x, size_t rows,

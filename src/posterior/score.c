@@ -63,7 +63,7 @@ banp_status banp_posterior_score(banp_posterior *posterior, const double *x, con
     const banp_schema *schema = posterior->model->schema;
     if (joint && !posterior->model->network.method->joint)
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "an export of this model has no joint score");
-    banp_status status = banp_points_check(schema, x, y, rows, error);
+    banp_status status = banp_points_require(schema, x, y, rows, error);
     status = status ? status : banp_posterior_factorise(posterior, error);
     if (status)
         return status;

@@ -32,7 +32,9 @@ static void find_tails(const banp_posterior *posterior, const double *x, const d
 banp_status banp_watch_add(banp_watch *watches, banp_posterior *posterior, const double *x, const double *y,
                            double *surprise, banp_error *error) {
     const banp_schema *schema = posterior->model->schema;
-    banp_status status = banp_points_check(schema, x, y, 1, error);
+    if (!watches)
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "watching needs a watch for each output");
+    banp_status status = banp_points_require(schema, x, y, 1, error);
     status = status ? status : banp_posterior_factorise(posterior, error);
     if (status)
         return status;

@@ -1,5 +1,5 @@
-/* A checkpoint holds the fingerprint, the blocks, and a hash of both. It is raw memory, so only the build
- * that wrote it can be expected to read it. */
+/* A checkpoint holds the fingerprint, the name of the instruction set, the blocks, and a hash of them all. It
+ * is raw memory, so only the build that wrote it can be expected to read it. */
 #include "train/checkpoint.h"
 
 #include "banp/settings.h"
@@ -10,6 +10,7 @@
 #include "table/schema.h"
 #include "train/ranks.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -73,9 +74,11 @@ static uint64_t loaded_word(const banp_checkpoint *checkpoint, size_t offset) {
     return word;
 }
 
-static banp_status check_loaded(banp_checkpoint *checkpoint, const char *path, banp_error *error) {
+static banp_status check_loaded(const banp_run *run, banp_error *error) {
+    banp_checkpoint *checkpoint = run->checkpoint;
+    const char *path = run->options->checkpoint;
     size_t word = sizeof(uint64_t);
-    if (checkpoint->loaded_size < 2 * word ||
+    if (checkpoint->loaded_size < 3 * word ||
         loaded_word(checkpoint, checkpoint->loaded_size - word) !=
             banp_hash(0, checkpoint->loaded, checkpoint->loaded_size - word))
         return BANP_FAIL(error, BANP_BAD_DATA, "%s is damaged or is no checkpoint; train without resuming",
@@ -85,8 +88,15 @@ static banp_status check_loaded(banp_checkpoint *checkpoint, const char *path, b
                          "%s is from a run with other data or settings, or from another version of banp; "
                          "resume with the same ones, or train without resuming",
                          path);
+    const char *kernels = (const char *)checkpoint->loaded + word;
+    if (strncmp(kernels, run->kernels->name, word) != 0)
+        return BANP_FAIL(
+            error, BANP_BAD_DATA,
+            "%s was written with the instruction set %.8s, and %s would go on to another model; "
+            "resume with BANP_KERNELS=%.8s on a processor that has it, or train without resuming",
+            path, kernels, run->kernels->name, kernels);
     checkpoint->loaded_size -= word;
-    checkpoint->replayed = word;
+    checkpoint->replayed = 2 * word;
     return BANP_OK;
 }
 
@@ -113,7 +123,7 @@ banp_status banp_checkpoint_open(const banp_run *run, banp_error *error) {
     BANP_TRY(check_ranks_agree(run, error));
     if (run->options->resume)
         BANP_TRY(load(run, error));
-    return checkpoint->loaded ? check_loaded(checkpoint, run->options->checkpoint, error) : BANP_OK;
+    return checkpoint->loaded ? check_loaded(run, error) : BANP_OK;
 }
 
 void banp_checkpoint_close(banp_checkpoint *checkpoint) {
@@ -151,13 +161,16 @@ static banp_status save(const banp_run *run, banp_error *error) {
     if (!keeps_files(run) || checkpoint->replayed < checkpoint->loaded_size)
         return BANP_OK;
     double start = clock_seconds();
-    size_t size = sizeof checkpoint->fingerprint;
+    char kernels[sizeof(uint64_t)] = "";
+    (void)snprintf(kernels, sizeof kernels, "%s", run->kernels->name);
+    size_t size = sizeof checkpoint->fingerprint + sizeof kernels;
     for (const banp_saved_state *block = checkpoint->blocks; block; block = block->next)
         size += block->size;
     char *bytes = malloc(size + sizeof(uint64_t));
     if (!bytes)
         return BANP_FAIL_MEMORY(error);
     char *next = mempcpy(bytes, &checkpoint->fingerprint, sizeof checkpoint->fingerprint);
+    next = mempcpy(next, kernels, sizeof kernels);
     for (const banp_saved_state *block = checkpoint->blocks; block; block = block->next)
         next = mempcpy(next, block->bytes, block->size);
     uint64_t hash = banp_hash(0, bytes, size);

@@ -1,4 +1,5 @@
-/* The training loop. A recipe describes some fits; this runs them side by side on the workers. */
+/* The training loop. The recipe of a kind of model describes some fits; this runs them side by side on the
+ * workers. */
 #ifndef BANP_TRAIN_FIT_H
 #define BANP_TRAIN_FIT_H
 
@@ -67,10 +68,5 @@ banp_status banp_fit_all(banp_run *run, banp_fit *fits, int count, banp_error *e
 
 /* Notes the steps, recoveries and mean held-out results of a model's members. */
 void banp_record_fits(banp_record *record, const banp_fit *fits, int count);
-
-/* Recipes make the settings' open choices, create the model, fit its members and fill in the record.
- * With options->from, they call banp_weights_inherit. */
-banp_status banp_recipe_np(banp_run *run, banp_model **model, banp_error *error);
-banp_status banp_recipe_full(banp_run *run, banp_model **model, banp_error *error);
 
 #endif

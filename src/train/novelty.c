@@ -89,10 +89,7 @@ static void choose_tasks(calibration *work, int member, size_t members, bool eve
 }
 
 static void fit_work_limit(calibration *work, const banp_network *network, size_t longest) {
-    double components = network->component_count, weights = (double)network->weight_count;
-    double per_reading = network->architecture.aggregator == BANP_AGGREGATOR_FULL
-                             ? weights + components * pow(network->architecture.latent_size, 3) / 3
-                             : weights * components;
+    double per_reading = banp_kind_of(&network->architecture)->reading_cost(network);
     double readings = WORK_LIMIT / (ORDERS * per_reading),
            tasks = fmin((double)work->run->tasks.count, MOST_WATCHED);
     work->most_readings =

@@ -30,7 +30,4 @@ typedef struct banp_objective {
     double (*loss)(const banp_pass *pass, const banp_shard *shard, banp_arena arena);
 } banp_objective;
 
-/* The PB, VI and MC losses, with either of the paper's aggregators. */
-extern const banp_objective banp_objective_np;
-
 #endif

@@ -93,21 +93,12 @@ static banp_status complete(const banp_run *run, banp_model *model, banp_error *
     return BANP_OK;
 }
 
-static banp_aggregator choose_aggregator(const banp_settings *settings) {
-    if (settings->architecture.aggregator != BANP_AGGREGATOR_AUTO)
-        return settings->architecture.aggregator;
-    return settings->architecture.loss == BANP_LOSS_AUTO && settings->recipe == BANP_RECIPE_BANP
-               ? BANP_AGGREGATOR_FULL
-               : BANP_AGGREGATOR_BA;
-}
-
 static banp_status train(const banp_data *data, const banp_generator *generator,
                          const banp_train_options *given, banp_model **model, banp_error *error) {
     banp_train_options options = *given;
     if (options.from)
         BANP_TRY(banp_retraining_settle(options.from, data->schema, &options.settings, error));
-    banp_aggregator aggregator = options.settings.architecture.aggregator =
-        choose_aggregator(&options.settings);
+    BANP_TRY(banp_settings_settle(&options.settings, error));
     banp_checkpoint checkpoint = {0};
     banp_run run = {.options = &options,
                     .schema = data->schema,
@@ -117,8 +108,7 @@ static banp_status train(const banp_data *data, const banp_generator *generator,
                     .checkpoint = &checkpoint};
     banp_status status = prepare(&run, error);
     if (status == BANP_OK)
-        status = aggregator == BANP_AGGREGATOR_FULL ? banp_recipe_full(&run, model, error)
-                                                    : banp_recipe_np(&run, model, error);
+        status = banp_kind_of(&options.settings.architecture)->train(&run, model, error);
     if (status == BANP_OK)
         status = complete(&run, *model, error);
     if (status != BANP_OK) {

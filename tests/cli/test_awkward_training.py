@@ -5,23 +5,12 @@ import random
 
 import pytest
 
+SIZES = ("--steps", 300, "--latent-size", 8, "--encoder", 16, "--decoder-mean", 16, "--decoder-std", 16)
 MODELS = {
     "full": ("--members", 1, "--steps", 60),
-    "ba": ("--aggregator", "ba", "--steps", 300),
-    "ma": ("--aggregator", "ma", "--steps", 300),
+    "ba": ("--aggregator", "ba", "--encoder-variance", 16, *SIZES),
+    "ma": ("--aggregator", "ma", *SIZES),
 }
-SIZES = (
-    "--latent-size",
-    8,
-    "--encoder",
-    16,
-    "--encoder-variance",
-    16,
-    "--decoder-mean",
-    16,
-    "--decoder-std",
-    16,
-)
 
 
 def lines_of(sizes, start=0):
@@ -44,7 +33,7 @@ def train(banp, request):
         banp.write("t.csv", text_of(header, rows))
         names = header.split(",")
         roles = [word for name in names[1:] for word in (f"--{name[0]}", name)]
-        options = MODELS[request.param] + (SIZES if request.param != "full" else ())
+        options = MODELS[request.param]
         return banp("train", "t.csv", "--task", "t", *roles, *options, "--threads", 1, "-o", "m").stderr
 
     return run

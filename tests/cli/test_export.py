@@ -243,7 +243,10 @@ def test_two_exports_link_together_and_names_stay_names(banp, growth_model):
 def test_export_replaces_only_its_own_files(banp, growth_model):
     model = growth_model(*MODELS["ba-pb"])
     export(banp, model, "deep/er")
+    stale = banp.write("deep/er/model-of-another-version.c", (banp.folder / "deep/er/model.c").read_text())
+    beside = banp.write("deep/er/model-driver.c", "my own work")
     export(banp, model, "deep/er")
+    assert (stale.exists(), beside.exists()) == (False, True)
     mine = banp.write("deep/model.h", "my own work")
     assert "deep/model.h is not from an export" in banp.error("export", model, "-o", "deep")
     assert mine.read_text() == "my own work"

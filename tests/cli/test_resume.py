@@ -1,5 +1,6 @@
 """Signals at any moment lose nothing."""
 
+import os
 import random
 import signal
 import subprocess
@@ -36,6 +37,10 @@ def test_a_resumed_run_ends_with_the_same_bytes(banp, growth_csv, model):
         delay *= 2
     assert path.read_bytes() == b"the earlier model"
     assert "other data or settings" in banp.error(*words, "--resume", "--seed", 1)
+
+    if "plain" not in banp("--version").stdout:
+        plain = {**os.environ, "BANP_KERNELS": "plain"}
+        assert "instruction set" in banp.error(*words, "--resume", env=plain)
 
     rng = random.Random(0)
     for number in (signal.SIGTERM, signal.SIGKILL, signal.SIGINT, signal.SIGKILL):

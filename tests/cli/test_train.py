@@ -107,6 +107,8 @@ def test_retraining_adds_categories_and_compares(banp, growth_model, growth_csv)
         (["--bounded", "weight"], "COL=LOW:HIGH"),
         (["--encoder", "5000"], "1 to 4096"),
         (["--aggregator", "full", "--loss", "vi"], "loss"),
+        (["--draws", 7], "no use for the setting draws"),
+        (["--loss", "pb", "--knots", 9], "no use for the setting knots"),
         (["--encoding", "runes"], "--encoding"),
     ],
 )

@@ -87,6 +87,7 @@ static void a_fresh_checksum_does_not_save_a_wrong_header(void **state) {
                                            {"members\\\":2", "members\\\":9", "fewer weights"},
                                            {"members\\\":2", "members\\\":1", "tensors are not those"},
                                            {"latent_size\\\":3", "latent_size\\\":0", "latent_size"},
+                                           {"\\\"encoder\\\":", "\\\"factors\\\":", "encoder"},
                                            {"\"shape\":[2,2]", "\"shape\":[2,1]", "tensors are not those"},
                                            {"\\\"date", "\\\"data", "input 0 of its schema"}};
     for (size_t i = 0; i < BANP_COUNT(edits); i++) {

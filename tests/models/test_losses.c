@@ -2,6 +2,7 @@
  */
 #include "base/memory.h"
 #include "models/np/aggregator.h"
+#include "models/np/recipe.h"
 #include "support/check.h"
 #include "support/reference_loss.h"
 #include "support/scratch.h"

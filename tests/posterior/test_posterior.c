@@ -1,4 +1,5 @@
 /* The algebra of posteriors, and what they refuse. */
+#include "banp/watch.h"
 #include "posterior/posterior.h"
 #include "support/tiny.h"
 
@@ -213,8 +214,30 @@ static void test_another_models_posterior_is_refused(void **state) {
     expect_same_and_free(other, tiny_posterior(tiny_model(1), 1, 4), 0);
 }
 
+static void missing_arrays_are_refused(void **state) {
+    (void)state;
+    banp_posterior *posterior = tiny_posterior(tiny_model(TINY_FULL), 0, 2);
+    double numbers[TINY_OUTPUTS] = {0}, answers[TINY_OUTPUTS];
+    banp_watch watches[TINY_OUTPUTS] = {0};
+    const banp_status statuses[] = {
+        banp_posterior_predict(posterior, NULL, 1, &(banp_prediction){.mean = answers}, NULL),
+        banp_posterior_predict(posterior, numbers, 1, NULL, NULL),
+        banp_posterior_score(posterior, NULL, numbers, 1, answers, NULL, NULL),
+        banp_posterior_score(posterior, numbers, NULL, 1, answers, NULL, NULL),
+        banp_watch_add(watches, posterior, NULL, numbers, NULL, NULL),
+        banp_watch_add(watches, posterior, numbers, NULL, NULL, NULL),
+        banp_watch_add(NULL, posterior, numbers, numbers, NULL, NULL),
+        banp_posterior_remove(posterior, numbers, NULL, 1, NULL),
+        banp_posterior_save(posterior, NULL, SIZE_MAX, NULL)};
+    for (size_t i = 0; i < BANP_COUNT(statuses); i++)
+        assert_int_equal(statuses[i], BANP_BAD_ARGUMENT);
+    assert_true(banp_posterior_count(posterior) == 2);
+    banp_posterior_free(posterior);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(missing_arrays_are_refused),
         cmocka_unit_test(test_one_by_one_in_any_order_is_all_at_once),
         cmocka_unit_test(test_merging_two_and_three_is_five),
         cmocka_unit_test(test_removing_undoes_adding),

@@ -3,45 +3,10 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "models/full/full.h"
-#include "train/split.h"
 #include "train/validation.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Where the first `share` of the shuffled tasks ends, between two groups. */
-static banp_status find_cut(const banp_run *run, double share, uint64_t seed, size_t *order, size_t *cut,
-                            banp_error *error) {
-    banp_split split;
-    size_t tasks = run->tasks.count;
-    BANP_TRY(banp_split_create(run, share, seed, &split, error));
-    *cut = share > 1 - 1e-9 ? tasks : split.validation.count;
-    memcpy(order, split.order, tasks * sizeof *order);
-    memcpy(order + tasks, split.order, tasks * sizeof *order);
-    free(split.order);
-    return BANP_OK;
-}
-
-/* The order is written twice, so that the tasks after a fold and those before it are one list. */
-banp_status banp_folds_assign(banp_run *run, double share, uint64_t seed, banp_fit *fits, int count,
-                              size_t **order, banp_error *error) {
-    size_t tasks = run->tasks.count, first = 0, end = 0;
-    *order = banp_allocate(2 * tasks, sizeof **order);
-    if (!*order)
-        return BANP_FAIL_MEMORY(error);
-    for (int member = 0, fold = 0; member < count; member++) {
-        first = end % tasks;
-        fold = first ? fold : 0;
-        do
-            BANP_TRY(find_cut(run, ++fold * share, seed, *order, &end, error));
-        while (share > 0 && end <= first);
-        fits[member].validation = (banp_task_list){*order + first, end - first};
-        fits[member].training = (banp_task_list){*order + end, tasks - (end - first)};
-        for (size_t i = first; i < end; i++)
-            run->held_out_by[(*order)[i]] = member;
-    }
-    return BANP_OK;
-}
 
 /* The rows of the component scales that calibration shifts. They are logarithms, and each shift has a
  * standard normal prior. */

@@ -4,11 +4,6 @@
 
 #include "train/fit.h"
 
-/* Gives each fit about `share` of the tasks for validation, the next ones in one shuffled order, and the rest
- * for training. The lists point into `*order`, which the caller frees even if this fails. */
-banp_status banp_folds_assign(banp_run *run, double share, uint64_t seed, banp_fit *fits, int count,
-                              size_t **order, banp_error *error);
-
 /* Scales the noise, the factors and the Fourier features of all the members alike, to suit the tasks that
  * they left out. Then scores each fit again. */
 banp_status banp_ensemble_calibrate(const banp_run *run, banp_fit *fits, int count, banp_error *error);

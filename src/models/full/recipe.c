@@ -1,13 +1,16 @@
 /* How a full-covariance model is trained: sizes from the data, members over folds, then calibration. */
+#include "models/full/recipe.h"
+
 #include "base/error.h"
 #include "models/full/backward.h"
 #include "models/full/calibration.h"
 #include "models/full/shrinkage.h"
+#include "train/folds.h"
 
 #include <stdlib.h>
 
 enum { STREAM_SPLIT, STREAM_PRIOR_MEAN, STREAM_START, STREAM_FIT };
-enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300 };
+enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300, MOST_EPISODE_READINGS = 1024 };
 
 /* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
 #define WORK_PER_ROW 1e7
@@ -92,7 +95,7 @@ static banp_settings choose_settings(const banp_run *run, const banp_basis_fit *
     int readings = tier_of(run)->episode_readings * BANP_MIN(BANP_MAX(4, 2 * outputs), 7) / 4;
     choose_architecture(run, basis, &settings.architecture);
     if (settings.context_max < 0)
-        settings.context_max = BANP_MAX(settings.context_min, BANP_MAX(readings / outputs - 1, 3));
+        settings.context_max = BANP_MAX(readings / outputs - 1, 3);
     choose(&settings.batch, 8);
     choose(&settings.steps, choose_steps(run, &settings));
     if (settings.rate == 0)
@@ -100,6 +103,19 @@ static banp_settings choose_settings(const banp_run *run, const banp_basis_fit *
     if (settings.validation < 0)
         settings.validation = settings.architecture.members < 3 ? 0.1 : 1.0 / settings.architecture.members;
     return settings;
+}
+
+/* An episode of n readings takes 160 n² bytes of each thread, and n³ operations. */
+static banp_status check_episodes(const banp_run *run, const banp_settings *settings, banp_error *error) {
+    int outputs = run->schema->output_count;
+    if (BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1) * (size_t)outputs >
+        MOST_EPISODE_READINGS)
+        return BANP_FAIL(
+            error, BANP_BAD_ARGUMENT,
+            "context_max can be at most %d here: the default model trains on up to %d readings of a task "
+            "at a time, though it predicts from any number",
+            MOST_EPISODE_READINGS / outputs - 1, MOST_EPISODE_READINGS);
+    return BANP_OK;
 }
 
 static uint64_t member_seed(const banp_settings *settings, int stream, int member) {
@@ -118,8 +134,7 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model, int membe
         .objective = &banp_objective_full,
         .weights = model->record->weights + (size_t)member * model->network.weight_count,
         .rule = {.row_max = (int)BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1)},
-        .validation_rule = {.context_min = settings->context_min,
-                            .context_max = settings->context_max,
+        .validation_rule = {.context_max = settings->context_max,
                             .row_max = settings->context_max + VALIDATION_TARGETS,
                             .target_max = VALIDATION_TARGETS,
                             .favour_small = true,
@@ -183,15 +198,13 @@ static banp_status train_model(banp_run *run, const banp_basis_fit *basis, const
     return status;
 }
 
-banp_status banp_recipe_full(banp_run *run, banp_model **model, banp_error *error) {
-    if (run->options->settings.recipe == BANP_RECIPE_PAPER)
-        return BANP_FAIL(error, BANP_BAD_ARGUMENT,
-                         "the paper's recipe goes with the aggregators ba and ma, not full");
+banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error) {
     banp_basis_fit basis;
     banp_status status = banp_basis_fit_create(run, &basis, error);
     if (status == BANP_OK) {
         banp_settings settings = choose_settings(run, &basis);
-        status = train_model(run, &basis, &settings, model, error);
+        status = check_episodes(run, &settings, error);
+        status = status ? status : train_model(run, &basis, &settings, model, error);
     }
     banp_basis_fit_free(&basis);
     return status;

@@ -7,6 +7,7 @@
  * So they differ only in the codes that the decoders read, and in VI's second term. */
 #include "models/np/aggregation.h"
 #include "models/np/decoder_backward.h"
+#include "models/np/recipe.h"
 
 /* Episodes go through the encoder together until they have this many rows: enough to keep the matrix
  * kernels busy, and few enough to stay in cache. */

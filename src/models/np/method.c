@@ -226,6 +226,7 @@ static double divergence(const banp_member *member, const void *after, const voi
 }
 
 const banp_method banp_method_np = {
+    .independent = true,
     .lay_out = lay_out,
     .add = add,
     .factorise = factorise,

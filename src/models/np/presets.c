@@ -116,7 +116,7 @@ banp_status banp_settings_preset(banp_settings *settings, const char *name, cons
                                                  .latent_hidden = widths_of(chosen->latent_hidden),
                                                  .decoder_mean = widths_of(chosen->decoder_mean),
                                                  .decoder_std = widths_of(chosen->decoder_std),
-                                                 .draws = 25,
+                                                 .draws = chosen->loss == BANP_LOSS_PB ? 0 : 25,
                                                  .members = 1};
     settings->recipe = BANP_RECIPE_PAPER;
     settings->steps = 51200;

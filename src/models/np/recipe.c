@@ -1,7 +1,9 @@
 /* How the paper's six models are trained: by the paper's recipe, or by banp's own. */
+#include "models/np/recipe.h"
+
 #include "base/error.h"
 #include "models/np/initialise.h"
-#include "train/split.h"
+#include "train/folds.h"
 
 #include <stdlib.h>
 
@@ -105,15 +107,13 @@ static uint64_t member_seed(const banp_model *model, int stream, int member) {
     return banp_seed_split(banp_seed_split(model->record->settings.seed, (uint64_t)stream), (uint64_t)member);
 }
 
-static banp_status fit_members(banp_run *run, banp_model *model, const banp_split *split, banp_error *error) {
+static banp_status fit_members(banp_run *run, banp_model *model, banp_fit first, banp_error *error) {
     int members = model->network.architecture.members;
     banp_fit fits[BANP_MAX_MEMBERS];
     for (int member = 0; member < members; member++) {
         banp_fit *fit = &fits[member];
-        *fit = plan_fit(run, model);
+        *fit = first;
         fit->weights = model->record->weights + (size_t)member * model->network.weight_count;
-        fit->training = split->training;
-        fit->validation = split->validation;
         fit->seed = member_seed(model, STREAM_FIT, member);
         banp_np_initialise(model, member_seed(model, STREAM_WEIGHTS, member), fit->weights);
     }
@@ -124,15 +124,15 @@ static banp_status fit_members(banp_run *run, banp_model *model, const banp_spli
     return BANP_OK;
 }
 
-banp_status banp_recipe_np(banp_run *run, banp_model **model, banp_error *error) {
+banp_status banp_np_train(banp_run *run, banp_model **model, banp_error *error) {
     banp_settings settings = choose_settings(run);
     BANP_TRY(banp_model_create(run->schema, &settings, model, error));
-    banp_split split;
-    BANP_TRY(
-        banp_split_create(run, settings.validation, member_seed(*model, STREAM_SPLIT, 0), &split, error));
-    for (size_t i = 0; i < split.validation.count; i++)
-        run->held_out_by[split.validation.tasks[i]] = 0;
-    banp_status status = fit_members(run, *model, &split, error);
-    free(split.order);
+    /* The members all hold out the same tasks. */
+    banp_fit first = plan_fit(run, *model);
+    size_t *order;
+    banp_status status = banp_folds_assign(run, settings.validation, member_seed(*model, STREAM_SPLIT, 0),
+                                           &first, 1, &order, error);
+    status = status ? status : fit_members(run, *model, first, error);
+    free(order);
     return status;
 }
