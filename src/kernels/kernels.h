@@ -36,6 +36,7 @@ typedef struct banp_product {
 /* One Adam update of a run of parameters, with the bias corrections folded into `rate` and `epsilon`. */
 typedef struct banp_adam_step {
     float gradient_scale, beta1, beta2, rate, epsilon;
+    float mean_bias; /* 1 − β₁ᵗ, by which the rate has been divided */
 } banp_adam_step;
 
 typedef struct banp_kernels {

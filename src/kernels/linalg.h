@@ -46,13 +46,13 @@ typedef struct banp_evidence_deltas {
     banp_vec *mean, *variance, *noise;
 } banp_evidence_deltas;
 
-/* One step for weights that are Gaussians, as train/full_optimizer.c describes it. Each array has one entry
- * for each weight. */
+/* One step for weights that are Gaussians, as models/full/variational.h describes it. Each array has one
+ * entry for each weight. */
 typedef struct banp_variational_step {
-    float gradient_scale, rate, spread_rate;
-    float beta1, beta2, unbias1, unbias2;
-    float kl_weight; /* a factor on the KL term */
-    float jitter;    /* 1 to draw the next weights, 0 for their means */
+    banp_adam_step adam;
+    float spread_rate; /* in place of its rate, for the spreads */
+    float kl_weight;   /* a factor on the KL term */
+    float jitter;      /* 1 to draw the next weights, 0 for their means */
     const float *gradient, *prior_mean, *rate_scale, *share, *precision;
     const float *noise, *next_noise; /* the standard normals of this step's draw, and of the next one's */
     float *offset, *offset_mean, *offset_square;

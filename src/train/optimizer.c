@@ -1,8 +1,8 @@
 #include "train/optimizer.h"
 
-#define BETA1 0.9
+#include "train/adam.h"
+
 #define BETA2 0.999
-#define EPSILON 1e-8
 #define WARM_UP_SHARE 0.02
 
 enum { CHUNK_FLOATS = 8192, KEEP_EVERY = 100, BAD_STEPS_BEFORE_ROLLBACK = 5, MAX_ROLLBACKS = 20 };
@@ -49,15 +49,6 @@ void banp_chunk_sum(const banp_run *run, const banp_trainer *trainer, int chunk)
                                 trainer->part_count, size_of(own));
 }
 
-/* Each rollback quarters the rate. */
-static double rate_at(const banp_fit *fit, const banp_fit_state *state) {
-    double rate = ldexp(fit->rate, -2 * state->rollbacks);
-    if (!fit->decays)
-        return rate;
-    double warm_up = fmin(1, (state->step + 1) / (WARM_UP_SHARE * fit->steps));
-    return rate * warm_up * 0.5 * (1 + cos(BANP_PI * state->step / fit->steps));
-}
-
 /* One bad step is skipped. Several in a row blame the weights, which go back to the kept ones. */
 static void recover(const banp_run *run, banp_trainer *trainer) {
     banp_fit_state *state = trainer->state;
@@ -88,16 +79,13 @@ static void note_loss(banp_trainer *trainer, double loss) {
         memcpy(trainer->kept, trainer->weights, trainer->fit->network->weight_count * sizeof(float));
 }
 
+/* Each rollback quarters the rate. */
 static banp_adam_step plan_adam(const banp_fit *fit, banp_fit_state *state, double norm) {
-    int updates = ++state->updates;
-    double rate = rate_at(fit, state), correction = sqrt(1 - pow(BETA2, updates));
-    return (banp_adam_step){
-        .gradient_scale = fit->clip > 0 ? (float)fmin(1, fit->clip / norm) : 1,
-        .beta1 = (float)BETA1,
-        .beta2 = (float)BETA2,
-        .rate = (float)(rate * correction / (1 - pow(BETA1, updates))),
-        .epsilon = (float)(EPSILON * correction),
-    };
+    banp_adam adam = {ldexp(fit->rate, -2 * state->rollbacks), BETA2,
+                      fit->decays ? WARM_UP_SHARE * fit->steps : 0};
+    banp_adam_step step = banp_adam_plan(adam, state->step, fit->steps, ++state->updates);
+    step.gradient_scale = fit->clip > 0 ? (float)fmin(1, fit->clip / norm) : 1;
+    return step;
 }
 
 void banp_update_plan(const banp_run *run, banp_trainer *trainer) {

@@ -184,7 +184,7 @@ static void sums_and_adam(void **state) {
         b[i] = 0.25F, c[i] = 0.5F, d[i] = 2;
     }
     assert_close(squared_norm, expected, 1e-6);
-    banp_adam_step step = {0.5F, 0.9F, 0.99F, 0.1F, 0.01F};
+    banp_adam_step step = {0.5F, 0.9F, 0.99F, 0.1F, 0.01F, 1};
     kernels->adam(&step, a, b, c, d, COUNT);
     for (int i = 0; i < COUNT; i++) {
         double g = 0.5 * a[i], mean = 0.9 * 0.25 + 0.1 * g, square = 0.99 * 0.5 + 0.01 * g * g;

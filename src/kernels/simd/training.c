@@ -1,6 +1,5 @@
 /* The kernels that only training needs. */
-#include "kernels/simd/simd.h"
-#include "kernels/simd/vector.h"
+#include "kernels/simd/adam.h"
 
 /* delta · f′, from f's output y */
 INLINE vector through_slope(banp_activation activation, vector delta, vector y) {
@@ -87,11 +86,8 @@ void BANP_KERNEL(banp_adam)(const banp_adam_step *step, const float *gradient, f
                             float *weights, size_t count) {
     const banp_adam_step s = *step;
     for (size_t i = 0; i < count; i += LANES) {
-        vector g = s.gradient_scale * load(gradient + i);
-        vector m = s.beta1 * load(mean + i) + (1 - s.beta1) * g;
-        vector v = s.beta2 * load(square + i) + (1 - s.beta2) * g * g;
-        store(mean + i, m);
-        store(square + i, v);
-        store(weights + i, load(weights + i) - s.rate * m / (square_root(v) + s.epsilon));
+        vector size,
+            slope = adam_moments(&s, s.gradient_scale * load(gradient + i), mean + i, square + i, &size);
+        store(weights + i, load(weights + i) - s.rate * slope / size);
     }
 }

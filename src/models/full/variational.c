@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "kernels/linalg.h"
+#include "train/adam.h"
 
 #include <stdlib.h>
 
 enum { NOISE_PLACES = 1 << 14, WARM_UP_STEPS = 20, STEPS_PER_SCALING = 8, NOISE_STREAM = 0x6e6f6973 };
 
-#define BETA1 0.9
 #define BETA2 0.99
 #define START_SPREAD 0.003F
 #define SPREAD_RATE 0.05
@@ -113,23 +113,20 @@ static void update(const banp_fit *fit, int step, float *gradient, float norm, f
     const banp_weight_prior *prior = fit->optimizer.user;
     size_t count = prior->count;
     double done = (step + 0.5) / fit->steps;
+    banp_adam steady = {SPREAD_RATE * fmax(1 - done, 0.1), BETA2, 0};
     banp_variational_step plan = {
-        .gradient_scale = clip(norm, state + ARRAYS * count),
-        .rate = (float)(fit->rate * fmin(1, (step + 1.0) / WARM_UP_STEPS) * (1 + cos(BANP_PI * done)) / 2),
-        .spread_rate = (float)(SPREAD_RATE * fmax(1 - done, 0.1)),
-        .beta1 = (float)BETA1,
-        .beta2 = (float)BETA2,
-        .unbias1 = (float)(1 / (1 - pow(BETA1, step + 1))),
-        .unbias2 = (float)(1 / (1 - pow(BETA2, step + 1))),
+        .adam = banp_adam_plan((banp_adam){fit->rate, BETA2, WARM_UP_STEPS}, step, fit->steps, step + 1),
+        .spread_rate = banp_adam_plan(steady, step, fit->steps, step + 1).rate,
         .kl_weight = (float)fmin(1, done / KL_WARM_UP),
         .jitter = step + 1 < fit->steps,
         .gradient = gradient,
         .noise = noise_at(fit, prior, step),
         .next_noise = noise_at(fit, prior, step + 1),
         .weights = weights};
+    plan.adam.gradient_scale = clip(norm, state + ARRAYS * count);
     update_range(prior, plan, state, 0, prior->late_first);
     update_range(prior, plan, state, prior->late_end, count);
-    plan.rate *= (float)fmin(1, done / LATE_WARM_UP);
+    plan.adam.rate *= (float)fmin(1, done / LATE_WARM_UP);
     update_range(prior, plan, state, prior->late_first, prior->late_end);
     if (done > KL_WARM_UP / 2 && step % STEPS_PER_SCALING == 0)
         rescale_groups(prior, state);
