@@ -11,7 +11,14 @@ set(shipped
     src/kernels/simd/mixture.c
     src/kernels/simd/product.c
     src/kernels/simd/table.c
+    src/likelihood/bernoulli.c
+    src/likelihood/binomial.c
+    src/likelihood/censoring.c
+    src/likelihood/discrete.c
+    src/likelihood/gaussian.c
+    src/likelihood/likelihood.c
     src/likelihood/mixture.c
+    src/likelihood/negative_binomial.c
     src/likelihood/transform.c
     src/models/layout.c
     src/models/mlp.c

@@ -17,8 +17,18 @@ enum {
 
 typedef enum banp_column_kind { BANP_NUMBER, BANP_DATE, BANP_CATEGORY, BANP_DURATION } banp_column_kind;
 
-/* What keeps an output's predictions within its bounds. */
-typedef enum banp_transform { BANP_UNBOUNDED, BANP_POSITIVE, BANP_BOUNDED } banp_transform;
+/* The scale on which a continuous output is modelled. Two keep its predictions within bounds. ASINH, which
+ * training may choose, is a line near 0, then a logarithm, then a line again. */
+typedef enum banp_transform { BANP_UNBOUNDED, BANP_POSITIVE, BANP_BOUNDED, BANP_ASINH } banp_transform;
+
+/* What an output's readings are. A BINARY one is 0 or 1, and its categories, if any, are the words for them.
+ */
+typedef enum banp_likelihood_kind {
+    BANP_CONTINUOUS,
+    BANP_BINARY,
+    BANP_BINOMIAL,
+    BANP_COUNTS
+} banp_likelihood_kind;
 
 typedef struct banp_column {
     const char *name;
@@ -30,10 +40,19 @@ typedef struct banp_column {
     int feature;   /* an input's first feature: a number or a date has one, a category one for each */
     bool per_task; /* an input that was constant within every training task */
     banp_transform transform;
-    double floor,
-        ceiling;   /* BOUNDED: the bounds. POSITIVE: the low one, and where a logarithm becomes a line */
-    double margin; /* widens the bounds, so that a reading on one has a finite transform */
-    BANP_RESERVED(4);
+    /* BOUNDED: the bounds. POSITIVE: the low one, and where a logarithm becomes a line. ASINH: 0, and the
+     * same. */
+    double floor, ceiling;
+    /* Widens the bounds, so that a reading on one has a finite transform. ASINH: where the logarithm begins.
+     */
+    double margin;
+    banp_likelihood_kind likelihood;
+    /* 1 + the index of the input that goes with each reading of an output, or 0: a BINOMIAL's trials, the
+     * exposure of COUNTS, or a CONTINUOUS reading's standard error, where a blank is 0. */
+    int companion;
+    bool auxiliary; /* an input that is only a companion, which the model does not regress on */
+    bool settled;   /* an output whose likelihood was given, and is not for training to choose */
+    BANP_RESERVED(2);
 } banp_column;
 
 struct banp_schema {
@@ -41,6 +60,15 @@ struct banp_schema {
     int input_count, output_count, feature_count;
     const banp_column *inputs, *outputs;
 };
+
+/* What stands in y for a reading that is known only to be below or above `limit`. It is a reserved number
+ * past ±2.7e303, which keeps 13 digits of the limit. */
+BANP_API double banp_below(double limit);
+BANP_API double banp_above(double limit);
+
+/* −1 if `value` came from banp_below, 1 if from banp_above, and otherwise 0. Unless NULL, *limit becomes that
+ * limit, or the value itself. */
+BANP_API int banp_censoring(double value, double *limit);
 
 /* The index of the input of `schema` that is called `name`, in any letter case, or −1. */
 BANP_API int banp_schema_find_input(const banp_schema *schema, const char *name);

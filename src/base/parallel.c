@@ -18,6 +18,9 @@
  * yielding its core to any other work, and only then sleeps. */
 enum { MAX_THREADS = 256, POLLS_BEFORE_SLEEP = 2000 };
 
+/* Enough for a short job, which then needs no piece beside it. */
+enum { FIRST_WORKSPACE = 96 << 10 };
+
 typedef struct thread {
     banp_worker worker;
     banp_pool *pool;
@@ -166,6 +169,8 @@ banp_status banp_pool_create(int threads, banp_pool **pool, banp_error *error) {
     pthread_mutex_init(&made->mutex, NULL);
     pthread_cond_init(&made->changed, NULL);
     made->size = size;
+    for (int i = 0; i < size; i++)
+        made->threads[i].workspace.peak = FIRST_WORKSPACE;
     made->started = 1;
     made->threads[0].pool = made;
     return BANP_OK;

@@ -38,6 +38,9 @@ static void *overflow(banp_block *block, size_t first, size_t end) {
     banp_workspace *workspace = (banp_workspace *)block;
     size_t header = banp_aligned(sizeof(banp_overflow));
     end = BANP_MAX(end, first + BANP_ALIGNMENT);
+    for (banp_overflow *piece = workspace->pieces; piece; piece = piece->next)
+        if (piece->first == first && piece->end == end)
+            return (char *)piece + header;
     free_pieces(workspace, first, end);
     banp_overflow *piece = allocate_or_escape(workspace, header + end - first);
     *piece = (banp_overflow){workspace->pieces, first, end};

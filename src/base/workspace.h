@@ -10,7 +10,7 @@
 /* All zero is an empty one. */
 typedef struct banp_workspace {
     banp_block block;
-    size_t peak;                  /* the most bytes that were in use at once */
+    size_t peak;                  /* the most bytes that were in use at once, or a first guess */
     struct banp_overflow *pieces; /* what the running call took past the block's end */
     jmp_buf escape;
 } banp_workspace;

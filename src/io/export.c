@@ -18,7 +18,12 @@
 static const char mark[] = "/* Written by banp export, which replaces this file when it runs again. */\n";
 
 /* Bounds on a Cortex-M4, which the tests hold to what a linker and a run find. */
-enum { STACK_BYTES = 3072, COLUMN_BYTES = 88, POINTER_BYTES = 4 };
+enum {
+    LIKELIHOOD_BYTES = 9000, /* for each but the Gaussian */
+    STACK_BYTES = 3072,
+    COLUMN_BYTES = 120,
+    POINTER_BYTES = 4
+};
 
 banp_export_options banp_export_defaults(void) {
     return (banp_export_options){.name = "model"};
@@ -63,6 +68,21 @@ static size_t watch_doubles(const banp_model *model) {
     return (size_t)model->schema->output_count * sizeof(banp_watch) / sizeof(double);
 }
 
+/* A bit for each kind that is among the outputs. */
+static size_t likelihoods_of(const banp_schema *schema) {
+    size_t bits = 0;
+    for (int j = 0; j < schema->output_count; j++)
+        bits |= (size_t)1 << schema->outputs[j].likelihood;
+    return bits;
+}
+
+static size_t code_size(const banp_model *model) {
+    size_t size = banp_kind_of(&model->network.architecture)->code_bytes;
+    for (size_t bits = likelihoods_of(model->schema) >> 1; bits; bits >>= 1)
+        size += bits & 1 ? LIKELIHOOD_BYTES : 0;
+    return size;
+}
+
 static banp_footprint footprint_of(const banp_model *model) {
     const banp_schema *schema = model->schema;
     size_t constants =
@@ -73,10 +93,8 @@ static banp_footprint footprint_of(const banp_model *model) {
         if (banp_export_keeps(&model->attachments[a]))
             constants += model->attachments[a].rows * model->attachments[a].columns * sizeof(double);
     size_t posterior = (1 + watch_doubles(model) + memory_doubles(model)) * sizeof(double);
-    return (banp_footprint){.constants = constants,
-                            .code = banp_kind_of(&model->network.architecture)->code_bytes,
-                            .posterior = posterior,
-                            .stack = STACK_BYTES};
+    return (banp_footprint){
+        .constants = constants, .code = code_size(model), .posterior = posterior, .stack = STACK_BYTES};
 }
 
 static banp_status lay_out_for_device(banp_exporter *exporter, int members, banp_error *error) {
@@ -124,6 +142,7 @@ static size_t put_key(banp_exporter *exporter, const char *at) {
         {"@outputs@", .number = (size_t)model->schema->output_count},
         {"@doubles@", .number = memory_doubles(model)},
         {"@watch_doubles@", .number = watch_doubles(model)},
+        {"@likelihoods@", .number = likelihoods_of(model->schema)},
         {"@saved_size@", .number = banp_posterior_saved_size(model)},
     };
     for (size_t k = 0; k < BANP_COUNT(keys); k++) {

@@ -50,6 +50,8 @@ static void put_column(FILE *out, const banp_column *column) {
     banp_export_string(out, column->name);
     fprintf(out, ", .kind = %d, .feature = %d, .per_task = %d, .transform = %d,\n    ", (int)column->kind,
             column->feature, column->per_task, (int)column->transform);
+    fprintf(out, " .likelihood = %d, .companion = %d, .auxiliary = %d,\n    ", (int)column->likelihood,
+            column->companion, column->auxiliary);
     put_field(out, "center", column->center);
     put_field(out, "scale", column->scale);
     put_field(out, "low", column->low);

@@ -2,10 +2,14 @@
 #include "base/choice.h"
 #include "base/error.h"
 #include "io/description.h"
+#include "likelihood/likelihood.h"
 #include "table/dictionary.h"
 #include "table/schema.h"
 
 #include <stdlib.h>
+
+static const char *const transforms[] = {
+    [BANP_POSITIVE] = "positive", [BANP_BOUNDED] = "bounded", [BANP_ASINH] = "asinh"};
 
 static json_t *column_to_json(const banp_column *column, bool input) {
     json_t *json =
@@ -13,7 +17,13 @@ static json_t *column_to_json(const banp_column *column, bool input) {
                   column->center, "scale", column->scale, "low", column->low, "high", column->high);
     if (input)
         json = banp_json_set(json, "per_task", json_boolean(column->per_task));
-    if (column->kind == BANP_CATEGORY) {
+    if (column->auxiliary)
+        json = banp_json_set(json, "auxiliary", json_true());
+    if (!input)
+        json = banp_json_set(json, "likelihood", json_string(banp_likelihood_of(column)->name));
+    if (column->companion)
+        json = banp_json_set(json, "companion", json_integer(column->companion - 1));
+    if (column->category_count > 0) {
         json_t *names = json_array();
         for (int k = 0; k < column->category_count; k++)
             names = banp_json_append(names, json_string(column->categories[k]));
@@ -21,8 +31,7 @@ static json_t *column_to_json(const banp_column *column, bool input) {
     }
     if (column->transform != BANP_UNBOUNDED)
         json = banp_json_set(json, "transform",
-                             json_pack("{ss sf sf sf}", "kind",
-                                       column->transform == BANP_POSITIVE ? "positive" : "bounded", "floor",
+                             json_pack("{ss sf sf sf}", "kind", transforms[column->transform], "floor",
                                        column->floor, "ceiling", column->ceiling, "margin", column->margin));
     return json;
 }
@@ -42,9 +51,24 @@ static bool read_transform(json_t *json, banp_column *column) {
     if (json_unpack(json, "{ss sF sF sF}", "kind", &kind, "floor", &column->floor, "ceiling",
                     &column->ceiling, "margin", &column->margin) != 0)
         return false;
-    column->transform = (banp_transform)(1 + banp_choice_find("positive|bounded", kind));
+    column->transform = (banp_transform)(1 + banp_choice_find("positive|bounded|asinh", kind));
     return column->transform != BANP_UNBOUNDED && column->margin > 0 &&
            column->ceiling > (column->transform == BANP_BOUNDED ? column->floor : 0);
+}
+
+/* Format 1 names none, and means the first. */
+static bool read_likelihood(json_t *json, banp_column *column) {
+    const char *name = banp_likelihood_at(0)->name;
+    int kind = 0, companion = -1;
+    if (json_unpack(json, "{s?s s?i}", "likelihood", &name, "companion", &companion) != 0 || companion < -1 ||
+        companion >= BANP_MAX_INPUTS)
+        return false;
+    while (banp_likelihood_at(kind) && strcmp(banp_likelihood_at(kind)->name, name) != 0)
+        kind++;
+    column->likelihood = (banp_likelihood_kind)kind;
+    column->companion = companion + 1;
+    return banp_likelihood_at(kind) && (kind != BANP_BINOMIAL || column->companion) &&
+           (kind == BANP_CONTINUOUS || column->transform == BANP_UNBOUNDED);
 }
 
 static bool read_column(json_t *json, bool input, banp_column *column) {
@@ -58,9 +82,11 @@ static bool read_column(json_t *json, bool input, banp_column *column) {
     int index = banp_choice_find("number|date|category|duration", kind);
     column->kind = (banp_column_kind)BANP_MAX(index, 0);
     column->per_task = per_task;
+    column->auxiliary = input && index == BANP_NUMBER && json_is_true(json_object_get(json, "auxiliary"));
     bool allowed = input || index == BANP_NUMBER || index == BANP_DURATION;
     return index >= 0 && allowed && column->scale > 0 && column->low <= column->high &&
-           (!transform || (!input && read_transform(transform, column)));
+           (!transform || (!input && read_transform(transform, column))) &&
+           (input || read_likelihood(json, column));
 }
 
 static banp_status read_categories(const json_t *names, banp_column *column, banp_dictionary *categories,
@@ -79,14 +105,16 @@ static banp_status read_categories(const json_t *names, banp_column *column, ban
     return BANP_OK;
 }
 
-static banp_status read_columns(const json_t *list, banp_column *columns, banp_dictionary *categories,
-                                banp_error *error) {
+static banp_status read_columns(const json_t *list, bool input, banp_column *columns,
+                                banp_dictionary *categories, banp_error *error) {
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *json = json_array_get(list, i);
-        if (!read_column(json, categories != NULL, &columns[i]))
+        if (!read_column(json, input, &columns[i]))
             return BANP_FAIL(error, BANP_BAD_DATA, "%s %zu of its schema is malformed",
-                             categories ? "input" : "output", i);
-        if (categories && columns[i].kind == BANP_CATEGORY)
+                             input ? "input" : "output", i);
+        if (input ? columns[i].kind == BANP_CATEGORY
+                  : columns[i].likelihood == BANP_BINARY &&
+                        json_array_size(json_object_get(json, "categories")) == 2)
             BANP_TRY(
                 read_categories(json_object_get(json, "categories"), &columns[i], &categories[i], error));
     }
@@ -102,17 +130,19 @@ banp_status banp_schema_from_json(json_t *json, banp_schema **schema, banp_error
         return BANP_FAIL(error, BANP_BAD_DATA, "its schema names no task column");
     BANP_TRY(banp_schema_check_counts(draft.input_count, draft.output_count, error));
     banp_column *columns = calloc((size_t)draft.input_count + (size_t)draft.output_count, sizeof *columns);
-    banp_dictionary *categories = calloc((size_t)draft.input_count, sizeof *categories);
-    banp_status status =
-        columns && categories ? read_columns(inputs, columns, categories, error) : BANP_FAIL_MEMORY(error);
+    banp_dictionary *categories =
+        calloc((size_t)draft.input_count + (size_t)draft.output_count, sizeof *categories);
+    banp_status status = columns && categories ? read_columns(inputs, true, columns, categories, error)
+                                               : BANP_FAIL_MEMORY(error);
     if (status == BANP_OK)
-        status = read_columns(outputs, columns + draft.input_count, NULL, error);
+        status =
+            read_columns(outputs, false, columns + draft.input_count, categories + draft.input_count, error);
     if (status == BANP_OK) {
         draft.inputs = columns;
         draft.outputs = columns + draft.input_count;
         status = banp_schema_copy(&draft, schema, error);
     }
-    for (int i = 0; categories && i < draft.input_count; i++)
+    for (int i = 0; categories && i < draft.input_count + draft.output_count; i++)
         banp_dictionary_release(&categories[i]);
     free(categories);
     free(columns);

@@ -1,6 +1,5 @@
 #include "likelihood/mixture.h"
 
-#define SMALLEST_TAIL 1e-300
 #define SQRT_HALF 0.70710678118654752440
 
 double banp_normal_cdf(double z) {
@@ -8,7 +7,7 @@ double banp_normal_cdf(double z) {
 }
 
 double banp_normal_quantile(double level) {
-    double tail = BANP_MAX(BANP_MIN(level, 1 - level), SMALLEST_TAIL), log_tail = log(tail);
+    double tail = BANP_MAX(BANP_MIN(level, 1 - level), BANP_SMALLEST_TAIL), log_tail = log(tail);
     /* z² / −log(4 Φ (1 − Φ)) runs from π/2 in the middle to 2 far out. Halley's method on log Φ goes on from
      * there. */
     double z = -sqrt(-log(4 * tail * (1 - tail)) * (tail > 1e-3 ? 1.63 : 1.9));
@@ -22,7 +21,7 @@ double banp_normal_quantile(double level) {
     return level > 0.5 ? -z : z;
 }
 
-static double mixture_tail(const banp_mixture *mixture, double value, bool upper) {
+double banp_mixture_tail(const banp_mixture *mixture, double value, bool upper) {
     double sum = 0, total = 0;
     for (int k = 0; k < mixture->count; k++) {
         if (mixture->weight[k] == 0)
@@ -35,16 +34,16 @@ static double mixture_tail(const banp_mixture *mixture, double value, bool upper
 }
 
 double banp_mixture_cdf(const banp_mixture *mixture, double value) {
-    return mixture_tail(mixture, value, false);
+    return banp_mixture_tail(mixture, value, false);
 }
 
 double banp_mixture_nearer_tail(const banp_mixture *mixture, double value) {
-    double lower = mixture_tail(mixture, value, false);
+    double lower = banp_mixture_tail(mixture, value, false);
     if (isnan(lower))
         return NAN;
     if (lower <= 0.5)
-        return -fmax(lower, SMALLEST_TAIL);
-    return lower < 0.999 ? 1 - lower : fmax(mixture_tail(mixture, value, true), SMALLEST_TAIL);
+        return -fmax(lower, BANP_SMALLEST_TAIL);
+    return lower < 0.999 ? 1 - lower : fmax(banp_mixture_tail(mixture, value, true), BANP_SMALLEST_TAIL);
 }
 
 static double component_exponent(const banp_mixture *mixture, int k, double value) {

@@ -3,6 +3,7 @@
 #ifndef BANP_LIKELIHOOD_MIXTURE_H
 #define BANP_LIKELIHOOD_MIXTURE_H
 
+#include "likelihood/special.h"
 #include "likelihood/transform.h"
 #include "models/network.h"
 
@@ -20,7 +21,10 @@ static inline banp_mixture banp_mixture_at(const banp_components *components, in
     return mixture;
 }
 
-/* These three take a standardised value, and give NaN for NaN. */
+#define BANP_SMALLEST_TAIL 1e-300
+
+/* These take a standardised value, and give NaN for NaN. */
+double banp_mixture_tail(const banp_mixture *mixture, double value, bool upper);
 double banp_mixture_cdf(const banp_mixture *mixture, double value);
 double banp_mixture_log_density(const banp_mixture *mixture, double value);
 /* The probability of the nearer tail, at least 1e-300: negated if that is the lower one. */
@@ -33,6 +37,11 @@ static inline double banp_surprise(double nearer_tail) {
 typedef struct banp_moments {
     double mean, std;
 } banp_moments;
+
+/* A Gaussian after it has been multiplied by a likelihood: the log of its mass, and its moments. */
+typedef struct banp_tilted {
+    double log_evidence, mean, variance;
+} banp_tilted;
 
 /* In the user's units: of a reading or, leaving the noise out, of the curve. */
 banp_moments banp_mixture_moments(const banp_mixture *mixture, const banp_column *column, bool with_noise);

@@ -1,19 +1,20 @@
 #include "likelihood/transform.h"
 
-#include "base/numbers.h"
+#include "likelihood/censoring.h"
 
 #include <string.h>
 
 /* With u = value − floor + margin, the transforms are
  *   POSITIVE  log(exp(u / ceiling) − 1): a logarithm near 0, and far from it a line, so that means stay sane
- *   BOUNDED   log(u / (span − u)), where span = ceiling − floor + 2 margin */
+ *   BOUNDED   log(u / (span − u)), where span = ceiling − floor + 2 margin
+ *   ASINH     asinh(value / margin), and past ±ceiling its tangent there */
 
 static double span_of(const banp_column *column) {
     return column->ceiling - column->floor + 2 * column->margin;
 }
 
 static bool is_below(const banp_column *column, double value) {
-    return column->transform != BANP_UNBOUNDED && value < column->floor;
+    return banp_column_has_floor(column) && value < column->floor;
 }
 
 static bool is_above(const banp_column *column, double value) {
@@ -23,7 +24,7 @@ static bool is_above(const banp_column *column, double value) {
 bool banp_column_admits_input(const banp_column *column, double value) {
     if (column->kind == BANP_CATEGORY)
         return value >= 0 && value < column->category_count && value == (int)value;
-    return isfinite(value);
+    return isfinite(value) || (column->auxiliary && isnan(value));
 }
 
 bool banp_column_admits_output(const banp_column *column, double value) {
@@ -31,8 +32,12 @@ bool banp_column_admits_output(const banp_column *column, double value) {
 }
 
 double banp_column_transform(const banp_column *column, double value) {
-    if (column->transform == BANP_UNBOUNDED)
+    if (column->transform == BANP_UNBOUNDED || !isfinite(value))
         return value;
+    if (column->transform == BANP_ASINH)
+        return copysign(asinh(fmin(fabs(value), column->ceiling) / column->margin) +
+                            fmax(fabs(value) - column->ceiling, 0) / hypot(column->ceiling, column->margin),
+                        value);
     if (is_below(column, value))
         return -INFINITY;
     if (is_above(column, value))
@@ -51,6 +56,11 @@ double banp_column_restore(const banp_column *column, double z) {
     double t = column->center + column->scale * z;
     if (column->transform == BANP_UNBOUNDED || isnan(t))
         return t;
+    if (column->transform == BANP_ASINH) {
+        double beyond = fabs(t) - asinh(column->ceiling / column->margin);
+        return beyond > 0 ? copysign(column->ceiling + beyond * hypot(column->ceiling, column->margin), t)
+                          : column->margin * sinh(t);
+    }
     double u = column->transform == BANP_BOUNDED ? span_of(column) / (1 + exp(-t))
                                                  : column->ceiling * (BANP_MAX(t, 0) + log1p(exp(-fabs(t))));
     double value = column->floor + BANP_MAX(u - column->margin, 0);
@@ -60,6 +70,8 @@ double banp_column_restore(const banp_column *column, double z) {
 double banp_column_log_jacobian(const banp_column *column, double value) {
     if (column->transform == BANP_UNBOUNDED)
         return -log(column->scale);
+    if (column->transform == BANP_ASINH)
+        return -log(column->scale * hypot(fmin(fabs(value), column->ceiling), column->margin));
     if (is_below(column, value) || is_above(column, value))
         return -INFINITY;
     double u = value - column->floor + column->margin;
@@ -81,7 +93,8 @@ void banp_schema_encode_inputs(const banp_schema *schema, const double *x, size_
         for (int i = 0; i < schema->input_count; i++) {
             const banp_column *column = &schema->inputs[i];
             if (column->kind != BANP_CATEGORY) {
-                features[column->feature] = encode(column, x[i]);
+                features[column->feature] =
+                    column->auxiliary ? (float)fmin(isnan(x[i]) ? 0 : x[i], 1e30) : encode(column, x[i]);
                 continue;
             }
             memset(features + column->feature, 0, (size_t)column->category_count * sizeof *features);
@@ -91,9 +104,16 @@ void banp_schema_encode_inputs(const banp_schema *schema, const double *x, size_
     }
 }
 
+static float encode_output(const banp_column *column, double value) {
+    if (column->likelihood != BANP_CONTINUOUS)
+        return (float)value;
+    int side = banp_censoring(value, &value);
+    return banp_pack_reading(encode(column, value), side);
+}
+
 void banp_schema_encode_outputs(const banp_schema *schema, const double *y, size_t rows,
                                 float *standardised) {
     for (size_t row = 0; row < rows; row++)
         for (int j = 0; j < schema->output_count; j++)
-            *standardised++ = encode(&schema->outputs[j], *y++);
+            *standardised++ = encode_output(&schema->outputs[j], *y++);
 }

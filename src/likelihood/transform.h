@@ -7,7 +7,12 @@
 /* Standardised values are cut off here, so that their squares stay far inside a float's range. */
 #define BANP_STANDARD_LIMIT 1e6
 
-/* A finite input, which for a category is one's index; an output that is blank, or finite and in bounds. */
+static inline bool banp_column_has_floor(const banp_column *column) {
+    return column->transform == BANP_POSITIVE || column->transform == BANP_BOUNDED;
+}
+
+/* A finite input, which for a category is one's index, or a blank companion; an output that is blank, or
+ * finite and in bounds. */
 bool banp_column_admits_input(const banp_column *column, double value);
 bool banp_column_admits_output(const banp_column *column, double value);
 
@@ -23,10 +28,12 @@ double banp_column_restore(const banp_column *column, double z);
 /* log dz/dvalue: a log-density of z plus this is one of the value. −infinity past a bound. */
 double banp_column_log_jacobian(const banp_column *column, double value);
 
-/* features[rows, feature_count] from x[rows, input_count] */
+/* features[rows, feature_count] from x[rows, input_count]. A companion stays as it is, or becomes 0 if blank.
+ */
 void banp_schema_encode_inputs(const banp_schema *schema, const double *x, size_t rows, float *features);
 
-/* standardised[rows, output_count] from y; a blank stays NaN */
+/* standardised[rows, output_count] from y; a blank stays NaN, a whole number as it is, and a limit is packed
+ * (censoring.h) */
 void banp_schema_encode_outputs(const banp_schema *schema, const double *y, size_t rows, float *standardised);
 
 #endif

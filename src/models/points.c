@@ -1,13 +1,14 @@
 #include "models/points.h"
 
+#include "likelihood/censoring.h"
+
 #include <string.h>
 
-void banp_error_join(banp_error *error, const char *before, const char *name, const char *after) {
+static void join(banp_error *error, const char *const *pieces, size_t count) {
     if (!error)
         return;
-    const char *pieces[] = {before, name, after};
     size_t length = 0;
-    for (size_t i = 0; i < BANP_COUNT(pieces); i++) {
+    for (size_t i = 0; i < count; i++) {
         size_t size = BANP_MIN(strlen(pieces[i]), sizeof error->message - 1 - length);
         memcpy(error->message + length, pieces[i], size);
         length += size;
@@ -15,13 +16,40 @@ void banp_error_join(banp_error *error, const char *before, const char *name, co
     error->message[length] = '\0';
 }
 
-static banp_status refuse_value(const banp_column *column, double value, banp_error *error) {
-    const char *fault = isnan(value)                    ? "' is blank or NaN"
-                        : isinf(value)                  ? "' is infinite"
-                        : column->kind == BANP_CATEGORY ? "' is not the index of one of its categories"
-                                                        : "' is outside the column's bounds";
-    banp_error_join(error, "a value of '", column->name, fault);
+void banp_error_set(banp_error *error, const char *message) {
+    join(error, &message, 1);
+}
+
+static banp_status refuse_value(const banp_column *column, const char *fault, banp_error *error) {
+    const char *pieces[] = {"a value of '", column->name, "' ", fault};
+    join(error, pieces, BANP_COUNT(pieces));
     return BANP_BAD_DATA;
+}
+
+static banp_status check_inputs(const banp_schema *schema, const double *x, banp_error *error) {
+    for (int i = 0; i < schema->input_count; i++)
+        if (!banp_column_admits_input(&schema->inputs[i], x[i]))
+            return refuse_value(&schema->inputs[i],
+                                isnan(x[i])   ? "is blank or NaN"
+                                : isinf(x[i]) ? "is infinite"
+                                              : "is not the index of one of its categories",
+                                error);
+    return BANP_OK;
+}
+
+/* A blank reading is checked for its companion's sake. */
+static banp_status check_outputs(const banp_schema *schema, const double *x, const double *y,
+                                 banp_error *error) {
+    for (int j = 0; j < schema->output_count; j++) {
+        const banp_column *column = &schema->outputs[j];
+        double value = y ? y[j] : NAN;
+        const char *fault =
+            isinf(value) ? "is infinite"
+                         : banp_likelihood_of(column)->fault(column, value, banp_companion_of(column, x));
+        if (fault)
+            return refuse_value(column, fault, error);
+    }
+    return BANP_OK;
 }
 
 banp_status banp_points_require(const banp_schema *schema, const double *x, const double *y, size_t rows,
@@ -35,19 +63,20 @@ banp_status banp_points_check(const banp_schema *schema, const double *x, const 
                               banp_error *error) {
     if (rows > 0 && !x)
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "points need their inputs, x");
-    for (size_t row = 0; row < rows; row++)
-        for (int i = 0; i < schema->input_count; i++, x++)
-            if (!banp_column_admits_input(&schema->inputs[i], *x))
-                return refuse_value(&schema->inputs[i], *x, error);
-    return banp_readings_check(schema, y, rows, error);
+    banp_status status = BANP_OK;
+    for (size_t row = 0; row < rows && !status; row++, x += schema->input_count) {
+        status = check_inputs(schema, x, error);
+        status = status ? status
+                        : check_outputs(schema, x, y ? y + row * (size_t)schema->output_count : NULL, error);
+    }
+    return status;
 }
 
-banp_status banp_readings_check(const banp_schema *schema, const double *y, size_t rows, banp_error *error) {
-    for (size_t row = 0; y && row < rows; row++)
-        for (int j = 0; j < schema->output_count; j++, y++)
-            if (!banp_column_admits_output(&schema->outputs[j], *y))
-                return refuse_value(&schema->outputs[j], *y, error);
-    return BANP_OK;
+banp_observation banp_points_observation(const banp_schema *schema, banp_points points, int entry) {
+    const banp_column *column = &schema->outputs[entry % schema->output_count];
+    banp_observation made = {column, 0, banp_points_companion(schema, points.x, entry), 0};
+    made.side = banp_unpack_reading(points.y[entry], &made.y);
+    return made;
 }
 
 banp_points banp_points_encode(const banp_schema *schema, const double *x, const double *y, int rows,

@@ -2,23 +2,43 @@
 #ifndef BANP_MODELS_POINTS_H
 #define BANP_MODELS_POINTS_H
 
-#include "likelihood/transform.h"
+#include "likelihood/likelihood.h"
 #include "models/network.h"
 
-/* Writes a message made of three pieces. */
-void banp_error_join(banp_error *error, const char *before, const char *name, const char *after);
-#define BANP_REFUSE(error, status, message) (banp_error_join(error, message, "", ""), (status))
+void banp_error_set(banp_error *error, const char *message);
+#define BANP_REFUSE(error, status, message) (banp_error_set(error, message), (status))
 
 /* Each refuses, by its column's name, a value that the model cannot take. Only the first needs a `y`. */
 banp_status banp_points_require(const banp_schema *schema, const double *x, const double *y, size_t rows,
                                 banp_error *error);
 banp_status banp_points_check(const banp_schema *schema, const double *x, const double *y, size_t rows,
                               banp_error *error);
-banp_status banp_readings_check(const banp_schema *schema, const double *y, size_t rows, banp_error *error);
 
 /* Standardises rows into the arena; `y` may be NULL. */
 banp_points banp_points_encode(const banp_schema *schema, const double *x, const double *y, int rows,
                                banp_arena *arena);
+
+/* Entry row · outputs + output of standardised points: its companion, and its reading, which is not blank. */
+static inline double banp_points_companion(const banp_schema *schema, const float *x, int entry) {
+    int companion = schema->outputs[entry % schema->output_count].companion;
+    size_t row = (size_t)(entry / schema->output_count);
+    return companion ? x[row * (size_t)schema->feature_count + (size_t)schema->inputs[companion - 1].feature]
+                     : NAN;
+}
+
+banp_observation banp_points_observation(const banp_schema *schema, banp_points points, int entry);
+
+/* Whether a row x[inputs] has a blank that leaves it without an answer. A blank standard error is 0. */
+static inline bool banp_row_is_incomplete(const banp_schema *schema, const double *x) {
+    bool blank = false;
+    for (int i = 0; i < schema->input_count; i++)
+        blank = blank || (isnan(x[i]) && !schema->inputs[i].auxiliary);
+    for (const banp_column *output = schema->outputs; output < schema->outputs + schema->output_count;
+         output++)
+        blank = blank || (output->companion && output->likelihood != BANP_CONTINUOUS &&
+                          isnan(x[output->companion - 1]));
+    return blank;
+}
 
 /* How many of values[count] are NaN. */
 static inline int banp_blank_count(const double *values, int count) {

@@ -39,8 +39,12 @@ static banp_status run_trial(trial *t, size_t *size, banp_error *error) {
     const banp_schema *schema = t->posterior->model->schema;
     if (!t->x || !t->y || !t->answers || !t->watches)
         return BANP_FAIL_MEMORY(error);
-    for (int i = 0; i < t->posterior->batch * schema->output_count; i++)
-        t->y[i] = banp_column_restore(&schema->outputs[i % schema->output_count], 0);
+    for (int i = 0; i < t->posterior->batch * schema->input_count; i++)
+        t->x[i] = schema->inputs[i % schema->input_count].auxiliary;
+    for (int i = 0; i < t->posterior->batch * schema->output_count; i++) {
+        const banp_column *column = &schema->outputs[i % schema->output_count];
+        t->y[i] = banp_likelihood_of(column)->discrete ? 0 : banp_column_restore(column, 0);
+    }
     banp_workspace workspace = {0};
     banp_status status = banp_workspace_run(&workspace, make_each_call, t, error);
     *size = workspace.peak;

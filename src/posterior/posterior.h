@@ -3,6 +3,7 @@
 #define BANP_POSTERIOR_POSTERIOR_H
 
 #include "banp/posterior.h"
+#include "likelihood/likelihood.h"
 #include "models/model.h"
 
 struct banp_posterior {
@@ -50,9 +51,18 @@ static inline int banp_component_count(const banp_model *model) {
 banp_components banp_posterior_components(const banp_posterior *posterior, const double *x, int rows,
                                           bool with_noise, banp_arena *arena);
 
-/* Refuses a request that makes no sense, or whose readings of `rows` rows the model cannot take. */
-banp_status banp_prediction_check(const banp_model *model, const banp_prediction *prediction, size_t rows,
-                                  banp_error *error);
+/* The prediction of one output at row `row` of those components, whose inputs were x[inputs]. */
+static inline void banp_predictive_at(const banp_schema *schema, const banp_components *components, int row,
+                                      int output, const double *x, banp_predictive *predictive) {
+    size_t entry = (size_t)row * (size_t)schema->output_count + (size_t)output;
+    predictive->mixture = banp_mixture_at(components, (int)components->stride, entry);
+    predictive->column = &schema->outputs[output];
+    predictive->companion = banp_companion_of(predictive->column, x);
+    predictive->table.has_cdf = false;
+}
+
+/* Refuses a request that makes no sense. */
+banp_status banp_prediction_check(const banp_prediction *prediction, banp_error *error);
 
 /* Answers up to a batch of checked rows from a factorised posterior. Row i's readings and answers are at row
  * places[i] of the prediction's arrays or, if that is NULL, at row first + i. The components that it returns

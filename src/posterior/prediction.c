@@ -13,14 +13,16 @@ typedef struct answering {
     const banp_model *model;
     const banp_prediction *out;
     banp_components components;
+    const double *x;
     int rows;
     size_t first;
     const size_t *places;
-    float *scratch;  /* the mixture kernels' */
-    float *solution; /* [rows, LEVEL_GROUP] */
+    banp_predictive *predictive; /* of the entry in hand */
+    float *scratch;              /* the mixture kernels' */
+    float *solution;             /* [rows, LEVEL_GROUP] */
 } answering;
 
-static size_t cell_floats(const banp_model *model, int rows) {
+static size_t entry_floats(const banp_model *model, int rows) {
     return (size_t)rows * (size_t)model->network.output_size * (size_t)banp_component_count(model);
 }
 
@@ -42,11 +44,13 @@ banp_components banp_posterior_components(const banp_posterior *posterior, const
     const banp_model *model = posterior->model;
     int members = banp_member_count(model), count = banp_component_count(model);
     banp_points points = banp_points_encode(model->schema, x, NULL, rows, arena);
+    for (int j = 0; j < model->schema->output_count; j++)
+        with_noise = with_noise || banp_likelihood_of(&model->schema->outputs[j])->discrete;
     banp_components all = {NULL, NULL, NULL, NULL, (size_t)count};
     all.weight = BANP_TAKE(arena, float, count);
-    all.mean = BANP_TAKE(arena, float, cell_floats(model, rows));
-    all.variance = BANP_TAKE(arena, float, cell_floats(model, rows));
-    all.noise = with_noise ? BANP_TAKE(arena, float, cell_floats(model, rows)) : NULL;
+    all.mean = BANP_TAKE(arena, float, entry_floats(model, rows));
+    all.variance = BANP_TAKE(arena, float, entry_floats(model, rows));
+    all.noise = with_noise ? BANP_TAKE(arena, float, entry_floats(model, rows)) : NULL;
     for (int m = 0; m < members; m++) {
         int at = m * model->network.component_count;
         banp_member member = banp_model_member(model, m);
@@ -57,9 +61,9 @@ banp_components banp_posterior_components(const banp_posterior *posterior, const
     }
     for (int k = 0; members > 1 && k < count; k++)
         all.weight[k] /= (float)members;
-    size_t cells = cell_floats(model, rows);
-    keep_in_range(all.variance, cells);
-    keep_in_range(all.noise, with_noise ? cells : 0);
+    size_t entries = entry_floats(model, rows);
+    keep_in_range(all.variance, entries);
+    keep_in_range(all.noise, with_noise ? entries : 0);
     return all;
 }
 
@@ -67,7 +71,7 @@ static size_t place_of(const answering *batch, int row) {
     return batch->places ? batch->places[row] : batch->first + (size_t)row;
 }
 
-static size_t cell_of(const answering *batch, int row, int output) {
+static size_t entry_of(const answering *batch, int row, int output) {
     return place_of(batch, row) * (size_t)batch->model->network.output_size + (size_t)output;
 }
 
@@ -79,56 +83,59 @@ static banp_gaussians gaussians_of(const answering *batch, int output) {
     return gaussians;
 }
 
-static void answer_moments(const banp_prediction *out, size_t cell, const banp_mixture *mixture,
-                           const banp_column *column) {
+static void answer_moments(const banp_prediction *out, size_t entry, banp_predictive *predictive) {
+    const banp_likelihood *likelihood = banp_likelihood_of(predictive->column);
     if (out->mean || out->std) {
-        banp_moments moments = banp_mixture_moments(mixture, column, true);
+        banp_moments moments = likelihood->moments(predictive, true);
         if (out->mean)
-            out->mean[cell] = moments.mean;
+            out->mean[entry] = moments.mean;
         if (out->std)
-            out->std[cell] = moments.std;
+            out->std[entry] = moments.std;
     }
     if (out->std_without_noise)
-        out->std_without_noise[cell] =
-            mixture->noise ? banp_mixture_moments(mixture, column, false).std : NAN;
+        out->std_without_noise[entry] =
+            predictive->mixture.noise ? likelihood->moments(predictive, false).std : NAN;
 }
 
-static void answer_reading(const banp_prediction *out, size_t cell, const banp_mixture *mixture,
-                           const banp_column *column) {
-    double y = out->y[cell], z = banp_column_standardise(column, y);
+/* The CDF at a censored reading is that at its limit. */
+static void answer_reading(const banp_prediction *out, size_t entry, banp_predictive *predictive) {
+    double y = out->y[entry], limit;
+    (void)banp_censoring(y, &limit);
     if (out->log_density)
-        out->log_density[cell] = banp_mixture_log_density(mixture, z) + banp_column_log_jacobian(column, y);
-    if (out->cdf)
-        out->cdf[cell] = banp_mixture_cdf(mixture, z);
+        out->log_density[entry] = banp_predictive_log_density(predictive, y);
     if (out->surprise)
-        out->surprise[cell] = banp_surprise(banp_mixture_nearer_tail(mixture, z));
+        out->surprise[entry] = banp_surprise(banp_predictive_nearer_tail(predictive, y));
+    if (out->cdf)
+        out->cdf[entry] = banp_likelihood_of(predictive->column)->cdf(predictive, limit);
 }
 
-/* No reading is below the floor, though some lie on it. */
-static double chance_below(const banp_mixture *mixture, const banp_column *column, double limit) {
-    if (column->transform != BANP_UNBOUNDED && limit <= column->floor)
-        return 0;
-    return banp_mixture_cdf(mixture, banp_column_standardise(column, limit));
+static void answer_discrete(const banp_prediction *out, size_t entry, banp_predictive *predictive) {
+    for (int l = 0; out->quantiles && l < out->level_count; l++)
+        out->quantiles[entry * (size_t)out->level_count + (size_t)l] =
+            banp_discrete_quantile(predictive, out->levels[l]);
+    if (out->crps)
+        out->crps[entry] = banp_discrete_crps(predictive, out->y[entry]);
 }
 
-static void answer_cells(const answering *batch, int output) {
+static void answer_entries(const answering *batch, int output) {
     const banp_prediction *out = batch->out;
-    const banp_column *column = &batch->model->schema->outputs[output];
-    size_t outputs = (size_t)batch->model->network.output_size;
+    const banp_schema *schema = batch->model->schema;
     for (int i = 0; i < batch->rows; i++) {
-        size_t cell = cell_of(batch, i, output);
-        banp_mixture mixture = banp_mixture_at(&batch->components, (int)batch->components.stride,
-                                               (size_t)i * outputs + (size_t)output);
-        answer_moments(out, cell, &mixture, column);
-        if (out->below)
-            out->below[cell] = chance_below(&mixture, column, out->limits[output]);
+        size_t entry = entry_of(batch, i, output);
+        banp_predictive_at(schema, &batch->components, i, output, batch->x + i * schema->input_count,
+                           batch->predictive);
+        answer_moments(out, entry, batch->predictive);
         if (out->y)
-            answer_reading(out, cell, &mixture, column);
+            answer_reading(out, entry, batch->predictive);
+        if (out->below)
+            out->below[entry] = banp_predictive_below(batch->predictive, out->limits[output]);
+        if (banp_likelihood_of(&schema->outputs[output])->discrete)
+            answer_discrete(out, entry, batch->predictive);
     }
 }
 
 /* Solves the levels first .. first + count − 1. Rounding must not put close levels out of order. */
-static void answer_quantiles(const answering *batch, int first, int count) {
+static void answer_quantiles(const answering *batch, int output, int first, int count) {
     const banp_prediction *out = batch->out;
     banp_level levels[LEVEL_GROUP];
     for (int l = 0; l < count; l++) {
@@ -136,29 +143,33 @@ static void answer_quantiles(const answering *batch, int first, int count) {
         levels[l].z = (float)banp_normal_quantile(level);
         levels[l].tail = (float)BANP_MIN(level, 1 - level);
     }
-    for (int j = 0; j < batch->model->network.output_size; j++) {
-        banp_gaussians gaussians = gaussians_of(batch, j);
-        batch->model->kernels->mixture->quantiles(&gaussians, levels, count, batch->solution);
-        for (int i = 0; i < batch->rows; i++) {
-            double *quantiles = out->quantiles + cell_of(batch, i, j) * (size_t)out->level_count;
-            for (int l = first; l < first + count; l++) {
-                quantiles[l] = banp_column_restore(&batch->model->schema->outputs[j],
-                                                   batch->solution[i * count + l - first]);
-                if (l > 0 && out->levels[l] >= out->levels[l - 1] && quantiles[l] < quantiles[l - 1])
-                    quantiles[l] = quantiles[l - 1];
-            }
+    banp_gaussians gaussians = gaussians_of(batch, output);
+    batch->model->kernels->mixture->quantiles(&gaussians, levels, count, batch->solution);
+    for (int i = 0; i < batch->rows; i++) {
+        double *quantiles = out->quantiles + entry_of(batch, i, output) * (size_t)out->level_count;
+        for (int l = first; l < first + count; l++) {
+            quantiles[l] = banp_column_restore(&batch->model->schema->outputs[output],
+                                               batch->solution[i * count + l - first]);
+            if (l > 0 && out->levels[l] >= out->levels[l - 1] && quantiles[l] < quantiles[l - 1])
+                quantiles[l] = quantiles[l - 1];
         }
     }
+}
+
+/* A censored reading has no CRPS. */
+static double exact_reading(const answering *batch, int row, int output) {
+    double y = batch->out->y[entry_of(batch, row, output)];
+    return banp_censoring(y, NULL) ? NAN : y;
 }
 
 static void answer_linear_crps(const answering *batch, int output) {
     const banp_column *column = &batch->model->schema->outputs[output];
     banp_gaussians gaussians = gaussians_of(batch, output);
     for (int i = 0; i < batch->rows; i++)
-        batch->solution[i] = (float)banp_column_standardise(column, batch->out->y[cell_of(batch, i, output)]);
+        batch->solution[i] = (float)banp_column_standardise(column, exact_reading(batch, i, output));
     batch->model->kernels->mixture->crps(&gaussians, batch->solution);
     for (int i = 0; i < batch->rows; i++)
-        batch->out->crps[cell_of(batch, i, output)] = column->scale * batch->solution[i];
+        batch->out->crps[entry_of(batch, i, output)] = column->scale * batch->solution[i];
 }
 
 /* CRPS = 2 ∫ (1[y < q_p] − p)(q_p − y) dp, by the midpoint rule in z = Φ⁻¹(p) over ±3.6. */
@@ -176,15 +187,15 @@ static void answer_transformed_crps(const answering *batch, int output) {
     banp_gaussians gaussians = gaussians_of(batch, output);
     batch->model->kernels->mixture->quantiles(&gaussians, levels, LEVEL_GROUP, batch->solution);
     for (int i = 0; i < batch->rows; i++) {
-        size_t cell = cell_of(batch, i, output);
+        size_t entry = entry_of(batch, i, output);
         double sum = 0;
         for (int l = 0; l < LEVEL_GROUP; l++) {
-            double gap =
-                banp_column_restore(column, batch->solution[i * LEVEL_GROUP + l]) - batch->out->y[cell];
+            double gap = banp_column_restore(column, batch->solution[i * LEVEL_GROUP + l]) -
+                         exact_reading(batch, i, output);
             double level = levels[l].z > 0 ? 1.0 - levels[l].tail : levels[l].tail;
             sum += weights[l] * ((gap > 0) - level) * gap;
         }
-        batch->out->crps[cell] = sum;
+        batch->out->crps[entry] = sum;
     }
 }
 
@@ -194,18 +205,21 @@ banp_components banp_posterior_answer(const banp_posterior *posterior, const dou
     banp_arena arena = posterior->scratch;
     bool with_noise = prediction->std_without_noise && banp_model_splits_noise(model);
     banp_components components = banp_posterior_components(posterior, x, rows, with_noise, &arena);
-    answering batch = {model, prediction, components, rows, first, places, NULL, NULL};
+    answering batch = {model, prediction, components, x, rows, first, places, NULL, NULL, NULL};
+    batch.predictive = BANP_TAKE(&arena, banp_predictive, 1);
     batch.scratch = BANP_TAKE(&arena, float, banp_gaussians_scratch((int)components.stride));
     batch.solution = BANP_TAKE(&arena, float, rows *LEVEL_GROUP);
     for (int j = 0; j < model->network.output_size; j++) {
-        answer_cells(&batch, j);
+        answer_entries(&batch, j);
+        if (banp_likelihood_of(&model->schema->outputs[j])->discrete)
+            continue;
+        for (int l = 0; prediction->quantiles && l < prediction->level_count; l += LEVEL_GROUP)
+            answer_quantiles(&batch, j, l, BANP_MIN(LEVEL_GROUP, prediction->level_count - l));
         if (prediction->crps && model->schema->outputs[j].transform == BANP_UNBOUNDED)
             answer_linear_crps(&batch, j);
         else if (prediction->crps)
             answer_transformed_crps(&batch, j);
     }
-    for (int l = 0; prediction->quantiles && l < prediction->level_count; l += LEVEL_GROUP)
-        answer_quantiles(&batch, l, BANP_MIN(LEVEL_GROUP, prediction->level_count - l));
     if (prediction->far) {
         const banp_attachment *support = banp_model_find_attachment(model, BANP_SUPPORT);
         for (int i = 0; i < rows; i++)
@@ -237,8 +251,7 @@ void banp_prediction_blank(const banp_prediction *prediction, size_t row, int ou
         prediction->far[row] = false;
 }
 
-banp_status banp_prediction_check(const banp_model *model, const banp_prediction *prediction, size_t rows,
-                                  banp_error *error) {
+banp_status banp_prediction_check(const banp_prediction *prediction, banp_error *error) {
     if (!prediction)
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "a prediction needs somewhere for its answers to go");
     if (prediction->quantiles &&
@@ -254,14 +267,14 @@ banp_status banp_prediction_check(const banp_model *model, const banp_prediction
         (prediction->log_density || prediction->cdf || prediction->crps || prediction->surprise))
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT,
                            "a density, CDF, CRPS or surprise needs readings to score");
-    return banp_readings_check(model->schema, prediction->y, rows, error);
+    return BANP_OK;
 }
 
 banp_status banp_posterior_predict(banp_posterior *posterior, const double *x, size_t rows,
                                    const banp_prediction *prediction, banp_error *error) {
     const banp_schema *schema = posterior->model->schema;
-    banp_status status = banp_prediction_check(posterior->model, prediction, rows, error);
-    status = status ? status : banp_points_check(schema, x, NULL, rows, error);
+    banp_status status = banp_prediction_check(prediction, error);
+    status = status ? status : banp_points_check(schema, x, prediction->y, rows, error);
     status = status ? status : banp_posterior_factorise(posterior, error);
     for (size_t first = 0; !status && first < rows; first += (size_t)posterior->batch)
         banp_posterior_answer(posterior, x + first * (size_t)schema->input_count,

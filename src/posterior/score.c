@@ -14,7 +14,8 @@ typedef struct scoring {
 static double row_log_jacobian(const banp_schema *schema, const double *y) {
     double sum = 0;
     for (int j = 0; j < schema->output_count; j++)
-        sum += isnan(y[j]) ? 0 : banp_column_log_jacobian(&schema->outputs[j], y[j]);
+        if (!isnan(y[j]) && schema->outputs[j].likelihood == BANP_CONTINUOUS && !banp_censoring(y[j], NULL))
+            sum += banp_column_log_jacobian(&schema->outputs[j], y[j]);
     return sum;
 }
 

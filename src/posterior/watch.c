@@ -23,9 +23,10 @@ static void find_tails(const banp_posterior *posterior, const double *x, const d
     const banp_schema *schema = posterior->model->schema;
     banp_arena arena = posterior->scratch;
     banp_components components = banp_posterior_components(posterior, x, 1, false, &arena);
+    banp_predictive *predictive = BANP_TAKE(&arena, banp_predictive, 1);
     for (int j = 0; j < schema->output_count; j++) {
-        banp_mixture mixture = banp_mixture_at(&components, (int)components.stride, (size_t)j);
-        tails[j] = banp_mixture_nearer_tail(&mixture, banp_column_standardise(&schema->outputs[j], y[j]));
+        banp_predictive_at(schema, &components, 0, j, x, predictive);
+        tails[j] = banp_predictive_nearer_tail(predictive, y[j]);
     }
 }
 

@@ -37,7 +37,12 @@ static banp_status answer_gathered(const bulk_call *call, gathered *batch, banp_
     if (count == 0)
         return BANP_OK;
     batch->count = 0;
-    BANP_TRY(banp_points_check(call->predictor->model->schema, batch->x, NULL, (size_t)count, error));
+    const banp_schema *schema = call->predictor->model->schema;
+    for (size_t i = 0; i < (size_t)count; i++) {
+        const double *y = call->prediction->y;
+        BANP_TRY(banp_points_check(schema, batch->x + i * (size_t)schema->input_count,
+                                   y ? y + batch->places[i] * (size_t)schema->output_count : NULL, 1, error));
+    }
     if (!batch->conditioned) {
         BANP_TRY(banp_predictor_condition(call->predictor, batch->task, posterior, error));
         BANP_TRY(banp_posterior_factorise(posterior, error));
@@ -90,7 +95,7 @@ static size_t *order_by_task(const size_t *tasks, size_t rows, size_t task_count
 
 banp_status banp_predictor_run(banp_predictor *predictor, const size_t *tasks, const double *x, size_t rows,
                                const banp_prediction *prediction, banp_error *error) {
-    BANP_TRY(banp_prediction_check(predictor->model, prediction, rows, error));
+    BANP_TRY(banp_prediction_check(prediction, error));
     bool scattered = false;
     for (size_t row = 0; tasks && row < rows; row++) {
         if (row > 0 && tasks[row] == tasks[row - 1])

@@ -37,7 +37,7 @@ size_t banp_contexts_fill(const banp_contexts *contexts, const banp_schema *sche
     for (size_t row = 0; row < rows; row++, x += inputs) {
         if (latest)
             banp_row_fill(schema, latest, x);
-        incomplete += banp_blank_count(x, schema->input_count) > 0;
+        incomplete += banp_row_is_incomplete(schema, x);
     }
     return incomplete;
 }

@@ -63,7 +63,7 @@ void banp_query_review_points(banp_query *query, const banp_table *table, const 
     for (size_t i = 0; i < points->count; i++) {
         const double *x = points->x + i * (size_t)inputs;
         bool blank = prediction ? isnan(prediction->mean[i * (size_t)query->schema->output_count]) != 0
-                                : banp_blank_count(x, inputs) > 0;
+                                : banp_row_is_incomplete(query->schema, x);
         if (!blank && !(prediction ? prediction->far[i] : banp_model_count_far(query->model, x, 1) > 0))
             continue;
         char *example = banp_warn(banp_result_warnings(query->result),

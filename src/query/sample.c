@@ -45,8 +45,10 @@ static void evaluate_batch(drawing *draw, const banp_member *member, size_t firs
     member->network->method->evaluate(member, draw->function, points.x, rows, value, noise_std, arena);
     double *y = draw->y + first * (size_t)outputs;
     for (int entry = 0; entry < rows * outputs; entry++) {
-        double noise = draw->call->options->noise ? noise_std[entry] * banp_random_normal(&draw->random) : 0;
-        y[entry] = banp_column_restore(&schema->outputs[entry % outputs], value[entry] + noise);
+        const banp_column *column = &schema->outputs[entry % outputs];
+        y[entry] = banp_likelihood_of(column)->draw(column, banp_points_companion(schema, points.x, entry),
+                                                    value[entry], noise_std[entry],
+                                                    draw->call->options->noise ? &draw->random : NULL);
     }
 }
 

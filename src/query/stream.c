@@ -220,7 +220,7 @@ banp_status banp_stream_step(banp_stream *stream, const char *task, const double
         return BANP_FAIL_MEMORY(error);
     memcpy(stream->x, x, stream->inputs * sizeof *x);
     banp_row_fill(schema, stream->tasks[index]->latest, stream->x);
-    if (banp_blank_count(stream->x, schema->input_count) == 0)
+    if (!banp_row_is_incomplete(schema, stream->x))
         BANP_TRY(answer_and_learn(stream, (size_t)index, y, prediction, error));
     else if (prediction)
         banp_prediction_blank(prediction, 0, schema->output_count);

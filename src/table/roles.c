@@ -33,7 +33,7 @@ static banp_status check_agreement(const banp_roles *roles, banp_error *error) {
          bounds++) {
         int index = banp_schema_find_output(from, bounds->output);
         const banp_column *column = &from->outputs[BANP_MAX(index, 0)];
-        same &= index >= 0 && column->transform != BANP_UNBOUNDED && column->floor == bounds->low &&
+        same &= index >= 0 && banp_column_has_floor(column) && column->floor == bounds->low &&
                 bounds->high == (column->transform == BANP_BOUNDED ? column->ceiling : INFINITY);
     }
     return same ? BANP_OK

@@ -39,6 +39,10 @@ static banp_status measure(const banp_schema *schema, size_t *categories, size_t
         for (int k = 0; k < column->category_count; k++)
             BANP_TRY(measure_name(column->categories[k], bytes, error));
         *categories += (size_t)column->category_count;
+        if (column->companion > schema->input_count ||
+            (column->companion && !schema->inputs[column->companion - 1].auxiliary))
+            return BANP_FAIL(error, BANP_BAD_DATA, "the companion of '%s' is not among the inputs",
+                             column->name);
         features += i < schema->input_count ? (size_t)features_of(column) : 0;
     }
     if (features > BANP_MAX_FEATURES)
@@ -89,6 +93,9 @@ uint64_t banp_schema_hash(const banp_schema *schema) {
         double numbers[] = {column->kind,  column->center,  column->scale, column->transform,
                             column->floor, column->ceiling, column->margin};
         hash = banp_hash(banp_hash(hash, numbers, sizeof numbers), column->name, strlen(column->name));
+        int likelihood[] = {(int)column->likelihood, column->companion};
+        if (likelihood[0] || likelihood[1]) /* so that a model of format 1 keeps its identity */
+            hash = banp_hash(hash, likelihood, sizeof likelihood);
         for (int k = 0; k < column->category_count; k++)
             hash = banp_hash(hash, column->categories[k], strlen(column->categories[k]));
     }

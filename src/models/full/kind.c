@@ -24,7 +24,7 @@ static double reading_cost(const banp_network *network) {
 
 const banp_kind banp_kind_full = {.name = "full",
                                   .method = &banp_method_full,
-                                  .code_bytes = 72000,
+                                  .code_bytes = 80000,
                                   .reads = reads,
                                   .check = check,
                                   .train = banp_full_train,

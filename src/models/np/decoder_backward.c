@@ -46,8 +46,8 @@ static int free_slot(const slot *slots, int used, double best) {
 
 /* A code's gradient is weighted by its likelihood. One whose likelihood is r < τ times the best goes backward
  * with the chance r / τ, and then weighs τ. That leaves the gradient's expectation as it is. */
-double banp_likelihood(const banp_pass *pass, banp_points targets, int codes, banp_biases biases,
-                       banp_biases bias_deltas, float weight, banp_random random, banp_arena arena) {
+double banp_targets_likelihood(const banp_pass *pass, banp_points targets, int codes, banp_biases biases,
+                               banp_biases bias_deltas, float weight, banp_random random, banp_arena arena) {
     const banp_network *network = pass->member.network;
     slot slots[BANP_MC_DRAWS];
     double log_likelihoods[BANP_MC_DRAWS], best = -INFINITY, log_minor = log(pass->minor_share);

@@ -103,9 +103,9 @@ static double decode_views(const banp_pass *pass, const banp_shard *shard,
         banp_points targets = banp_episode_targets(network, episode);
         banp_random random = banp_random_stream(episode->seed, (uint64_t)views + (uint64_t)(view % views));
         float weight = shard->weight / (float)(views * targets.count);
-        loss -=
-            weight * banp_likelihood(pass, targets, read->per_view, banp_biases_from(network, biases, first),
-                                     banp_biases_from(network, deltas, first), weight, random, arena);
+        loss -= weight * banp_targets_likelihood(
+                             pass, targets, read->per_view, banp_biases_from(network, biases, first),
+                             banp_biases_from(network, deltas, first), weight, random, arena);
         if (network->architecture.loss == BANP_LOSS_VI)
             loss += weight * divergence(network, aggregation, view, weight);
     }
