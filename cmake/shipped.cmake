@@ -19,6 +19,7 @@ set(shipped
     src/likelihood/likelihood.c
     src/likelihood/mixture.c
     src/likelihood/negative_binomial.c
+    src/likelihood/saddlepoint.c
     src/likelihood/transform.c
     src/models/layout.c
     src/models/mlp.c

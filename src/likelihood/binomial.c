@@ -40,7 +40,8 @@ static banp_moments moments(banp_predictive *predictive, bool with_noise) {
     const banp_discrete *table = nodes_of(predictive, with_noise);
     double trials = predictive->companion, mean = 0, square = 0;
     for (int i = 0; i < BANP_NODES; i++) {
-        double chance = banp_logistic(table->link[i]);
+        double chance = with_noise ? banp_logistic(table->link[i])
+                                   : banp_expected_chance(table->link[i], sqrt(table->noise));
         mean += table->weight[i] * chance;
         square += table->weight[i] * chance * chance;
     }
@@ -59,6 +60,7 @@ static double log_density(banp_predictive *predictive, double y) {
 }
 
 static void tabulate(banp_discrete *table, double trials) {
+    banp_discrete_start_cdf(table, INFINITY);
     for (int i = 0; i < BANP_NODES; i++) {
         double link = table->link[i], odds = exp(link);
         banp_discrete_add_node(table, table->weight[i] * exp(-trials * banp_softplus(link)), -odds,
@@ -73,10 +75,7 @@ static double cdf(banp_predictive *predictive, double y) {
     banp_discrete *table = &predictive->table;
     if (!table->has_cdf)
         tabulate(nodes_of(predictive, true), trials);
-    double small = fmin(table->cdf[(int)fmin(k, BANP_SMALL_COUNTS - 1)], 1);
-    return k < BANP_SMALL_COUNTS
-               ? small
-               : fmax(small, banp_discrete_far_cdf(table, k + 1, trials - k, (trials - k) / (k + 1)));
+    return banp_discrete_cdf(table, k, trials - k, 0);
 }
 
 static double draw(const banp_column *column, double trials, double f, double noise_std,
@@ -84,7 +83,7 @@ static double draw(const banp_column *column, double trials, double f, double no
     double link = column->center + column->scale * f, std = column->scale * noise_std;
     if (random)
         return banp_draw_binomial(random, trials, banp_logistic(link + std * banp_random_normal(random)));
-    return trials * banp_logistic(link / sqrt(1 + BANP_PI / 8 * std * std)); /* as the probit would have it */
+    return trials * banp_expected_chance(link, std);
 }
 
 const banp_likelihood banp_binomial = {"binomial", true,        fault, tilt, log_glitch,

@@ -44,8 +44,8 @@ banp_tilted banp_censored_tilt(double limit, int side, double mean, double varia
         shrink = ratio * (ratio + z);
         log_mass = log(mass);
     } else { /* the series in 1 / z */
-        ratio = -z - (1 - 2 / (z * z)) / z;
-        shrink = 1 - 1 / (z * z);
+        ratio = -z - (1 - (2 - 10 / (z * z)) / (z * z)) / z;
+        shrink = 1 - (1 - 6 / (z * z)) / (z * z);
         log_mass = -0.5 * z * z - BANP_HALF_LOG_2PI - log(ratio);
     }
     banp_tilted tilted = {log_mass, mean + side * ratio * variance / std,

@@ -1,13 +1,27 @@
 #include "likelihood/discrete.h"
 
+#include "likelihood/saddlepoint.h"
+
 /* A Gaussian's nodes are so many of its stds apart. */
 #define SPACING 0.28
 /* Far from the training inputs a variance grows without bound, and a rate's mean would follow its
- * exponential.
- */
-#define GREATEST_VARIANCE 9.0
+ * exponential. A chance has bounds of its own. */
+#define GREATEST_RATE_VARIANCE 9.0
+#define GREATEST_VARIANCE 100.0
 #define GREATEST_LINK 40.0
-enum { HALF = BANP_NODES / 2 };
+enum { HALF = BANP_NODES / 2, HERMITE_NODES = 7 };
+
+/* Gauss–Hermite quadrature for the standard normal */
+static const double hermite_nodes[HERMITE_NODES] = {0,
+                                                    1.1544053947399682,
+                                                    -1.1544053947399682,
+                                                    2.3667594107345411,
+                                                    -2.3667594107345411,
+                                                    3.7504397177257425,
+                                                    -3.7504397177257425};
+static const double hermite_weights[HERMITE_NODES] = {
+    0.45714285714285714, 0.24012317860501,    0.24012317860501,   0.030757123967586,
+    0.030757123967586,   0.00054826885597222, 0.00054826885597222};
 
 static double variance_of(const banp_mixture *mixture, int k, bool with_noise) {
     return BANP_MAX((double)mixture->variance[k] - (with_noise ? 0 : mixture->noise[k]), 0);
@@ -27,13 +41,13 @@ static void reduce(banp_discrete *table, const banp_mixture *mixture, const banp
         seconds[wide] += mixture->weight[k] * second;
         noise += mixture->weight[k] * mixture->noise[k];
     }
-    double square = column->scale * column->scale;
+    double square = column->scale * column->scale,
+           greatest = column->likelihood == BANP_COUNTS ? GREATEST_RATE_VARIANCE : GREATEST_VARIANCE;
     for (int g = 0; g < 2; g++) {
         double gap = firsts[g] / shares[g], mean = column->center + column->scale * (all.mean + gap);
         table->share[g] = shares[g] / (shares[0] + shares[1]);
         table->mean[g] = fmax(-GREATEST_LINK, fmin(mean, GREATEST_LINK));
-        table->variance[g] =
-            fmax(1e-12, fmin(square * (seconds[g] / shares[g] - gap * gap), GREATEST_VARIANCE));
+        table->variance[g] = fmax(1e-12, fmin(square * (seconds[g] / shares[g] - gap * gap), greatest));
     }
     table->noise = square * noise;
 }
@@ -42,7 +56,6 @@ banp_discrete *banp_discrete_nodes(banp_discrete *table, const banp_mixture *mix
                                    const banp_column *column, bool with_noise) {
     reduce(table, mixture, column, with_noise);
     table->has_cdf = false;
-    memset(table->cdf, 0, sizeof table->cdf);
     double total = 0;
     for (int i = 0; i < BANP_NODES; i++) {
         double z = SPACING * (i % HALF - 0.5 * (HALF - 1));
@@ -50,8 +63,9 @@ banp_discrete *banp_discrete_nodes(banp_discrete *table, const banp_mixture *mix
         table->weight[i] = (float)table->share[i / HALF] * expf((float)(-0.5 * z * z));
         total += table->weight[i];
     }
+    table->total = 0;
     for (int i = 0; i < BANP_NODES; i++)
-        table->weight[i] /= (float)total;
+        table->total += table->weight[i] /= (float)total;
     return table;
 }
 
@@ -74,17 +88,14 @@ static double find_mode(double y, double size, double mean, double variance, dou
 
 /* Gauss–Hermite quadrature about the mode. */
 banp_tilted banp_logistic_tilt(double y, double size, double mean, double variance) {
-    static const double nodes[] = {0, 1.1544053947399682, 2.3667594107345411, 3.7504397177257425};
-    static const double weights[] = {0.45714285714285714, 0.24012317860501, 0.030757123967586,
-                                     0.00054826885597222};
     double curvature = 1, mode = find_mode(y, size, mean, variance, &curvature), std = 1 / sqrt(curvature);
     double top = 0, sums[3] = {0, 0, 0};
-    for (int i = 0; i < 7; i++) {
-        double z = (i % 2 ? 1 : -1) * nodes[(i + 1) / 2], at = mode + std * z;
+    for (int i = 0; i < HERMITE_NODES; i++) {
+        double z = hermite_nodes[i], at = mode + std * z;
         double height =
             y * at - size * banp_softplus(at) + (z * z - (at - mean) * (at - mean) / variance) / 2;
         top = i ? top : height;
-        double mass = weights[(i + 1) / 2] * (i ? exp(height - top) : 1);
+        double mass = hermite_weights[i] * (i ? exp(height - top) : 1);
         sums[0] += mass;
         sums[1] += mass * z;
         sums[2] += mass * z * z;
@@ -95,27 +106,39 @@ banp_tilted banp_logistic_tilt(double y, double size, double mean, double varian
     return tilted;
 }
 
+double banp_expected_chance(double link, double std) {
+    double sum = 0;
+    for (int i = 0; i < HERMITE_NODES; i++)
+        sum += hermite_weights[i] * banp_logistic(link + std * hermite_nodes[i]);
+    return sum;
+}
+
+/* The log of a gamma variable has a variance of about 1 / its shape. */
+void banp_discrete_start_cdf(banp_discrete *table, double shape) {
+    double widest = fmax(table->variance[0], table->variance[1]);
+    double needed = SPACING * SPACING * widest / 2 - 1 / shape;
+    table->tabulated = needed * BANP_SMALL_COUNTS > 1 ? (int)(1 / needed) : BANP_SMALL_COUNTS;
+    table->has_cdf = true;
+    memset(table->cdf, 0, sizeof table->cdf);
+}
+
 void banp_discrete_add_node(banp_discrete *table, double first, double a, double b) {
     double sum = 0;
-    for (int k = 0; k < BANP_SMALL_COUNTS; k++) {
+    for (int k = 0; k < table->tabulated; k++) {
         sum += first;
         table->cdf[k] += sum;
         first = first < 1e-280 ? 0 : first * BANP_MAX(a + b / (k + 1), 0);
     }
-    table->has_cdf = true;
 }
 
-/* Where the nodes are further apart than a count's own noise, each is blurred to fill the gap. */
-double banp_discrete_far_cdf(const banp_discrete *table, double a, double b, double ratio) {
-    double sum = 0, total = 0;
-    for (int i = 0; i < BANP_NODES; i++) {
-        double root = cbrt(ratio) * exp(table->link[i] / 3.0);
-        double blur = fmax(SPACING * SPACING * table->variance[i / HALF] / 4 - 1 / a, 1 / b);
-        double gap = 1 - 1 / (9 * a) - root * (1 - 1 / (9 * fmax(b, 0.2)));
-        sum += table->weight[i] * banp_normal_cdf(3 * gap / sqrt(1 / a + root * root * blur));
-        total += table->weight[i];
-    }
-    return sum / total;
+double banp_discrete_cdf(const banp_discrete *table, double k, double shape, double offset) {
+    double small = table->tabulated ? table->cdf[(int)fmin(k, table->tabulated - 1)] / table->total : 0,
+           sum = 0;
+    for (int g = 0; g < 2 && k >= table->tabulated; g++)
+        if (table->share[g] > 1e-20)
+            sum += table->share[g] *
+                   banp_gamma_ratio_tail(k + 1, shape, table->mean[g] + offset, table->variance[g]);
+    return fmin(fmax(small, sum), 1);
 }
 
 /* Marsaglia and Tsang's method. */

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "likelihood/mixture.h"
 
-enum { BANP_NODES = 64, BANP_SMALL_COUNTS = 48 };
+enum { BANP_NODES = 64, BANP_SMALL_COUNTS = 24 };
 
 /* A glitch of whole numbers is this much rarer than one of a measurement, in nats: their own noise is already
  * skewed and wide. */
@@ -17,6 +17,8 @@ typedef struct banp_discrete {
     double share[2], mean[2], variance[2];
     double noise; /* the mixture's mean v */
     float link[BANP_NODES], weight[BANP_NODES];
+    double total;  /* of the weights, which rounding keeps from 1 */
+    int tabulated; /* the counts in `cdf` */
     double cdf[BANP_SMALL_COUNTS];
 } banp_discrete;
 
@@ -27,12 +29,19 @@ banp_discrete *banp_discrete_nodes(banp_discrete *table, const banp_mixture *mix
 /* Conditions η ~ N(mean, variance) on the likelihood exp(y η) / (1 + exp η)^size. */
 banp_tilted banp_logistic_tilt(double y, double size, double mean, double variance);
 
+/* E logistic(link + ε), where ε is normal with this std. */
+double banp_expected_chance(double link, double std);
+
+/* Begins the CDF of the small counts: those whose own noise, by a gamma of this shape, covers the gaps
+ * between the nodes. */
+void banp_discrete_start_cdf(banp_discrete *table, double shape);
+
 /* Adds a node's probabilities of 0, 1, …, which begin with `first` and go on as p_k = (a + b / k) p_{k−1}. */
 void banp_discrete_add_node(banp_discrete *table, double first, double a, double b);
 
-/* Σ weight · P(G_a / a > ratio · exp(link) · G_b / b), for gamma variables of the shapes a and b. That is how
- * both CDFs run on past the small counts, by the cube-root approximation of Camp and Paulson. */
-double banp_discrete_far_cdf(const banp_discrete *table, double a, double b, double ratio);
+/* P(reading ≤ k): from the table, and past it as P(log(G_{k+1} / G_shape) > link + offset) for gamma
+ * variables G of those shapes, which is the form of both CDFs. */
+double banp_discrete_cdf(const banp_discrete *table, double k, double shape, double offset);
 
 /* Random numbers with these distributions. The gamma has a scale of 1. */
 double banp_draw_gamma(banp_random *random, double shape);

@@ -73,6 +73,7 @@ static double log_density(banp_predictive *predictive, double y) {
 
 static void tabulate(banp_discrete *table) {
     double shape = 1 / (table->noise + LEAST_DISPERSION);
+    banp_discrete_start_cdf(table, shape);
     for (int i = 0; i < BANP_NODES; i++) {
         double odds = exp((double)table->link[i]) / shape, chance = odds / (1 + odds);
         banp_discrete_add_node(table, table->weight[i] * exp(-shape * log1p(odds)), chance,
@@ -80,21 +81,15 @@ static void tabulate(banp_discrete *table) {
     }
 }
 
-/* Past the small counts, the approximate upper tail is scaled to meet the exact one. */
 static double cdf(banp_predictive *predictive, double y) {
-    const double edge = BANP_SMALL_COUNTS;
     double k = floor(y);
     if (!(k >= 0 && k < 0x1p53))
         return isnan(k) ? NAN : k >= 0;
     banp_discrete *table = &predictive->table;
     if (!table->has_cdf)
         tabulate(nodes_of(predictive));
-    double small = fmin(table->cdf[(int)fmin(k, edge - 1)], 1), shape = 1 / (table->noise + LEAST_DISPERSION);
-    if (k < edge)
-        return small;
-    double beyond = 1 - banp_discrete_far_cdf(table, k + 1, shape, 1 / (k + 1));
-    return 1 - (1 - small) *
-                   fmin(1, beyond / fmax(1 - banp_discrete_far_cdf(table, edge, shape, 1 / edge), 1e-12));
+    double dispersion = table->noise + LEAST_DISPERSION;
+    return banp_discrete_cdf(table, k, 1 / dispersion, log(dispersion));
 }
 
 static double draw(const banp_column *column, double exposure, double f, double noise_std,
