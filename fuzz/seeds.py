@@ -70,9 +70,6 @@ def altered_models(file: bytes) -> Iterator[bytes]:
     assert model_file(metadata, tensors, data) == file, "the frame of a model file has changed"
     yield file
     for description in variants(json.loads(metadata["model"])):
-        settings = description.get("settings", {})
-        if settings.get("aggregator") == "full" and settings.get("encoder", "auto") == "auto":
-            continue  # TODO: the loader must refuse these, which crash
         yield model_file(metadata | {"model": compact(description)}, tensors, data)
     for name, entry in tensors.items():
         renamed = {key + "_" * (key == name): tensors[key] for key in tensors}
