@@ -37,34 +37,41 @@ BANP_API void banp_table_set_notation(banp_table *table, banp_notation notation)
  * it. */
 BANP_API void banp_table_set_threads(banp_table *table, int threads);
 
-/* Each of the next five copies a column called `name` to `table`. All columns have the same number of `rows`.
- */
-
-/* values[rows], with NaN for a blank. */
+/* Copies values[rows] to `table` as a column called `name`, with NaN for a blank. Every column of a table has
+ * the same number of `rows`. */
 BANP_API banp_status banp_table_add_numbers(banp_table *table, const char *name, const double *values,
                                             size_t rows, banp_error *error);
 
-/* days_since_1970[rows] in UTC, with the time of day as the fraction, and NaN for a blank. */
+/* Copies days_since_1970[rows] to `table` as a column of dates called `name`. They are in UTC, with the time
+ * of day as the fraction, and NaN for a blank. */
 BANP_API banp_status banp_table_add_dates(banp_table *table, const char *name, const double *days_since_1970,
                                           size_t rows, banp_error *error);
 
-/* days[rows], with NaN for a blank. A time of day is the time since midnight. */
+/* Copies days[rows] to `table` as a column of durations called `name`, with NaN for a blank. A time of day is
+ * the time since midnight. */
 BANP_API banp_status banp_table_add_durations(banp_table *table, const char *name, const double *days,
                                               size_t rows, banp_error *error);
 
-/* texts[rows], with NULL for a blank. */
+/* Copies texts[rows] to `table` as a column called `name`, with NULL for a blank. */
 BANP_API banp_status banp_table_add_texts(banp_table *table, const char *name, const char *const *texts,
                                           size_t rows, banp_error *error);
 
-/* Row i holds levels[codes[i]], one of `level_count` texts. A negative code is a blank. */
+/* Adds a column called `name` to `table`, from a copy of codes[rows] and levels[level_count]. Row i holds the
+ * text levels[codes[i]], or a blank if its code is negative. */
 BANP_API banp_status banp_table_add_codes(banp_table *table, const char *name, const char *const *levels,
                                           size_t level_count, const int32_t *codes, size_t rows,
                                           banp_error *error);
 
-/* The name that `table` was made with, its size, and the name of its `column`, counted from 0. */
+/* The name that `table` was made with. */
 BANP_API const char *banp_table_name(const banp_table *table);
+
+/* The number of rows in `table`. */
 BANP_API size_t banp_table_row_count(const banp_table *table);
+
+/* The number of columns in `table`. */
 BANP_API int banp_table_column_count(const banp_table *table);
+
+/* The name of `column` of `table`, counted from 0. */
 BANP_API const char *banp_table_column_name(const banp_table *table, int column);
 
 /* The column of `table` called `name`, or else one that differs only in letter case and outer spaces, or else
