@@ -76,14 +76,13 @@ def compare_bulk(name: str, model: banp.Model, rows: int) -> None:
     data, posterior = model._schema.data(context), model.posterior(x[:5], y[:5])
 
     def predict_task() -> None:
-        c.banp_posterior_predict(
-            posterior._pointer, x, rows, request({"mean": np.empty(rows), "std": np.empty(rows)})
-        )
+        answers = {"mean": np.empty(rows), "std": np.empty(rows)}  # a request does not keep them alive
+        c.banp_posterior_predict(posterior._pointer, x, rows, request(answers))
 
     def predict_tasks() -> None:
         predictor = c.banp_predictor_create(model._pointer, c.banp_contexts_of(data), 0, OUT)
-        wanted = request({"mean": np.empty(rows), "std": np.empty(rows), "far": np.empty(rows, np.bool_)})
-        c.banp_predictor_run(own(predictor, c.banp_predictor_free), tasks, x, rows, wanted)
+        answers = {"mean": np.empty(rows), "std": np.empty(rows), "far": np.empty(rows, np.bool_)}
+        c.banp_predictor_run(own(predictor, c.banp_predictor_free), tasks, x, rows, request(answers))
 
     pairs: dict[str, tuple[Callable[[], object], ...]] = {
         "Posterior.predict": (partial(posterior.predict, x), predict_task),
