@@ -2,7 +2,9 @@
 #include "input.h"
 
 #include "query/warnings.h"
+#include "table/likelihood_roles.h"
 #include "table/notation.h"
+#include "table/schema.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,9 +15,10 @@ static const char **start_request(const arguments *args, int room, csv_request *
     return names;
 }
 
-banp_status csv_request_schema(const arguments *args, const banp_schema *schema, banp_purpose purpose,
-                               const char *also, csv_request *request, banp_error *error) {
-    const char **names = start_request(args, schema->input_count + schema->output_count + 2, request);
+static banp_status request_schema(const arguments *args, const banp_schema *schema, banp_purpose purpose,
+                                  banp_names also, csv_request *request, banp_error *error) {
+    const char **names =
+        start_request(args, schema->input_count + 2 * schema->output_count + 2 + also.count, request);
     if (!names)
         return FAIL_MEMORY(error);
     bool query = request->others = purpose == BANP_QUERY;
@@ -23,15 +26,23 @@ banp_status csv_request_schema(const arguments *args, const banp_schema *schema,
     for (int optional = 0; optional < 2; optional++) {
         request->required = *count;
         for (int i = 0; i < schema->input_count; i++)
-            if ((query && schema->inputs[i].per_task) == optional)
+            if (banp_input_is_optional(schema, i, purpose) == optional)
                 names[(*count)++] = schema->inputs[i].name;
         for (int j = 0; query == optional && j < schema->output_count; j++)
             names[(*count)++] = schema->outputs[j].name;
     }
     names[(*count)++] = schema->task;
-    if (also)
-        names[(*count)++] = also;
+    for (int j = 0; j < schema->output_count; j++)
+        if (schema->outputs[j].censored)
+            names[(*count)++] = schema->outputs[j].censored;
+    for (int i = 0; i < also.count; i++)
+        names[(*count)++] = also.names[i];
     return BANP_OK;
+}
+
+banp_status csv_request_schema(const arguments *args, const banp_schema *schema, banp_purpose purpose,
+                               const char *also, csv_request *request, banp_error *error) {
+    return request_schema(args, schema, purpose, (banp_names){&also, also != NULL}, request, error);
 }
 
 /* Whether a column's cells are names, even where they look like numbers. */
@@ -136,17 +147,47 @@ static banp_status read_roles(const arguments *args, banp_roles *roles, banp_err
     TRY(option_names(args, "x", &roles->inputs, error));
     TRY(option_names(args, "y", &roles->outputs, error));
     TRY(option_names(args, "categorical", &roles->categorical, error));
+    const banp_likelihood_role *role;
+    for (int k = 0; (role = banp_likelihood_role_at(k)); k++) {
+        banp_names items = {0};
+        TRY(option_names(args, role->option, &items, error));
+        memcpy((char *)roles + role->offset, &items, sizeof items);
+    }
     return read_bounds(args, roles, error);
+}
+
+/* The group's column, and each COL of a Y=COL. */
+static banp_status list_other_columns(const arguments *args, const banp_roles *roles, banp_names *others,
+                                      banp_error *error) {
+    const banp_likelihood_role *role;
+    int room = 1, output;
+    for (int k = 0; (role = banp_likelihood_role_at(k)); k++)
+        room += banp_likelihood_role_items(role, roles).count;
+    const char **names = command_allocate(args, (size_t)room, sizeof *names);
+    if (!names)
+        return FAIL_MEMORY(error);
+    names[0] = roles->group;
+    *others = (banp_names){names, roles->group != NULL};
+    for (int k = 0; (role = banp_likelihood_role_at(k)); k++) {
+        banp_names items = banp_likelihood_role_items(role, roles);
+        for (int i = 0; role->column && i < items.count; i++)
+            if ((names[others->count] = banp_role_item_split(roles, items.names[i], &output)))
+                others->count++;
+    }
+    return BANP_OK;
 }
 
 static banp_status request_roles(const arguments *args, const banp_roles *roles, csv_request *request,
                                  banp_error *error) {
+    banp_names others;
+    TRY(list_other_columns(args, roles, &others, error));
     if (roles->from) {
         banp_schema schema = *roles->from;
         schema.task = roles->task ? roles->task : schema.task;
-        return csv_request_schema(args, &schema, BANP_CONTEXT, roles->group, request, error);
+        return request_schema(args, &schema, BANP_CONTEXT, others, request, error);
     }
-    const char **names = start_request(args, roles->inputs.count + roles->outputs.count + 2, request);
+    const char **names =
+        start_request(args, roles->inputs.count + roles->outputs.count + others.count + 1, request);
     if (!names)
         return FAIL_MEMORY(error);
     names[request->required++] = roles->task;
@@ -154,8 +195,8 @@ static banp_status request_roles(const arguments *args, const banp_roles *roles,
         names[request->required++] = roles->inputs.names[i];
     for (int j = 0; j < roles->outputs.count; j++)
         names[request->required++] = roles->outputs.names[j];
-    if (roles->group)
-        names[request->required++] = roles->group;
+    for (int i = 0; i < others.count; i++)
+        names[request->required++] = others.names[i];
     request->names.count = request->required;
     return BANP_OK;
 }

@@ -22,8 +22,9 @@ typedef struct job {
 } job;
 
 static banp_status choose_family(job *work, banp_error *error) {
-    static const char *const table_options[] = {"task",     "x",       "y",    "categorical",
-                                                "positive", "bounded", "group"};
+    static const char *const table_options[] = {"task",     "x",      "y",        "categorical", "positive",
+                                                "bounded",  "binary", "count",    "continuous",  "out-of",
+                                                "exposure", "noise",  "censored", "group"};
     const arguments *args = work->args;
     const char *name = option_text(args, "family");
     if (args->operand_count)

@@ -25,9 +25,16 @@ typedef struct banp_roles {
     const banp_bounds *bounds;
     int bound_count;
     const char *group; /* a column that names tasks which belong together, such as a litter */
-    /* In place of all the above but `group`: this schema's columns and scaling, with new categories after its
-     * own. `task` may still rename the task column. */
+    /* In place of all but `group`: this schema's columns, likelihoods and scaling, with new categories after
+     * its own. `task` may still rename the task column, and `censored` name a column. */
     const banp_schema *from;
+    /* Outputs whose likelihood is not for training to choose. One with bounds or a limit among its readings
+     * is continuous, and one of two words is binary. Of two numbers, the larger is a binary output's 1. */
+    banp_names binary, count, continuous;
+    /* Items "Y=COL": COL holds the trials of the successes Y, the exposure of the counts Y, or the standard
+     * error of each reading of Y. It becomes an auxiliary input, after the others. */
+    banp_names out_of, exposure, noise;
+    banp_names censored; /* "Y=COL": where COL is 1 the reading is below Y's cell, and where −1 above it */
     BANP_RESERVED(16);
 } banp_roles;
 

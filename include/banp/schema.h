@@ -52,6 +52,8 @@ typedef struct banp_column {
     int companion;
     bool auxiliary; /* an input that is only a companion, which the model does not regress on */
     bool settled;   /* an output whose likelihood was given, and is not for training to choose */
+    /* The name of a column that, in a table which has it, marks this output's limits; or NULL. */
+    const char *censored;
     BANP_RESERVED(2);
 } banp_column;
 
@@ -70,17 +72,19 @@ BANP_API double banp_above(double limit);
  * limit, or the value itself. */
 BANP_API int banp_censoring(double value, double *limit);
 
-/* The index of the input of `schema` that is called `name`, in any letter case, or −1. */
+/* The index of the input of `schema` that is called `name`, in any letter case, or −1. Of an input and
+ * its auxiliary twin, it is the first. */
 BANP_API int banp_schema_find_input(const banp_schema *schema, const char *name);
 
 /* The index of the output of `schema` that is called `name`, in any letter case, or −1. */
 BANP_API int banp_schema_find_output(const banp_schema *schema, const char *name);
 
-/* The *value in `column` of the `text` of a number, a date, a duration or a category. A blank is an error. */
+/* The *value in `column` of the `text` of a number, a date, a duration, a category, a binary output's
+ * word or a limit such as <0.1. A blank is an error. */
 BANP_API banp_status banp_column_parse(const banp_column *column, const char *text, double *value,
                                        banp_error *error);
 
-/* The text of a `value` of `column`; "" for NaN. All but a category is written to `buffer`, of
+/* The text of a `value` of `column`; "" for NaN. All but a category or a word is written to `buffer`, of
  * BANP_TEXT_SIZE (40) bytes. */
 BANP_API const char *banp_column_format(const banp_column *column, double value, char *buffer);
 

@@ -23,6 +23,8 @@ static json_t *column_to_json(const banp_column *column, bool input) {
         json = banp_json_set(json, "likelihood", json_string(banp_likelihood_of(column)->name));
     if (column->companion)
         json = banp_json_set(json, "companion", json_integer(column->companion - 1));
+    if (column->censored)
+        json = banp_json_set(json, "censored", json_string(column->censored));
     if (column->category_count > 0) {
         json_t *names = json_array();
         for (int k = 0; k < column->category_count; k++)
@@ -60,15 +62,16 @@ static bool read_transform(json_t *json, banp_column *column) {
 static bool read_likelihood(json_t *json, banp_column *column) {
     const char *name = banp_likelihood_at(0)->name;
     int kind = 0, companion = -1;
-    if (json_unpack(json, "{s?s s?i}", "likelihood", &name, "companion", &companion) != 0 || companion < -1 ||
-        companion >= BANP_MAX_INPUTS)
+    if (json_unpack(json, "{s?s s?i s?s}", "likelihood", &name, "companion", &companion, "censored",
+                    &column->censored) != 0 ||
+        companion < -1 || companion >= BANP_MAX_INPUTS)
         return false;
     while (banp_likelihood_at(kind) && strcmp(banp_likelihood_at(kind)->name, name) != 0)
         kind++;
     column->likelihood = (banp_likelihood_kind)kind;
     column->companion = companion + 1;
     return banp_likelihood_at(kind) && (kind != BANP_BINOMIAL || column->companion) &&
-           (kind == BANP_CONTINUOUS || column->transform == BANP_UNBOUNDED);
+           (kind == BANP_CONTINUOUS || (column->transform == BANP_UNBOUNDED && !column->censored));
 }
 
 static bool read_column(json_t *json, bool input, banp_column *column) {
@@ -82,9 +85,9 @@ static bool read_column(json_t *json, bool input, banp_column *column) {
     int index = banp_choice_find("number|date|category|duration", kind);
     column->kind = (banp_column_kind)BANP_MAX(index, 0);
     column->per_task = per_task;
-    column->auxiliary = input && index == BANP_NUMBER && json_is_true(json_object_get(json, "auxiliary"));
-    bool allowed = input || index == BANP_NUMBER || index == BANP_DURATION;
-    return index >= 0 && allowed && column->scale > 0 && column->low <= column->high &&
+    bool amount = index == BANP_NUMBER || index == BANP_DURATION;
+    column->auxiliary = input && amount && json_is_true(json_object_get(json, "auxiliary"));
+    return index >= 0 && (input || amount) && column->scale > 0 && column->low <= column->high &&
            (!transform || (!input && read_transform(transform, column))) &&
            (input || read_likelihood(json, column));
 }

@@ -2,6 +2,7 @@
 #ifndef BANP_TABLE_GATHER_H
 #define BANP_TABLE_GATHER_H
 
+#include "models/points.h"
 #include "table/data.h"
 #include "table/table.h"
 
@@ -30,6 +31,7 @@ static inline banp_row_fate banp_reading_fate(const banp_reading *reading, size_
         no_output = isnan(reading->y[row * outputs + j]);
     for (size_t i = 0; i < inputs; i++)
         blank_input |= isnan(reading->x[row * inputs + i]) != 0;
+    blank_input = blank_input && banp_row_is_incomplete(reading->schema, reading->x + row * inputs);
     return no_output                              ? BANP_ROW_NO_OUTPUT
            : blank_input && reading->needs_inputs ? BANP_ROW_BLANK_INPUT
                                                   : BANP_ROW_KEPT;

@@ -18,7 +18,7 @@ typedef struct votes {
 /* A class of numbers: <65, >= 65, 65+, 18-25 or (0,10]. */
 static bool is_band(const char *text) {
     size_t length = strlen(text), low = strspn(text, "0123456789., ");
-    if (banp_text_is_limit(text) || !strncmp(text, "=<", 2) || !strncmp(text, "=>", 2))
+    if (banp_limit_side(text, NULL))
         return true;
     if (length > 1 && strchr("([", *text))
         return strchr(text, ',') && strchr(")]", text[length - 1]) &&
@@ -37,6 +37,12 @@ static bool resembles_number(const char *text) {
         digits |= banp_is_digit(*next);
     }
     return digits;
+}
+
+bool banp_text_is_value(const char *text) {
+    double days;
+    return banp_text_is_number(text) || banp_text_is_date(text) ||
+           banp_duration_read(text, &days) != BANP_NO_DURATION || (!is_band(text) && resembles_number(text));
 }
 
 static void count_number(const char *text, votes *cast) {
@@ -93,6 +99,8 @@ static banp_column_kind guess_kind(const banp_table *table, const banp_table_col
         const char *text = banp_table_column_text(cells, row);
         if (banp_text_is_blank(text, true))
             continue;
+        if (!input)
+            (void)banp_limit_side(text, &text);
         vote(text, &cast);
         row += table->row_count / SAMPLE;
     }
@@ -107,7 +115,9 @@ static banp_status check_clocks(const banp_table *table, int column, bool input,
     bool unit_matters = !input;
     for (size_t row = 0; row < table->row_count; row++) {
         double days;
-        banp_duration_spelling spelling = banp_duration_read(banp_table_column_text(cells, row), &days);
+        const char *text;
+        (void)banp_limit_side(banp_table_column_text(cells, row), &text);
+        banp_duration_spelling spelling = banp_duration_read(text, &days);
         if (spelling == BANP_SHORT_CLOCK)
             example = BANP_MIN(example, row);
         else

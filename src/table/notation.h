@@ -2,7 +2,7 @@
 #ifndef BANP_TABLE_NOTATION_H
 #define BANP_TABLE_NOTATION_H
 
-#include "banp/table.h"
+#include "banp/data.h"
 
 /* The writers return the length. This one gives the shortest text that reads back as `value`; with `digits`
  * from 1 to 17, at most that many digits. */
@@ -54,14 +54,21 @@ static inline bool banp_text_is_date(const char *text) {
     return banp_date_read(text, BANP_DAY_FIRST, &days) || banp_date_read(text, BANP_MONTH_FIRST, &days);
 }
 
-/* Whether the text begins with <, >, ≤ or ≥. */
-bool banp_text_is_limit(const char *text);
+/* −1 if the text begins with <, <= or ≤, 1 for their opposites, and otherwise 0. Unless NULL, *rest is what
+ * follows the sign and its spaces. */
+int banp_limit_side(const char *text, const char **rest);
+
+/* Whether the text is a number, a date or a duration, or is meant as one, like 12%. */
+bool banp_text_is_value(const char *text);
 
 /* NA, null and the like. Among numbers and dates, also what could otherwise name a category: none, -, ? */
 bool banp_text_is_blank(const char *text, bool among_numbers);
 
 /* Whether two names are equal but for outer spaces and the case of Latin, Greek and Cyrillic letters. */
 bool banp_names_match(const char *first, const char *second);
+
+/* The index of `name`, or else of the first that matches it, or else −1. */
+int banp_names_find(banp_names names, const char *name);
 
 /* Names for a message, with commas between; "..." stands for those that do not fit. Starts as all zero. */
 typedef struct banp_listing {

@@ -1,6 +1,7 @@
 /* Accounting for the rows that reading a table leaves out. */
 #include "base/error.h"
 #include "table/gather.h"
+#include "table/schema.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +9,8 @@
 /* The column to blame for a row that is left out: its first blank input, or else the first output. */
 static int blamed_column(const banp_reading *reading, size_t row, banp_row_fate fate) {
     int inputs = reading->schema->input_count, column = fate == BANP_ROW_NO_OUTPUT ? inputs : 0;
-    while (column < inputs && !isnan(reading->x[row * (size_t)inputs + (size_t)column]))
+    while (column < inputs && (!isnan(reading->x[row * (size_t)inputs + (size_t)column]) ||
+                               banp_input_is_optional(reading->schema, column, BANP_CONTEXT)))
         column++;
     return column;
 }

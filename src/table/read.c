@@ -67,7 +67,8 @@ banp_status banp_table_points(banp_table *table, const banp_schema *schema, banp
     banp_places places = {{0}};
     for (int i = 0; i < schema->input_count + schema->output_count; i++) {
         const banp_column *column = banp_schema_column(schema, i);
-        bool optional = purpose == BANP_QUERY && (i >= schema->input_count || column->per_task);
+        bool optional =
+            i < schema->input_count ? banp_input_is_optional(schema, i, purpose) : purpose == BANP_QUERY;
         BANP_TRY(place_column(table, schema, column->name, optional, &places.column[i], error));
     }
     BANP_TRY(banp_table_read_numbers(table, schema, &places, x, y, error));

@@ -1,25 +1,18 @@
 /* Reading training tasks: a schema is drafted from the columns' roles and cells, then fitted. */
 #include "base/error.h"
-#include "table/gather.h"
+#include "table/draft.h"
 #include "table/schema.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A schema whose names and categories are borrowed. */
-typedef struct draft {
-    banp_schema schema;
-    banp_column *columns;
-    banp_dictionary *categories; /* of each input */
-    banp_places places;
-    bool guessed[BANP_MAX_INPUTS + BANP_MAX_OUTPUTS]; /* the column's kind comes from its cells */
-    banp_reading reading;
-} draft;
-
 /* Roles that are given beside an earlier schema must say what it says. */
 static banp_status check_agreement(const banp_roles *roles, banp_error *error) {
     const banp_schema *from = roles->from;
-    bool same = (!roles->inputs.count || roles->inputs.count == from->input_count) &&
+    int inputs = 0;
+    for (int i = 0; i < from->input_count; i++)
+        inputs += !from->inputs[i].auxiliary;
+    bool same = (!roles->inputs.count || roles->inputs.count == inputs) &&
                 (!roles->outputs.count || roles->outputs.count == from->output_count);
     for (int i = 0; i < roles->inputs.count; i++)
         same &= banp_schema_find_input(from, roles->inputs.names[i]) >= 0;
@@ -29,20 +22,13 @@ static banp_status check_agreement(const banp_roles *roles, banp_error *error) {
         int index = banp_schema_find_input(from, roles->categorical.names[i]);
         same &= index >= 0 && from->inputs[index].kind == BANP_CATEGORY;
     }
-    for (const banp_bounds *bounds = roles->bounds; bounds && bounds < roles->bounds + roles->bound_count;
-         bounds++) {
-        int index = banp_schema_find_output(from, bounds->output);
-        const banp_column *column = &from->outputs[BANP_MAX(index, 0)];
-        same &= index >= 0 && banp_column_has_floor(column) && column->floor == bounds->low &&
-                bounds->high == (column->transform == BANP_BOUNDED ? column->ceiling : INFINITY);
-    }
     return same ? BANP_OK
                 : BANP_FAIL(error, BANP_BAD_ARGUMENT,
                             "a model that is trained further keeps its inputs, outputs and bounds, and these "
                             "differ from them");
 }
 
-static banp_status start_draft(const banp_roles *roles, draft *made, banp_error *error) {
+static banp_status start_draft(const banp_roles *roles, banp_draft *made, banp_error *error) {
     const banp_schema *from = roles->from;
     int inputs = from ? from->input_count : roles->inputs.count,
         outputs = from ? from->output_count : roles->outputs.count;
@@ -50,8 +36,9 @@ static banp_status start_draft(const banp_roles *roles, draft *made, banp_error 
     if (!task)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "training needs the column that names each row's task");
     BANP_TRY(banp_schema_check_counts(inputs, outputs, error));
-    made->columns = calloc((size_t)inputs + (size_t)outputs, sizeof *made->columns);
-    made->categories = calloc((size_t)inputs, sizeof *made->categories);
+    size_t room = (size_t)inputs + 2 * (size_t)outputs;
+    made->columns = calloc(room, sizeof *made->columns);
+    made->categories = calloc(room, sizeof *made->categories);
     if (!made->columns || !made->categories)
         return BANP_FAIL_MEMORY(error);
     made->schema = (banp_schema){task, inputs, outputs, 0, made->columns, made->columns + inputs};
@@ -61,66 +48,56 @@ static banp_status start_draft(const banp_roles *roles, draft *made, banp_error 
         else
             made->columns[i].name = i < inputs ? roles->inputs.names[i] : roles->outputs.names[i - inputs];
     }
-    return BANP_OK;
+    return banp_draft_apply_likelihoods(made, roles, error);
 }
 
-static banp_status place_columns(const banp_table *table, draft *made, banp_error *error) {
+static banp_status place_columns(const banp_table *table, banp_draft *made, banp_error *error) {
     BANP_TRY(banp_table_require(table, made->schema.task, &made->reading.task, error));
     for (int i = 0; i < made->schema.input_count + made->schema.output_count; i++) {
         int *place = &made->places.column[i];
         BANP_TRY(banp_table_require(table, made->columns[i].name, place, error));
         bool repeated = *place == made->reading.task;
         for (int k = 0; k < i; k++)
-            repeated |= made->places.column[k] == *place;
+            repeated |= made->places.column[k] == *place && !made->columns[i].auxiliary;
         if (repeated)
             return BANP_FAIL(error, BANP_BAD_ARGUMENT,
                              "'%s' is named twice among the task, the inputs and the outputs",
                              made->columns[i].name);
     }
+    for (int j = 0; j < made->schema.output_count; j++) {
+        const char *marks = made->schema.outputs[j].censored;
+        if (marks && banp_table_find(table, marks) == made->places.column[made->schema.input_count + j])
+            return BANP_FAIL(error, BANP_BAD_ARGUMENT, "'%s' cannot mark its own limits", marks);
+    }
     return BANP_OK;
 }
 
-static banp_status apply_bounds(const banp_bounds *bounds, draft *made, banp_error *error) {
-    int index = banp_schema_find_output(&made->schema, bounds->output);
-    if (index < 0)
-        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "'%s' has bounds, but is not an output", bounds->output);
-    banp_column *column = &made->columns[made->schema.input_count + index];
-    if (column->transform != BANP_UNBOUNDED)
-        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "'%s' is given bounds twice", bounds->output);
-    bool open = bounds->high == INFINITY;
-    if (!(fabs(bounds->low) < 1e150 && bounds->high - bounds->low > 1e-100 && (open || bounds->high < 1e150)))
-        return BANP_FAIL(error, BANP_BAD_ARGUMENT,
-                         "the bounds of '%s' need a finite low one, and a high one above it", bounds->output);
-    column->transform = open ? BANP_POSITIVE : BANP_BOUNDED;
-    column->floor = bounds->low;
-    column->ceiling = open ? 1 : bounds->high;
-    return BANP_OK;
-}
-
-static banp_status choose_kinds(const banp_table *table, const banp_roles *roles, draft *made,
+static banp_status choose_kinds(const banp_table *table, const banp_roles *roles, banp_draft *made,
                                 banp_error *error) {
     for (int i = 0; i < roles->categorical.count; i++) {
         int index = banp_schema_find_input(&made->schema, roles->categorical.names[i]);
-        if (index < 0)
+        if (index < 0 || made->columns[index].auxiliary)
             return BANP_FAIL(error, BANP_BAD_ARGUMENT, "'%s' is called categorical, but is not an input",
                              roles->categorical.names[i]);
         made->columns[index].kind = BANP_CATEGORY;
     }
     for (int i = 0; i < made->schema.input_count + made->schema.output_count; i++) {
-        if (made->columns[i].kind == BANP_CATEGORY)
+        banp_column *column = &made->columns[i];
+        bool output = i >= made->schema.input_count;
+        if (output)
+            BANP_TRY(banp_draft_find_words(made, i, error));
+        if (column->kind == BANP_CATEGORY || column->likelihood != BANP_CONTINUOUS)
             continue;
-        BANP_TRY(banp_table_choose_kind(table, made->places.column[i], i < made->schema.input_count,
-                                        &made->columns[i].kind, error));
+        BANP_TRY(banp_table_choose_kind(table, made->places.column[i], !output && !column->auxiliary,
+                                        &column->kind, error));
         made->guessed[i] = true;
     }
-    for (int i = 0; i < roles->bound_count; i++)
-        BANP_TRY(apply_bounds(&roles->bounds[i], made, error));
     return BANP_OK;
 }
 
 /* Nothing can be learnt from categories that hardly recur, and they are more likely values in a strange
  * spelling. */
-static banp_status check_recurrence(const draft *made, int input, size_t categories, size_t rows,
+static banp_status check_recurrence(const banp_draft *made, int input, size_t categories, size_t rows,
                                     size_t example, banp_error *error) {
     enum { FEW_CATEGORIES = 20 };
     if (!made->guessed[input] || categories <= FEW_CATEGORIES || 4 * categories <= 3 * rows)
@@ -135,7 +112,7 @@ static banp_status check_recurrence(const draft *made, int input, size_t categor
 }
 
 /* Numbers an input's categories as they come, in the rows that training keeps. */
-static banp_status collect_categories(draft *made, int input, banp_dictionary *seen, banp_error *error) {
+static banp_status collect_categories(banp_draft *made, int input, banp_dictionary *seen, banp_error *error) {
     const banp_table *table = made->reading.table;
     const banp_column *column = &made->columns[input];
     int place = made->places.column[input];
@@ -165,7 +142,8 @@ static banp_status collect_categories(draft *made, int input, banp_dictionary *s
 }
 
 /* Renumbers the new categories in sorted order. */
-static banp_status sort_categories(draft *made, int input, const banp_dictionary *seen, banp_error *error) {
+static banp_status sort_categories(banp_draft *made, int input, const banp_dictionary *seen,
+                                   banp_error *error) {
     banp_column *column = &made->columns[input];
     banp_dictionary *sorted = &made->categories[input];
     size_t *order = banp_dictionary_order(seen, (size_t)column->category_count);
@@ -186,7 +164,7 @@ static banp_status sort_categories(draft *made, int input, const banp_dictionary
     return allocated ? BANP_OK : BANP_FAIL_MEMORY(error);
 }
 
-static banp_status read_categories(draft *made, int input, banp_error *error) {
+static banp_status read_categories(banp_draft *made, int input, banp_error *error) {
     banp_dictionary seen = {0};
     banp_status status = collect_categories(made, input, &seen, error);
     if (status == BANP_OK)
@@ -196,7 +174,7 @@ static banp_status read_categories(draft *made, int input, banp_error *error) {
 }
 
 /* A column with no value at all is a mistake, and would otherwise show only as "no rows". */
-static banp_status check_filled(const draft *made, int index, banp_error *error) {
+static banp_status check_filled(const banp_draft *made, int index, banp_error *error) {
     const banp_reading *reading = &made->reading;
     int inputs = made->schema.input_count;
     const double *values = index < inputs ? reading->x + index : reading->y + (index - inputs);
@@ -208,7 +186,14 @@ static banp_status check_filled(const draft *made, int index, banp_error *error)
                      made->columns[index].name);
 }
 
-static banp_status read_tasks(banp_table *table, const banp_roles *roles, draft *made, banp_data **data,
+static void settle_censored_outputs(banp_draft *made) {
+    size_t outputs = (size_t)made->schema.output_count;
+    for (size_t entry = 0; entry < made->reading.table->row_count * outputs; entry++)
+        if (fabs(made->reading.y[entry]) > 1e300) /* which only a limit is */
+            made->columns[(size_t)made->schema.input_count + entry % outputs].settled = true;
+}
+
+static banp_status read_tasks(banp_table *table, const banp_roles *roles, banp_draft *made, banp_data **data,
                               banp_error *error) {
     BANP_TRY(start_draft(roles, made, error));
     BANP_TRY(place_columns(table, made, error));
@@ -221,6 +206,9 @@ static banp_status read_tasks(banp_table *table, const banp_roles *roles, draft 
     for (int i = 0; i < made->schema.input_count + (roles->from ? 0 : made->schema.output_count); i++)
         BANP_TRY(made->columns[i].kind == BANP_CATEGORY ? read_categories(made, i, error)
                                                         : check_filled(made, i, error));
+    for (int j = 0; !roles->from && j < made->schema.output_count; j++)
+        BANP_TRY(banp_draft_number_values(made, made->schema.input_count + j, error));
+    settle_censored_outputs(made);
     return banp_reading_gather(&made->reading, data, error);
 }
 
@@ -239,11 +227,11 @@ static banp_status check_task_count(const banp_table *table, const banp_data *da
 }
 
 banp_status banp_data_fit(banp_table *table, const banp_roles *roles, banp_data **data, banp_error *error) {
-    draft made = {
+    banp_draft made = {
         .reading = {.table = table, .schema = &made.schema, .needs_inputs = true, .for_training = true}};
     *data = NULL;
     banp_status status = read_tasks(table, roles, &made, data, error);
-    for (int i = 0; i < made.schema.input_count; i++)
+    for (int i = 0; i < made.schema.input_count + made.schema.output_count; i++)
         banp_dictionary_release(&made.categories[i]);
     free(made.categories);
     free(made.columns);

@@ -2,9 +2,11 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "table/binary.h"
 #include "table/notation.h"
 #include "table/table.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 banp_status banp_schema_check_counts(int input_count, int output_count, banp_error *error) {
@@ -38,6 +40,8 @@ static banp_status measure(const banp_schema *schema, size_t *categories, size_t
         BANP_TRY(measure_name(column->name, bytes, error));
         for (int k = 0; k < column->category_count; k++)
             BANP_TRY(measure_name(column->categories[k], bytes, error));
+        if (column->censored)
+            BANP_TRY(measure_name(column->censored, bytes, error));
         *categories += (size_t)column->category_count;
         if (column->companion > schema->input_count ||
             (column->companion && !schema->inputs[column->companion - 1].auxiliary))
@@ -76,6 +80,7 @@ banp_status banp_schema_copy(const banp_schema *schema, banp_schema **copy, banp
         const banp_column *source = banp_schema_column(schema, i);
         columns[i] = *source;
         columns[i].name = put_name(&text, source->name);
+        columns[i].censored = source->censored ? put_name(&text, source->censored) : NULL;
         columns[i].categories = source->category_count ? categories : NULL;
         for (int k = 0; k < source->category_count; k++)
             *categories++ = put_name(&text, source->categories[k]);
@@ -104,10 +109,10 @@ uint64_t banp_schema_hash(const banp_schema *schema) {
 
 static int find_column(const banp_column *columns, int count, const char *name) {
     int found = -1;
-    for (int i = count - 1; i >= 0; i--) {
+    for (int i = 0; i < count; i++) {
         if (strcmp(columns[i].name, name) == 0)
             return i;
-        if (banp_names_match(columns[i].name, name))
+        if (found < 0 && banp_names_match(columns[i].name, name))
             found = i;
     }
     return found;
@@ -149,8 +154,22 @@ void banp_column_refuse_category(const banp_column *column, const char *name, ba
                       column->name, listing.text);
 }
 
-banp_status banp_column_parse(const banp_column *column, const char *text, double *value, banp_error *error) {
+bool banp_input_is_optional(const banp_schema *schema, int input, banp_purpose purpose) {
+    bool needed = !schema->inputs[input].auxiliary;
+    for (int j = 0; !needed && j < schema->output_count; j++)
+        needed =
+            schema->outputs[j].companion == input + 1 && schema->outputs[j].likelihood != BANP_CONTINUOUS;
+    return !needed || (purpose == BANP_QUERY && schema->inputs[input].per_task);
+}
+
+static banp_status parse_exact(const banp_column *column, const char *text, double *value,
+                               banp_error *error) {
     char buffer[BANP_TEXT_SIZE];
+    if (column->likelihood == BANP_BINARY)
+        return banp_binary_read(column, text, BANP_DECIMAL_POINT, value) && (*value == 0 || *value == 1)
+                   ? BANP_OK
+                   : BANP_FAIL(error, BANP_BAD_DATA, "'%s' takes %s or %s, not '%.64s'", column->name,
+                               banp_binary_word(column, 0), banp_binary_word(column, 1), text);
     if (column->kind == BANP_CATEGORY) {
         int index = banp_column_find_category(column, banp_category_name(text, buffer));
         if (index < 0) {
@@ -172,6 +191,15 @@ banp_status banp_column_parse(const banp_column *column, const char *text, doubl
                      text);
 }
 
+banp_status banp_column_parse(const banp_column *column, const char *text, double *value, banp_error *error) {
+    bool measured = column->likelihood == BANP_CONTINUOUS &&
+                    (column->kind == BANP_NUMBER || column->kind == BANP_DURATION);
+    int side = measured ? banp_limit_side(text, &text) : 0;
+    BANP_TRY(parse_exact(column, text, value, error));
+    *value = banp_limit(*value, side);
+    return BANP_OK;
+}
+
 /* Ends `text` at its first `mark`, and returns what follows that, or NULL. */
 static char *cut(char *text, const char *mark) {
     char *found = text ? strstr(text, mark) : NULL;
@@ -183,26 +211,42 @@ static char *cut(char *text, const char *mark) {
 
 banp_status banp_column_parse_range(const banp_column *column, char *text, double ends[2], double *step,
                                     banp_error *error) {
-    bool single = column->kind == BANP_CATEGORY || banp_column_parse(column, text, &ends[0], NULL) == BANP_OK;
+    bool single = column->kind == BANP_CATEGORY || parse_exact(column, text, &ends[0], NULL) == BANP_OK;
     const char *mark = strstr(text, "..") ? ".." : ":";
     char *last = single ? NULL : cut(text, mark), *stride = cut(last, mark);
     if (stride && *mark == ':' && column->kind != BANP_NUMBER && strchr(stride, ':'))
         return BANP_FAIL(error, BANP_BAD_DATA,
                          "write a range of '%s' as FIRST..LAST..STEP, since its values hold colons",
                          column->name);
-    BANP_TRY(banp_column_parse(column, text, &ends[0], error));
-    BANP_TRY(banp_column_parse(column, last ? last : text, &ends[1], error));
+    BANP_TRY(parse_exact(column, text, &ends[0], error));
+    BANP_TRY(parse_exact(column, last ? last : text, &ends[1], error));
     *step = NAN;
     if (!stride || banp_number_parse(stride, step))
         return BANP_OK;
     banp_column steps = {.name = column->name,
                          .kind = column->kind == BANP_NUMBER ? BANP_NUMBER : BANP_DURATION};
-    return banp_column_parse(&steps, stride, step, error);
+    return parse_exact(&steps, stride, step, error);
+}
+
+/* Twelve digits are the ones that a limit is sure to keep. */
+static const char *format_limit(const banp_column *column, int side, double limit, char *buffer) {
+    char text[BANP_TEXT_SIZE];
+    if (column->kind == BANP_DURATION)
+        banp_duration_format(limit, text);
+    else
+        banp_number_format(limit, 12, text);
+    (void)snprintf(buffer, BANP_TEXT_SIZE, "%c%.38s", side < 0 ? '<' : '>', text);
+    return buffer;
 }
 
 const char *banp_column_format(const banp_column *column, double value, char *buffer) {
     if (isnan(value))
         return "";
+    if (column->likelihood == BANP_BINARY && (value == 0 || value == 1))
+        return banp_binary_word(column, (int)value);
+    int side = fabs(value) > 1e300 ? banp_censoring(value, &value) : 0;
+    if (side)
+        return format_limit(column, side, value, buffer);
     if (column->kind == BANP_CATEGORY)
         return banp_column_admits_input(column, value) ? column->categories[(int)value] : "";
     if (column->kind == BANP_DATE)

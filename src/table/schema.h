@@ -2,6 +2,7 @@
 #ifndef BANP_TABLE_SCHEMA_H
 #define BANP_TABLE_SCHEMA_H
 
+#include "banp/data.h"
 #include "base/numbers.h"
 #include "likelihood/transform.h"
 
@@ -15,6 +16,14 @@ static inline const char *banp_kind_name(banp_column_kind kind) {
     static const char *const names[] = {"number", "date", "category", "duration"};
     return names[kind];
 }
+
+/* The reading that is below `value` if `side` is −1, above it if 1, and otherwise that value. */
+static inline double banp_limit(double value, int side) {
+    return side < 0 ? banp_below(value) : side > 0 ? banp_above(value) : value;
+}
+
+/* Whether a table may lack the input: a standard error, or in a query one that its task's context gives. */
+bool banp_input_is_optional(const banp_schema *schema, int input, banp_purpose purpose);
 
 /* Refuses counts of inputs and outputs that are past the limits. */
 banp_status banp_schema_check_counts(int input_count, int output_count, banp_error *error);

@@ -70,6 +70,19 @@ typedef struct banp_places {
 banp_status banp_table_read_numbers(banp_table *table, const banp_schema *schema, const banp_places *places,
                                     double *x, double *y, banp_error *error);
 
+/* Those cells on their way. */
+typedef struct banp_cells {
+    const banp_table *table;
+    const banp_schema *schema;
+    const banp_places *places;
+    double *x, *y;
+} banp_cells;
+
+/* Once rows begin .. end − 1 are read: applies the output's column of censoring marks, and refuses a reading
+ * or a companion that its likelihood rules out. */
+banp_status banp_cells_finish_output(const banp_cells *cells, int output, size_t begin, size_t end,
+                                     banp_error *error);
+
 /* The category that a text names: 3.0 is 3, and every spelling of a blank is BANP_BLANK_CATEGORY. The result
  * may lie in `buffer`, and so may `text`. */
 #define BANP_BLANK_CATEGORY "NA"

@@ -1,6 +1,7 @@
 /* Reading a table's cells as numbers, dates and durations. */
 #include "base/error.h"
 #include "base/parallel.h"
+#include "table/binary.h"
 #include "table/notation.h"
 #include "table/schema.h"
 #include "table/table.h"
@@ -41,7 +42,8 @@ static void gather_clues(const banp_table *table, int column, banp_column_kind k
                               !memchr(cells->text, ',', cells->text_size)))
         return;
     for (size_t row = 0; row < table->row_count && found->only[0] + found->only[1] < ENOUGH_CLUES; row++) {
-        const char *text = banp_table_column_text(cells, row);
+        const char *text;
+        (void)banp_limit_side(banp_table_column_text(cells, row), &text);
         double first, second;
         if (kind == BANP_DATE && read_as(text, kind, 0, &first))
             continue;
@@ -106,12 +108,15 @@ void banp_table_expect_numbers(banp_table *table, const int *columns, int count)
         table->notation.decimal = found.only[1] > found.only[0] ? BANP_DECIMAL_COMMA : BANP_DECIMAL_POINT;
 }
 
-static bool is_censored(const char *text) {
-    static const char *const words[] = {"bql", "blq", "bloq", "lloq", "loq", "lod", "bdl", "nd", "n.d."};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (banp_names_match(text, words[i]))
-            return true;
-    return banp_text_is_limit(text);
+/* BLQ, <LOD, not detected and the like. */
+static bool lacks_its_limit(const char *text) {
+    static const char *const words[] = {
+        "bql",  "blq",  "bloq",         "blod",       "lloq",         "loq",       "lod",
+        "bdl",  "nd",   "n.d.",         "n/d",        "alq",          "aql",       "aloq",
+        "uloq", "tntc", "not detected", "undetected", "undetectable", "below lod", "below loq"};
+    int side = banp_limit_side(text, &text);
+    return (side && (!*text || banp_is_letter(*text))) ||
+           banp_names_find((banp_names){words, BANP_COUNT(words)}, text) >= 0;
 }
 
 static const char *why_unreadable(const char *text, banp_column_kind kind, int form) {
@@ -127,27 +132,14 @@ static const char *why_unreadable(const char *text, banp_column_kind kind, int f
         return form == BANP_DECIMAL_COMMA
                    ? "has a decimal point, but this table's numbers have a comma (see --decimal)"
                    : "has a decimal comma, but this table's numbers have a point (see --decimal)";
-    if (is_censored(text))
-        return "is a censored reading: it gives a limit, and banp models exact values only. Putting the "
-               "limit in its place, or leaving it blank, biases the result, so that choice is yours";
     return "is not a finite number";
-}
-
-static banp_status refuse_value(const banp_table *table, size_t row, int place, const banp_column *column,
-                                double value, banp_error *error) {
-    char buffer[BANP_TEXT_SIZE], bound[BANP_TEXT_SIZE];
-    const char *text = banp_table_text(table, row, place, buffer);
-    if (fabs(value) > largest_value)
-        return BANP_FAIL_CELL(table, row, place, error, "'%.64s' is not a finite number within ±1e150", text);
-    banp_number_format(value < column->floor ? column->floor : column->ceiling, 0, bound);
-    return BANP_FAIL_CELL(table, row, place, error, "'%.64s' is %s this output's bound of %s", text,
-                          value < column->floor ? "below" : "above", bound);
 }
 
 /* Some rows of one column, on their way to values[row · stride]. */
 typedef struct strip {
     const banp_column *column;
     int place, form;
+    bool output;
     bool may_be_category;
     bool takes_days; /* a trained output that is a duration is predicted as a number, and may be given as one
                       */
@@ -155,20 +147,100 @@ typedef struct strip {
     double *values;
 } strip;
 
-static banp_status parse_cell(const banp_table *table, const strip *part, size_t row, double *value,
-                              banp_error *error) {
-    const char *text = banp_table_column_text(&table->columns[part->place], row);
-    banp_column_kind kind = part->column->kind;
-    if (*text && read_as(text, kind, part->form, value))
+static const char *why_no_limit(const strip *part) {
+    return !part->output ? "is a censored reading, which only an output may have"
+           : part->column->likelihood != BANP_CONTINUOUS
+               ? "is a censored reading, which only a continuous output may have; train with --continuous"
+               : NULL;
+}
+
+/* `side` is that of a limit, whether the cell's text or banp_below gave it. */
+static banp_status check_value(const banp_table *table, const strip *part, size_t row, double value, int side,
+                               banp_error *error) {
+    const banp_column *column = part->column;
+    if (!(side && why_no_limit(part)) && !(fabs(value) > largest_value) &&
+        banp_column_admits_output(column, value))
         return BANP_OK;
-    if (part->takes_days && read_as(text, BANP_NUMBER, part->form, value))
+    char buffer[BANP_TEXT_SIZE], bound[BANP_TEXT_SIZE];
+    const char *text = banp_table_text(table, row, part->place, buffer);
+    if (fabs(value) > largest_value)
+        return BANP_FAIL_CELL(table, row, part->place, error, "'%.64s' is not a finite number within ±1e150",
+                              text);
+    if (side && why_no_limit(part))
+        return BANP_FAIL_CELL(table, row, part->place, error, "'%.64s' %s", text, why_no_limit(part));
+    banp_number_format(value < column->floor ? column->floor : column->ceiling, 0, bound);
+    return BANP_FAIL_CELL(table, row, part->place, error, "'%.64s' is %s this output's bound of %s", text,
+                          value < column->floor ? "below" : "above", bound);
+}
+
+static bool read_text(const strip *part, const char *text, double *value) {
+    return *text && (read_as(text, part->column->kind, part->form, value) ||
+                     (part->takes_days && read_as(text, BANP_NUMBER, part->form, value)));
+}
+
+static banp_status refuse_text(const banp_table *table, const strip *part, size_t row, const char *text,
+                               banp_error *error) {
+    const char *rest, *why = NULL;
+    if (part->column->kind != BANP_DATE && (banp_limit_side(text, NULL) || lacks_its_limit(text)))
+        why = why_no_limit(part);
+    if (!why && part->output && lacks_its_limit(text))
+        why = "is a censored reading without its limit. Write the limit, as in <0.1 or >40, or put the limit "
+              "here and name a column that marks such rows in --censored";
+    (void)banp_limit_side(text, &rest);
+    return BANP_FAIL_CELL(
+        table, row, part->place, error, "'%.64s' %s%s", text,
+        why ? why : why_unreadable(rest, part->column->kind, part->form),
+        part->may_be_category ? "; if this column holds categories, name it in --categorical" : "");
+}
+
+static banp_status parse_cell(const banp_table *table, const strip *part, size_t row, double *value,
+                              int *side, banp_error *error) {
+    const char *text = banp_table_column_text(&table->columns[part->place], row), *rest;
+    if (read_text(part, text, value))
         return BANP_OK;
     *value = NAN;
     if (banp_text_is_blank(text, true))
         return BANP_OK;
-    return BANP_FAIL_CELL(
-        table, row, part->place, error, "'%.64s' %s%s", text, why_unreadable(text, kind, part->form),
-        part->may_be_category ? "; if this column holds categories, name it in --categorical" : "");
+    *side = banp_limit_side(text, &rest);
+    return *side && !why_no_limit(part) && read_text(part, rest, value)
+               ? BANP_OK
+               : refuse_text(table, part, row, text, error);
+}
+
+/* For all but a plain number that the table keeps as one, which *value is otherwise. */
+static banp_status read_cell(const banp_table *table, const strip *part, size_t row, double *value,
+                             banp_error *error) {
+    int side = 0;
+    if (isnan(*value))
+        BANP_TRY(parse_cell(table, part, row, value, &side, error));
+    else if (table->columns[part->place].numbers)
+        side = banp_censoring(*value, value);
+    if (side || fabs(*value) > largest_value || part->column->transform != BANP_UNBOUNDED)
+        BANP_TRY(check_value(table, part, row, *value, side, error));
+    *value = banp_limit(*value + 0.0, side);
+    return BANP_OK;
+}
+
+static banp_status read_binary_strip(const banp_table *table, const strip *part, banp_error *error) {
+    const banp_column *column = part->column;
+    for (size_t row = part->begin; row < part->end; row++) {
+        double *value = &part->values[row * part->stride];
+        *value = banp_table_column_number(&table->columns[part->place], row) + 0.0;
+        if ((*value == 0 || *value == 1) && !column->category_count)
+            continue;
+        char buffer[BANP_TEXT_SIZE];
+        const char *text = banp_table_text(table, row, part->place, buffer);
+        if (banp_binary_read(column, text, isnan(*value) ? (banp_decimal)part->form : BANP_DECIMAL_POINT,
+                             value))
+            continue;
+        *value = NAN;
+        if (!banp_text_is_blank(text, true))
+            return column->category_count || !banp_limit_side(text, NULL)
+                       ? BANP_FAIL_CELL(table, row, part->place, error, "'%.64s' is neither '%s' nor '%s'",
+                                        text, banp_binary_word(column, 0), banp_binary_word(column, 1))
+                       : refuse_text(table, part, row, text, error);
+    }
+    return BANP_OK;
 }
 
 static banp_status read_strip(const banp_table *table, strip part, banp_error *error) {
@@ -182,44 +254,40 @@ static banp_status read_strip(const banp_table *table, strip part, banp_error *e
     if (cells.kind != BANP_NUMBER && (cells.kind == BANP_DATE) != (column->kind == BANP_DATE))
         return BANP_FAIL_CELL(table, part.begin, part.place, error, "a %s where a %s belongs",
                               banp_kind_name(cells.kind), banp_kind_name(column->kind));
+    if (column->likelihood == BANP_BINARY)
+        return read_binary_strip(table, &part, error);
     for (size_t row = part.begin; row < part.end; row++) {
         double value = banp_table_column_number(&cells, row);
-        if (isnan(value))
-            BANP_TRY(parse_cell(table, &part, row, &value, error));
-        if (fabs(value) > largest_value ||
-            (column->transform != BANP_UNBOUNDED && !banp_column_admits_output(column, value)))
-            return refuse_value(table, row, part.place, column, value, error);
+        if (!(fabs(value) <= largest_value) || column->transform != BANP_UNBOUNDED)
+            BANP_TRY(read_cell(table, &part, row, &value, error));
         part.values[row * part.stride] = value + 0.0; /* which makes −0 into 0 */
     }
     return BANP_OK;
 }
 
-typedef struct conversion {
-    const banp_table *table;
-    const banp_schema *schema;
-    const banp_places *places;
-    double *x, *y;
-} conversion;
-
 static banp_status read_block(const void *user, size_t block, banp_worker *worker, banp_error *error) {
     (void)worker;
-    const conversion *work = user;
+    const banp_cells *work = user;
     const banp_table *table = work->table;
     int inputs = work->schema->input_count, outputs = work->schema->output_count;
+    size_t begin = block * BLOCK, end = BANP_MIN(begin + BLOCK, table->row_count);
     for (int i = 0; i < inputs + (work->y ? outputs : 0); i++) {
         const banp_column *column = banp_schema_column(work->schema, i);
-        strip part = {.column = column,
-                      .place = work->places->column[i],
-                      .form = column->kind == BANP_DATE ? (int)table->notation.dates
-                                                        : (int)table->notation.decimal,
-                      .may_be_category = i < inputs && column->scale == 0, /* not yet fitted */
-                      .takes_days = i >= inputs && column->kind == BANP_DURATION && column->scale != 0,
-                      .begin = block * BLOCK,
-                      .end = BANP_MIN((block + 1) * BLOCK, table->row_count),
-                      .stride = (size_t)(i < inputs ? inputs : outputs),
-                      .values = i < inputs ? work->x + i : work->y + (i - inputs)};
+        strip part = {
+            .column = column,
+            .place = work->places->column[i],
+            .form = column->kind == BANP_DATE ? (int)table->notation.dates : (int)table->notation.decimal,
+            .output = i >= inputs,
+            .may_be_category = i < inputs && !column->auxiliary && column->scale == 0, /* not yet fitted */
+            .takes_days = i >= inputs && column->kind == BANP_DURATION && column->scale != 0,
+            .begin = begin,
+            .end = end,
+            .stride = (size_t)(i < inputs ? inputs : outputs),
+            .values = i < inputs ? work->x + i : work->y + (i - inputs)};
         BANP_TRY(read_strip(table, part, error));
     }
+    for (int j = 0; j < outputs; j++)
+        BANP_TRY(banp_cells_finish_output(work, j, begin, end, error));
     return BANP_OK;
 }
 
@@ -230,7 +298,7 @@ banp_status banp_table_read_numbers(banp_table *table, const banp_schema *schema
     BANP_TRY(settle_form(table, schema, places, BANP_DATE, &dates, error));
     table->notation.decimal = (banp_decimal)decimal;
     table->notation.dates = (banp_date_order)dates;
-    conversion work = {table, schema, places, x, y};
+    banp_cells work = {table, schema, places, x, y};
     size_t cells = table->row_count * (size_t)(schema->input_count + schema->output_count);
     return banp_parallel_for(banp_threads_for_cells(table->threads, cells), read_block, &work,
                              (table->row_count + BLOCK - 1) / BLOCK, error);

@@ -47,8 +47,23 @@ bool banp_text_is_blank(const char *text, bool among_numbers) {
     return false;
 }
 
-bool banp_text_is_limit(const char *text) {
-    return *text == '<' || *text == '>' || !strncmp(text, "≤", 3) || !strncmp(text, "≥", 3);
+int banp_limit_side(const char *text, const char **rest) {
+    static const char *const signs[] = {"<=", ">=", "=<", "=>", "<", ">", "≤", "≥"};
+    size_t i = 0, count = *text && strchr("<>=\xe2", *text) ? BANP_COUNT(signs) : 0;
+    while (i < count && strncmp(text, signs[i], strlen(signs[i])) != 0)
+        i++;
+    text += i < count ? strlen(signs[i]) : 0;
+    if (rest)
+        *rest = i < count ? text + strspn(text, " ") : text;
+    return i == count ? 0 : i % 2 ? 1 : -1;
+}
+
+int banp_names_find(banp_names names, const char *name) {
+    int found = -1;
+    for (int i = 0; i < names.count; i++)
+        if (strcmp(names.names[i], name) == 0 || (found < 0 && banp_names_match(names.names[i], name)))
+            found = i;
+    return found;
 }
 
 void banp_listing_add(banp_listing *listing, const char *name) {

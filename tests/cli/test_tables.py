@@ -190,7 +190,7 @@ REFUSED = {
         "cell;day;dose;diet;weight\na;1;1.250;a;2\nb;1;900;a;3\n",
         "'1.250' the mark may be for decimals",
     ),
-    "censored": (CLEAN + "d,2021-05-01,1,a,<0.1\n", "censored"),
+    "censored": (CLEAN + "d,2021-05-01,1,a,BLQ\n", "Write the limit, as in <0.1"),
     "one task": (lines(HEADER, *ROWS[:6]), "Training needs several"),
     "columns": (HEADER + ",z" * 20000, "the limit is 16384"),
     "field": (CLEAN + "d" * (1 << 21) + ",,,,\n", "line 26: cell 1 is longer than the limit"),

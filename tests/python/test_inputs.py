@@ -141,7 +141,7 @@ def test_transposed_arrays_name_both_shapes(numeric_model):
     ("change", "kind", "message"),
     [
         ({"y": "wieght"}, ValueError, "no column 'wieght'; its columns are: cell, diet, day, weight"),
-        ({"y": "diet", "x": "day"}, ValueError, "row 0, column 'diet': 'lean'"),
+        ({"y": "diet", "continuous": "diet", "x": "day"}, ValueError, "row 0, column 'diet': 'lean'"),
         ({"task": None}, TypeError, "task="),
         ({"stesp": 3}, TypeError, "no setting 'stesp'.*steps"),
         ({"steps": 2.5}, ValueError, "steps takes a whole number"),

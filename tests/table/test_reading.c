@@ -111,7 +111,7 @@ static void bad_tables_get_the_cause(void **state) {
         {"a|1|k|1\nb|abc|k|2\n", "t.csv, line 3, column 'x': 'abc' is not a finite number"},
         {"a|1|k|1\nb|2|k|inf\n", "line 3, column 'y': 'inf'"},
         {"a|1|k|1\nb|2|k|1e200\n", "within ±1e150"},
-        {"a|1|k|<0.1\nb|2|k|1\n", "censored"},
+        {"a|1|k|BLQ\nb|2|k|1\n", "censored"},
         {"a|5%|k|1\nb|7%|k|1\n", "--categorical"},
         {"a|1,234|k|1\nb|2|k|1\n", "--decimal"},
         {"a|1.5|k|2.5\nb|2,5|k|1\n", "'2,5' has a decimal comma"},
