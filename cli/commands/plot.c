@@ -18,28 +18,29 @@ static const kind kinds[] = {
      " context truth query task tasks y along from to at family sizes seed "},
     {"scores", plot_scores, SCORED "score "},
     {"calibration", plot_calibration, SCORED},
+    {"reliability", plot_reliability, SCORED "y "},
     {"training", plot_training, ""},
 };
 
 /* The first FOR_EVERY_KIND apply to them all. */
 enum { FOR_EVERY_KIND = 5 };
 static const option_spec options[] = {
-    {"kind", "predictions|scores|calibration|training", "what to draw (default predictions)"},
+    {"kind", "predictions|scores|calibration|reliability|training", "what to draw (default predictions)"},
     {"title", "TEXT", "a title"},
     {"labels", "A,B", "what to call the models (default: their files' names)"},
     {"x-label", "TEXT", "in place of the column's name, as in \"time (h)\""},
     {"y-label", "TEXT", "likewise"},
     {"context", "FILE", "the rows that the model is shown"},
     {"truth", "FILE", "predictions: rows to draw that the model does not see"},
-    {"query", "FILE", "the same; for scores and calibration, the rows to score"},
+    {"query", "FILE", "the same; for the kinds that score, the rows to score"},
     {"task", "A,B", "predictions: the tasks to draw (default: the first 6, or --tasks N)"},
-    {"y", "A,B", "predictions: the outputs to draw (default: all)"},
+    {"y", "A,B", "predictions and reliability: the outputs to draw (default: all)"},
     {"along", "COL", "predictions: the input on the horizontal axis"},
     {"from", "VALUE", "predictions: where that axis starts"},
     {"to", "VALUE", "predictions: where it ends"},
     {"at", "COL=VALUE", "predictions: hold another input here (default: as in the context)"},
-    {"data", "FILE", "scores and calibration: the tasks to score"},
-    {"score", "marginal|joint|rmse|crps|coverage", "scores: which one (default marginal)"},
+    {"data", "FILE", "scores, calibration and reliability: the tasks to score"},
+    {"score", "marginal|joint|rmse|crps|coverage|log-loss|brier", "scores: which one (default marginal)"},
     SCORING_OPTIONS,
     {0},
 };
@@ -103,11 +104,11 @@ const command command_plot = {
     .summary = "draw predictions, scores, calibration or training as SVG",
     .usage = "MODEL... [--context FILE] [--truth FILE] -o PICTURE.svg\n"
              "MODEL... --family NAME [--tasks N] [--sizes N,N] -o PICTURE.svg\n"
-             "MODEL... --kind scores|calibration (--data FILE | --family NAME) -o PICTURE.svg\n"
+             "MODEL... --kind scores|calibration|reliability (--data FILE | --family NAME) -o PICTURE.svg\n"
              "MODEL... --kind training -o PICTURE.svg",
     .description =
-        "Several models are drawn side by side, or as several lines. Scores and calibration take the\n"
-        "options of `banp evaluate`.",
+        "Several models are drawn side by side, or as several lines. Scores, calibration and reliability,\n"
+        "which is for yes/no outputs, take the options of `banp evaluate`.",
     .examples = "banp plot model.safetensors --context first-cycles.csv --truth all-cycles.csv -o cells.svg\n"
                 "banp plot ba.safetensors ma.safetensors --family fork --tasks 2 --sizes 6 -o fork.svg\n"
                 "banp plot ba.safetensors ma.safetensors --kind scores --data held-out.csv -o scores.svg",

@@ -22,6 +22,7 @@ static inline const char *worded(const subject *what, const char *name, const ch
 banp_status plot_predictions(const subject *what, banp_error *error);
 banp_status plot_scores(const subject *what, banp_error *error);
 banp_status plot_calibration(const subject *what, banp_error *error);
+banp_status plot_reliability(const subject *what, banp_error *error);
 banp_status plot_training(const subject *what, banp_error *error);
 
 #endif

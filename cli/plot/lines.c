@@ -1,4 +1,5 @@
-/* The pictures with a line for each model: scores by context size, calibration, and the training curve. */
+/* The pictures with a line for each model: scores by context size, calibration, reliability, and the training
+ * curve. */
 #include "plot/kinds.h"
 #include "scoring.h"
 
@@ -49,14 +50,19 @@ static banp_status score_and_draw(const subject *what, bool likelihood_only, pai
 }
 
 /* In the order of the words of --score. */
-enum { MARGINAL, JOINT, RMSE, CRPS, COVERAGE };
+enum { MARGINAL, JOINT, RMSE, CRPS, COVERAGE, LOG_LOSS, BRIER };
 static const char *const score_labels[] = {"marginal log-likelihood (nats)",
-                                           "joint log-likelihood (nats per point)", "RMSE", "CRPS",
-                                           "share inside the 90% interval"};
+                                           "joint log-likelihood (nats per point)",
+                                           "RMSE",
+                                           "CRPS",
+                                           "share inside the 90% interval",
+                                           "log-loss (nats)",
+                                           "Brier score"};
 
 static double pick(const banp_scores *scores, int score) {
-    return (const double[]){scores->log_likelihood, scores->joint_log_likelihood, scores->rmse, scores->crps,
-                            scores->coverage_90}[score];
+    return (const double[]){scores->log_likelihood, scores->joint_log_likelihood, scores->rmse,
+                            scores->crps,           scores->coverage_90,          scores->log_loss,
+                            scores->brier}[score];
 }
 
 typedef struct score_point {
@@ -109,24 +115,52 @@ static banp_status draw_scores(const subject *what, banp_evaluation *const *eval
     return BANP_OK;
 }
 
+/* `name`, or any output for NULL. */
+static bool is_binary(const banp_model *model, const char *name) {
+    const banp_schema *schema = banp_model_schema(model);
+    for (int j = 0; j < schema->output_count; j++)
+        if (schema->outputs[j].likelihood == BANP_BINARY &&
+            (!name || banp_schema_find_output(schema, name) == j))
+            return true;
+    return false;
+}
+
+static banp_status require_binary(const subject *what, const char *name, banp_error *error) {
+    for (int m = 0; m < what->count; m++)
+        if (!is_binary(what->models[m], name))
+            return name ? FAIL_USAGE(error, "%s has no yes/no output '%s'", what->args->operands[m], name)
+                        : FAIL_USAGE(error, "%s has no yes/no output", what->args->operands[m]);
+    return BANP_OK;
+}
+
 banp_status plot_scores(const subject *what, banp_error *error) {
     int score = MARGINAL;
     TRY(option_choice(what->args, "score", &score, error));
+    if (score >= LOG_LOSS)
+        TRY(require_binary(what, NULL, error));
     return score_and_draw(what, score <= JOINT, draw_scores, error);
+}
+
+static const legend_entry ideal = {"calibrated", {MARK_DASHES, FAINT_INK, 1, 1.2}};
+
+/* Two axes from 0 to `top`, with the diagonal. */
+static panel begin_square(const subject *what, const figure *whole, int index, const char *heading,
+                          const char *x_label, const char *y_label, double top) {
+    panel area =
+        panel_begin(whole, index, heading, "", (axis){worded(what, "x-label", x_label), AXIS_NUMBERS, 0, top},
+                    (axis){worded(what, "y-label", y_label), AXIS_NUMBERS, 0, top});
+    const double corners[] = {0, top};
+    panel_draw(&area, (series){corners, corners, 1, 1, 2}, ideal.style);
+    return area;
 }
 
 static banp_status draw_calibration(const subject *what, banp_evaluation *const *evaluations,
                                     banp_error *error) {
     (void)error;
-    const legend_entry ideal = {"calibrated", {MARK_DASHES, FAINT_INK, 1, 1.2}};
     figure whole = {.panels = 1, .columns = 1, .width = 460, .height = 430};
     begin_figure(what, &whole, are_forecasts(what, evaluations) ? "Calibration of forecasts" : "Calibration",
                  &ideal);
-    panel area = panel_begin(&whole, 0, "", "",
-                             (axis){worded(what, "x-label", "central interval (%)"), AXIS_NUMBERS, 0, 100},
-                             (axis){worded(what, "y-label", "readings inside it (%)"), AXIS_NUMBERS, 0, 100});
-    const double corners[] = {0, 100};
-    panel_draw(&area, (series){corners, corners, 1, 1, 2}, ideal.style);
+    panel area = begin_square(what, &whole, 0, "", "central interval (%)", "readings inside it (%)", 100);
     for (int m = 0; m < what->count; m++) {
         double levels[BANP_CALIBRATION_LEVELS], inside[BANP_CALIBRATION_LEVELS];
         for (int i = 0; i < BANP_CALIBRATION_LEVELS; i++) {
@@ -142,6 +176,65 @@ static banp_status draw_calibration(const subject *what, banp_evaluation *const 
 
 banp_status plot_calibration(const subject *what, banp_error *error) {
     return score_and_draw(what, false, draw_calibration, error);
+}
+
+/* Those of --y, or else the first model's yes/no outputs. */
+static banp_status choose_binary(const subject *what, banp_names *outputs, banp_error *error) {
+    const banp_schema *schema = banp_model_schema(what->models[0]);
+    const char **all = command_allocate(what->args, (size_t)schema->output_count, sizeof *all);
+    if (!all)
+        return FAIL_MEMORY(error);
+    *outputs = (banp_names){all, 0};
+    for (int j = 0; j < schema->output_count; j++)
+        if (schema->outputs[j].likelihood == BANP_BINARY)
+            all[outputs->count++] = schema->outputs[j].name;
+    TRY(option_names(what->args, "y", outputs, error));
+    for (int j = 0; j < outputs->count; j++)
+        TRY(require_binary(what, outputs->names[j], error));
+    return require_binary(what, NULL, error);
+}
+
+/* A dot's area grows with its share of the targets. */
+static void draw_bins(const panel *area, const subject *what, const banp_evaluation *evaluation, int model,
+                      const char *name) {
+    const banp_schema *schema = banp_model_schema(what->models[model]);
+    const banp_chance_bin *first = evaluation->reliability, *end = first + evaluation->reliability_count;
+    int wanted = banp_schema_find_output(schema, name);
+    while (first < end && banp_schema_find_output(schema, first->output) != wanted)
+        first++;
+    size_t count = 0, stride = sizeof *first / sizeof(double);
+    while (first + count < end && first[count].output == first->output)
+        count++;
+    if (count > 0)
+        panel_draw(area, (series){&first->predicted, &first->observed, stride, stride, count},
+                   line_of(model));
+    for (const banp_chance_bin *bin = first; bin < first + count; bin++)
+        panel_draw(area, (series){&bin->predicted, &bin->observed, 0, 0, 1},
+                   (style){MARK_DOT, palette(model), 1, 2 + 10 * sqrt(bin->share)});
+}
+
+static banp_status draw_reliability(const subject *what, banp_evaluation *const *evaluations,
+                                    banp_error *error) {
+    banp_names outputs;
+    TRY(choose_binary(what, &outputs, error));
+    figure whole = {
+        .panels = outputs.count, .columns = outputs.count > 1 ? 2 : 1, .width = 460, .height = 450};
+    begin_figure(what, &whole, are_forecasts(what, evaluations) ? "Reliability of forecasts" : "Reliability",
+                 &ideal);
+    for (int j = 0; j < outputs.count; j++) {
+        panel area = begin_square(what, &whole, j, outputs.names[j], "predicted chance", "observed share", 1);
+        for (int m = 0; m < what->count; m++)
+            draw_bins(&area, what, evaluations[m], m, outputs.names[j]);
+        panel_end(&area);
+    }
+    figure_end(&whole);
+    return BANP_OK;
+}
+
+banp_status plot_reliability(const subject *what, banp_error *error) {
+    banp_names outputs;
+    TRY(choose_binary(what, &outputs, error)); /* before the work of scoring */
+    return score_and_draw(what, false, draw_reliability, error);
 }
 
 /* The columns of a model's training curve. */

@@ -9,7 +9,10 @@
 #include "banp/train.h"
 #include "banp/warnings.h"
 
-/* In the user's units. What was not worked out is NaN. */
+/* In the user's units. What was not worked out is NaN.
+ *
+ * A whole number's likelihood is its probability. So is a censored target's, which counts in no RMSE and no
+ * CRPS. For coverage, both are placed at random within their stretch of the CDF (a randomised PIT). */
 typedef struct banp_scores {
     double log_likelihood;       /* marginal: log p(y_t | x_t, C) of a row's whole output vector */
     double joint_log_likelihood; /* log p(all the targets | C), per target */
@@ -18,7 +21,8 @@ typedef struct banp_scores {
     double coverage_90;     /* of the central 90% intervals */
     double last_value_rmse; /* by horizon only: of repeating the context's last reading */
     double no_context_rmse; /* by horizon only: of the model's prior mean */
-    BANP_RESERVED(8);
+    double log_loss, brier; /* of the yes/no targets */
+    BANP_RESERVED(6);
 } banp_scores;
 
 /* The scores of a part of the episodes. */
@@ -34,6 +38,14 @@ typedef struct banp_estimates {
     banp_estimate *items;
     size_t count;
 } banp_estimates;
+
+/* The targets of a yes/no output whose predicted chance was from `low` up to `high`. */
+typedef struct banp_chance_bin {
+    const char *output;
+    double low, high;
+    double share;               /* of the output's targets */
+    double predicted, observed; /* their mean chance, and the share of them that were 1 */
+} banp_chance_bin;
 
 /* Entry i of a calibration is for the central interval of probability (i + 1) / 20. */
 enum { BANP_CALIBRATION_LEVELS = 19 };
@@ -52,6 +64,9 @@ typedef struct banp_evaluation {
     /* For a family with a `covariance`, the scores of the exact Gaussian process on the same episodes. */
     double ceiling, joint_ceiling;
     banp_warnings *warnings;
+    double censored_share;        /* of the targets */
+    banp_chance_bin *reliability; /* for each yes/no output, the bins that have a target, rising */
+    size_t reliability_count;
 } banp_evaluation;
 
 typedef struct banp_evaluate_options {
@@ -96,7 +111,8 @@ BANP_API banp_status banp_evaluate_family(const banp_model *model, const banp_fa
                                           banp_error *error);
 
 /* Deals the tasks of `data`, or their groups, into `folds`, and makes an *evaluation that scores each fold,
- * as `options` say, with a model trained on the others by `training`. */
+ * as `options` say, with a model trained on the others by `training`. What training chooses by itself, such
+ * as a transform, is chosen anew for each fold. */
 BANP_API banp_status banp_cross_validate(const banp_data *data, int folds, const banp_train_options *training,
                                          const banp_evaluate_options *options, banp_evaluation **evaluation,
                                          banp_error *error);

@@ -15,7 +15,7 @@ from ._results import as_categories, as_times
 from ._schema import Schema, warn_of
 from ._types import Floats, Tasks
 
-__all__ = ["calibration", "predictions", "scores", "training"]
+__all__ = ["calibration", "predictions", "reliability", "scores", "training"]
 
 SCORES = {
     "log_likelihood": "log-likelihood (nats per point)",
@@ -23,6 +23,8 @@ SCORES = {
     "rmse": "RMSE",
     "crps": "CRPS",
     "coverage_90": "coverage of 90% intervals",
+    "log_loss": "log-loss (nats)",
+    "brier": "Brier score",
 }
 
 
@@ -151,8 +153,10 @@ def scores(
     """A score against the context size, with its standard error. `style` goes to `Axes.errorbar`."""
     if score not in SCORES:
         raise ValueError(f"score takes one of {', '.join(SCORES)}, not '{score}'")
+    if score not in evaluation:
+        raise ValueError(f"{score} is for yes/no outputs, and the evaluation has none")
     rows = [
-        (row["context_size"], row[score], row["standard_error"][score])
+        (row["context_size"], row.get(score), row["standard_error"].get(score))
         for row in evaluation["by_context_size"]
     ]
     axes = label_axes(ax, "context size", SCORES[score])
@@ -161,12 +165,36 @@ def scores(
     return axes
 
 
+def draw_diagonal(axes: Axes) -> None:
+    axes.plot([0, 1], [0, 1], color="0.6", linestyle="--", linewidth=1)
+
+
 def calibration(evaluation: Evaluation, *, ax: Axes | None = None, **style: Any) -> Axes:
     """How often the central intervals held the truth, against how often they should."""
     rows = np.array([(row["level"], row["coverage"]) for row in evaluation["calibration"]], np.float64)
     axes = label_axes(ax, "probability of the central interval", "share of targets inside")
     axes.plot(*rows.T, **{"marker": ".", **style})
-    axes.plot([0, 1], [0, 1], color="0.6", linestyle="--", linewidth=1)
+    draw_diagonal(axes)
+    return axes
+
+
+def reliability(
+    evaluation: Evaluation, output: str | None = None, *, ax: Axes | None = None, **style: Any
+) -> Axes:
+    """How often a yes/no output (by default the first) was 1, against its predicted chance.
+
+    A dot's area grows with its share of the targets. `style` goes to `Axes.plot`.
+    """
+    bins = evaluation.get("reliability", [])
+    name = bins[0]["output"] if bins and output is None else output
+    rows = [(row["predicted"], row["observed"], row["share"]) for row in bins if row["output"] == name]
+    if not rows:
+        raise ValueError("the evaluation has no yes/no output" + (f" '{output}'" if output else ""))
+    predicted, observed, share = np.array(rows, np.float64).T
+    axes = label_axes(ax, f"predicted chance of {name}", "observed share")
+    (line,) = axes.plot(predicted, observed, **style)
+    axes.scatter(predicted, observed, s=8 + 300 * share, color=line.get_color())
+    draw_diagonal(axes)
     return axes
 
 

@@ -124,6 +124,10 @@ static banp_status run(job *work, const banp_evaluate_options *options, banp_eva
     return status;
 }
 
+static banp_status refuse_column(const banp_column *column, banp_error *error) {
+    return BANP_FAIL(error, BANP_BAD_DATA, "these tasks do not hold '%s' as the model does", column->name);
+}
+
 static banp_status check_columns(const banp_model *model, const banp_data *data, banp_error *error) {
     const banp_schema *wanted = banp_model_schema(model), *given = data->schema;
     if (given->input_count != wanted->input_count || given->output_count != wanted->output_count)
@@ -133,8 +137,10 @@ static banp_status check_columns(const banp_model *model, const banp_data *data,
     for (int i = 0; i < wanted->input_count; i++)
         if (given->inputs[i].kind != wanted->inputs[i].kind ||
             given->inputs[i].category_count != wanted->inputs[i].category_count)
-            return BANP_FAIL(error, BANP_BAD_DATA, "these tasks do not hold '%s' as the model does",
-                             wanted->inputs[i].name);
+            return refuse_column(&wanted->inputs[i], error);
+    for (int j = 0; j < wanted->output_count; j++)
+        if ((given->outputs[j].likelihood == BANP_BINARY) != (wanted->outputs[j].likelihood == BANP_BINARY))
+            return refuse_column(&wanted->outputs[j], error);
     return BANP_OK;
 }
 

@@ -18,6 +18,9 @@ enum {
     ENOUGH_TARGETS = 1000
 };
 
+const double banp_chance_edges[] = {0,   0.02, 0.05, 0.1, 0.2,  0.3,  0.4, 0.5,
+                                    0.6, 0.7,  0.8,  0.9, 0.95, 0.98, 1};
+
 banp_evaluate_options banp_evaluate_defaults(void) {
     banp_evaluate_options options = {0};
     return options;
@@ -142,6 +145,8 @@ banp_status banp_plan_complete(banp_plan *plan, const char *trained_forecast, ba
     for (size_t t = 0; t < plan->data->task_count; t++)
         plan->longest =
             BANP_MAX(plan->longest, banp_data_task(plan->data, t).count + banp_plan_context(plan, t).count);
+    for (int j = 0; j < plan->data->schema->output_count; j++)
+        plan->binary_count += plan->data->schema->outputs[j].likelihood == BANP_BINARY;
     choose_effort(plan);
     if (plan->forecast >= 0)
         choose_horizons(plan);

@@ -5,7 +5,10 @@
 #include "banp/evaluate.h"
 #include "table/data.h"
 
-enum { BANP_MAX_HORIZONS = 8 };
+enum { BANP_MAX_HORIZONS = 8, BANP_CHANCE_BINS = 14 };
+
+/* The bins of a reliability table. They narrow toward the ends, where a wrong chance costs the most. */
+extern const double banp_chance_edges[BANP_CHANCE_BINS + 1];
 
 typedef struct banp_plan {
     const banp_data *data;
@@ -22,6 +25,7 @@ typedef struct banp_plan {
     int forecast;                       /* an input, or −1 */
     double horizons[BANP_MAX_HORIZONS]; /* the upper ends of the bins */
     size_t horizon_count;
+    size_t binary_count; /* yes/no outputs */
 } banp_plan;
 
 /* Completes a plan whose fields down to `options` are set. `trained_forecast` is the model's setting. Free
@@ -36,8 +40,9 @@ typedef struct banp_measure {
     double sum, weight;
 } banp_measure;
 
-/* A task's measures are BANP_METRICS for each slot, then one for each level of the calibration. The slots
- * are: all episodes, each context size, each output, and each output's horizons. */
+/* A task's measures are BANP_METRICS for each slot, one for each level of the calibration, one for the share
+ * of limits, and BANP_BIN_SUMS for each bin of each yes/no output. The slots are: all episodes, each context
+ * size, each output, and each output's horizons. */
 enum {
     BANP_METRIC_MARGINAL,
     BANP_METRIC_JOINT,
@@ -46,8 +51,13 @@ enum {
     BANP_METRIC_COVERED,
     BANP_METRIC_LAST_VALUE,
     BANP_METRIC_NO_CONTEXT,
+    BANP_METRIC_LOG_LOSS,
+    BANP_METRIC_BRIER,
     BANP_METRICS
 };
+
+/* Sums over the targets in a bin, divided by the number in all bins. */
+enum { BANP_BIN_TARGETS, BANP_BIN_PREDICTED, BANP_BIN_OBSERVED, BANP_BIN_SUMS };
 
 static inline size_t banp_size_slot(size_t size_index) {
     return BANP_METRICS * (1 + size_index);
@@ -66,8 +76,17 @@ static inline size_t banp_calibration_slot(const banp_plan *plan) {
     return banp_horizon_slot(plan, (size_t)plan->data->schema->output_count, 0);
 }
 
-static inline size_t banp_measure_count(const banp_plan *plan) {
+static inline size_t banp_censored_slot(const banp_plan *plan) {
     return banp_calibration_slot(plan) + BANP_CALIBRATION_LEVELS;
+}
+
+/* `binary` counts only the yes/no outputs. */
+static inline size_t banp_bin_slot(const banp_plan *plan, size_t binary, size_t bin) {
+    return banp_censored_slot(plan) + 1 + (binary * BANP_CHANCE_BINS + bin) * BANP_BIN_SUMS;
+}
+
+static inline size_t banp_measure_count(const banp_plan *plan) {
+    return banp_bin_slot(plan, plan->binary_count, 0);
 }
 
 #endif

@@ -68,7 +68,9 @@ static banp_scores scores_of(const double metrics[BANP_METRICS]) {
                          .crps = metrics[BANP_METRIC_CRPS],
                          .coverage_90 = metrics[BANP_METRIC_COVERED],
                          .last_value_rmse = metrics[BANP_METRIC_LAST_VALUE],
-                         .no_context_rmse = metrics[BANP_METRIC_NO_CONTEXT]};
+                         .no_context_rmse = metrics[BANP_METRIC_NO_CONTEXT],
+                         .log_loss = metrics[BANP_METRIC_LOG_LOSS],
+                         .brier = metrics[BANP_METRIC_BRIER]};
 }
 
 static bool is_squared(int metric) {
@@ -137,7 +139,7 @@ static banp_estimate estimate_of(const banp_totals *totals, size_t slot) {
                            .error = scores_of(errors)};
 }
 
-/* An evaluation is one block: itself, its warnings, its estimates, then their names. */
+/* An evaluation is one block: itself, its warnings, its bins, its estimates, then their names. */
 typedef struct writer {
     banp_estimate *next;
     char *text;
@@ -181,16 +183,41 @@ static void fill_lists(const banp_totals *totals, writer *out, banp_evaluation *
         evaluation->forecast = keep_name(out, schema->inputs[plan->forecast].name);
 }
 
+static void fill_reliability(const banp_totals *totals, writer *out, banp_evaluation *evaluation) {
+    const banp_schema *schema = totals->plan->data->schema;
+    for (size_t j = 0, binary = 0; j < (size_t)schema->output_count; j++) {
+        if (schema->outputs[j].likelihood != BANP_BINARY)
+            continue;
+        const char *name = keep_name(out, schema->outputs[j].name);
+        const total *sums = totals->measures + banp_bin_slot(totals->plan, binary++, 0);
+        for (size_t bin = 0; bin < BANP_CHANCE_BINS; bin++, sums += BANP_BIN_SUMS) {
+            double share = mean_of(&sums[BANP_BIN_TARGETS]);
+            if (share > 0)
+                evaluation->reliability[evaluation->reliability_count++] =
+                    (banp_chance_bin){name,
+                                      banp_chance_edges[bin],
+                                      banp_chance_edges[bin + 1],
+                                      share,
+                                      mean_of(&sums[BANP_BIN_PREDICTED]) / share,
+                                      mean_of(&sums[BANP_BIN_OBSERVED]) / share};
+        }
+    }
+}
+
 static banp_evaluation *allocate_evaluation(const banp_plan *plan, writer *out) {
     size_t named = (size_t)plan->data->schema->output_count * (1 + plan->horizon_count);
-    size_t estimates = plan->size_count + named, text = (named + 1) * (BANP_MAX_NAME + 1);
+    size_t estimates = plan->size_count + named, bins = plan->binary_count * BANP_CHANCE_BINS;
+    size_t text = (named + plan->binary_count + 1) * (BANP_MAX_NAME + 1);
     for (size_t t = 0; plan->options.by_task && t < plan->data->task_count; t++, estimates++)
         text += strlen(plan->data->names[t]) + 1;
-    banp_evaluation *evaluation = banp_allocate(
-        sizeof *evaluation + sizeof(banp_warnings) + estimates * sizeof(banp_estimate) + text, 1);
+    banp_evaluation *evaluation =
+        banp_allocate(sizeof *evaluation + sizeof(banp_warnings) + bins * sizeof(banp_chance_bin) +
+                          estimates * sizeof(banp_estimate) + text,
+                      1);
     if (evaluation) {
         evaluation->warnings = (banp_warnings *)(evaluation + 1);
-        out->next = (banp_estimate *)(evaluation->warnings + 1);
+        evaluation->reliability = (banp_chance_bin *)(evaluation->warnings + 1);
+        out->next = (banp_estimate *)(evaluation->reliability + bins);
         out->text = (char *)(out->next + estimates);
     }
     return evaluation;
@@ -219,7 +246,9 @@ banp_status banp_totals_finish(banp_totals *totals, banp_evaluation **evaluation
     made->ceiling = made->joint_ceiling = NAN;
     for (size_t i = 0; i < BANP_CALIBRATION_LEVELS; i++)
         made->calibration[i] = mean_of(&totals->measures[banp_calibration_slot(totals->plan) + i]);
+    made->censored_share = mean_of(&totals->measures[banp_censored_slot(totals->plan)]);
     fill_lists(totals, &out, made);
+    fill_reliability(totals, &out, made);
     warn_of_unscored(totals, made->warnings);
     return BANP_OK;
 }
