@@ -1,5 +1,6 @@
 #include "result.h"
 
+#include "banp/schema.h"
 #include "table/notation.h"
 
 #include <math.h>
@@ -28,7 +29,7 @@ static void put_echo(output *out, const banp_result_column *column, size_t row, 
     char buffer[BANP_TEXT_SIZE];
     const char *text = banp_table_text(points, column->source_rows[row], column->source_column, buffer);
     double value = column->type == BANP_RESULT_NUMBER ? column->values[row] : NAN, spelt = 0;
-    if (isnan(value) || !*text)
+    if (isnan(value) || !*text || banp_censoring(value, NULL))
         csv_put_text(out, text);
     else if (banp_number_parse(text, &spelt) && spelt == value)
         csv_put_plain(out, text, strlen(text));

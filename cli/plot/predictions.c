@@ -1,12 +1,13 @@
 /* Predictions with their bands, the context and the truth: a panel for each task, output and model. */
 #include "plot/panels.h"
+#include "query/companions.h"
 #include "table/notation.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_DOTS = 1500, HEADING_SIZE = 512 };
+enum { MAX_DOTS = 1500, HEADING_SIZE = 512, LEGEND_ENTRIES = 8 };
 
 /* One output of one task under one model. */
 typedef struct view {
@@ -16,6 +17,7 @@ typedef struct view {
 
 static const style context_style = {MARK_DOT, INK, 1, 5};
 static const style truth_style = {MARK_DOT, FAINT_INK, 0.85, 2.2};
+static const style outlier_style = {MARK_CROSS, ALARM_INK, 1, 4.5};
 
 static style band_style(int model, int depth) {
     return (style){MARK_BAND, palette(model), depth ? 0.2 : 0.14, 0};
@@ -26,9 +28,26 @@ static view view_of(const panel_data *of, const char *output_name) {
                   (size_t)banp_schema_find_output(of->schema, output_name)};
 }
 
-static series row_of(view v, banp_task task, size_t row) {
-    return (series){task.x + row * v.inputs + v.of->slice->along, task.y + row * v.outputs + v.output, 0, 0,
-                    1};
+/* Rows are counted through the context and then the truth. */
+static series row_of(view v, size_t row) {
+    size_t known = v.of->context.count;
+    const double *x =
+        row < known ? v.of->context.x + row * v.inputs : v.of->truth.x + (row - known) * v.inputs;
+    return (series){x + v.of->slice->along, v.of->slice->readings + row * v.outputs + v.output, 0, 0, 1};
+}
+
+static mark mark_of(view v, size_t row) {
+    const banp_slice *slice = v.of->slice;
+    size_t entry = row * v.outputs + v.output;
+    return slice->set_aside[entry]   ? MARK_CROSS
+           : slice->sides[entry] < 0 ? MARK_DOWN
+           : slice->sides[entry] > 0 ? MARK_UP
+                                     : MARK_DOT;
+}
+
+static void draw_reading(const panel *area, view v, size_t row, style look) {
+    look.mark = mark_of(v, row);
+    panel_draw(area, row_of(v, row), look.mark == MARK_CROSS ? outlier_style : look);
 }
 
 static series quantile_of(view v, size_t level) {
@@ -37,10 +56,10 @@ static series quantile_of(view v, size_t level) {
                     v.inputs, v.outputs * BANP_SLICE_LEVELS, slice->count};
 }
 
-/* The y of row `row` of the context and then the truth, or NaN if the picture leaves it out. */
+/* A row's y, or NaN if the picture leaves it out. */
 static double shown_value(view v, size_t row, const axis *x) {
     size_t known = v.of->context.count;
-    series point = row < known ? row_of(v, v.of->context, row) : row_of(v, v.of->truth, row - known);
+    series point = row_of(v, row);
     bool shown = (row < known || v.of->slice->on_slice[row]) && *point.x >= x->low && *point.x <= x->high;
     return shown ? *point.y : NAN;
 }
@@ -53,6 +72,8 @@ static void cover_rows(view v, const axis *x, axis *y) {
     for (size_t row = 0; row < v.of->context.count + v.of->truth.count; row++) {
         double value = shown_value(v, row, x);
         bool is_far = value < near.low || value > near.high;
+        if (is_far && mark_of(v, row) == MARK_CROSS)
+            continue;
         shown += !isnan(value);
         far += is_far;
         axis_cover(&all, value);
@@ -69,6 +90,8 @@ static void cover(view v, axis *x, axis *y) {
         axis_cover(y, low.y[i * low.y_stride]);
         axis_cover(y, high.y[i * high.y_stride]);
     }
+    if (v.of->schema->outputs[v.output].likelihood == BANP_BINARY)
+        *y = (axis){y->label, y->kind, 0, 1};
     cover_rows(v, x, y);
 }
 
@@ -83,7 +106,7 @@ static void draw_truth(const panel *area, view v) {
         look = (style){MARK_DOT, look.colour, 0.7, 1.2};
     for (size_t i = 0, met = 0; i < v.of->truth.count; i++)
         if (on_slice[i] && met++ % (1 + count / MAX_DOTS) == 0)
-            panel_draw(area, row_of(v, v.of->truth, i), look);
+            draw_reading(area, v, v.of->context.count + i, look);
 }
 
 /* A dot's area grows with its weight, beside the heaviest of its task. One off the slice is faint. */
@@ -93,11 +116,13 @@ static void draw_context(const panel *area, view v) {
     double heaviest = 0, largest = count > 40 ? 3.5 : count > 15 ? 5 : 6.5;
     for (size_t i = 0; i < count; i++)
         heaviest = fmax(heaviest, slice->weights[i]);
-    for (size_t i = 0; i < count; i += 1 + count / MAX_DOTS) {
+    for (size_t i = 0; i < count; i++) {
+        if (i % (1 + count / MAX_DOTS) && mark_of(v, i) != MARK_CROSS)
+            continue;
         style look = context_style;
         look.size = fmax(2.8, largest * sqrt(slice->weights[i] / heaviest));
         look.opacity = slice->on_slice[i] ? 1 : 0.3;
-        panel_draw(area, row_of(v, v.of->context, i), look);
+        draw_reading(area, v, i, look);
     }
 }
 
@@ -117,7 +142,7 @@ static void draw_view(const panel *area, view v, int model) {
 static void describe_held(const panel_data *of, char text[HEADING_SIZE]) {
     *text = '\0';
     for (int i = 0; i < of->schema->input_count; i++) {
-        if (i == of->slice->along)
+        if (i == of->slice->along || banp_input_is_twin(of->schema, i))
             continue;
         const banp_column *column = &of->schema->inputs[i];
         char buffer[BANP_TEXT_SIZE];
@@ -129,6 +154,17 @@ static void describe_held(const panel_data *of, char text[HEADING_SIZE]) {
     }
 }
 
+/* The output's name, and for yes or no, what it is the chance of. */
+static const char *label_output(view v, char text[HEADING_SIZE]) {
+    const banp_column *column = &v.of->schema->outputs[v.output];
+    char buffer[BANP_TEXT_SIZE];
+    if (column->likelihood != BANP_BINARY)
+        return column->name;
+    snprintf(text, HEADING_SIZE, "chance of %.200s = %.200s", column->name,
+             banp_column_format(column, 1, buffer));
+    return text;
+}
+
 /* The models side by side, on the same scales. */
 static void draw_row(const subject *what, const figure *whole, int first_panel, const panel_set *set,
                      int task, const char *output_name) {
@@ -137,7 +173,9 @@ static void draw_row(const subject *what, const figure *whole, int first_panel, 
     axis x = axis_empty(worded(what, "x-label", along->name), along->kind == BANP_DATE       ? AXIS_DATES
                                                               : along->kind == BANP_DURATION ? AXIS_DURATIONS
                                                                                              : AXIS_NUMBERS);
-    axis y = axis_empty(worded(what, "y-label", output_name), AXIS_NUMBERS);
+    char label[HEADING_SIZE];
+    axis y =
+        axis_empty(worded(what, "y-label", label_output(view_of(first, output_name), label)), AXIS_NUMBERS);
     for (int m = 0; m < what->count; m++)
         cover(view_of(&first[m], output_name), &x, &y);
     const char *name = set->names[task];
@@ -188,16 +226,41 @@ static int choose_columns(int models, int outputs, int panels) {
     return panels <= 3 ? panels : panels == 4 || outputs == 4 ? 2 : 3;
 }
 
+static bool has_mark(const subject *what, const panel_set *set, banp_names outputs, mark wanted) {
+    for (int t = 0; t < set->task_count; t++)
+        for (int k = 0; k < what->count * outputs.count; k++) {
+            view v = view_of(&set->of[t][k / outputs.count], outputs.names[k % outputs.count]);
+            for (size_t row = 0; row < v.of->context.count + v.of->truth.count; row++)
+                if (mark_of(v, row) == wanted)
+                    return true;
+        }
+    return false;
+}
+
+/* Returns the number of entries. */
+static int fill_legend(const subject *what, const panel_set *set, banp_names outputs, legend_entry *legend) {
+    const char *colour = what->count > 1 ? FAINT_INK : palette(0);
+    const legend_entry all[LEGEND_ENTRIES] = {{"mean", {MARK_LINE, colour, 1, 2}},
+                                              {"50%", {MARK_BAND, colour, 0.31, 0}},
+                                              {"90%", {MARK_BAND, colour, 0.14, 0}},
+                                              {"context, sized by weight", context_style},
+                                              {"truth", truth_style},
+                                              {"below a limit", {MARK_DOWN, INK, 1, 5}},
+                                              {"above a limit", {MARK_UP, INK, 1, 5}},
+                                              {"set aside", outlier_style}};
+    int count = 0;
+    for (int i = 0; i < LEGEND_ENTRIES; i++)
+        if (all[i].style.mark > MARK_DOT ? has_mark(what, set, outputs, all[i].style.mark)
+                                         : strcmp(all[i].text, "truth") != 0 || set->truths[0])
+            legend[count++] = all[i];
+    return count;
+}
+
 static banp_status draw_panels(const subject *what, const panel_set *set, banp_error *error) {
     banp_names outputs;
     TRY(choose_outputs(what, &set->of[0][0], &outputs, error));
-    const char *colour = what->count > 1 ? FAINT_INK : palette(0);
-    const legend_entry legend[] = {{"mean", {MARK_LINE, colour, 1, 2}},
-                                   {"50%", {MARK_BAND, colour, 0.31, 0}},
-                                   {"90%", {MARK_BAND, colour, 0.14, 0}},
-                                   {"context, sized by weight", context_style},
-                                   {"truth", truth_style}};
-    figure whole = {what->out, worded(what, "title", NULL), legend, set->truths[0] ? 5 : 4,
+    legend_entry legend[LEGEND_ENTRIES];
+    figure whole = {what->out, worded(what, "title", NULL), legend, fill_legend(what, set, outputs, legend),
                     .panels = set->task_count * outputs.count * what->count};
     whole.columns = choose_columns(what->count, outputs.count, whole.panels);
     whole.width = whole.columns == 1 ? 640 : whole.columns == 2 ? 440 : 350;

@@ -76,9 +76,25 @@ static void put_dot(output *out, double x, double y, style look) {
                   look.size, look.colour, look.opacity, look.size >= 2.5 ? " stroke=\"#fff\"" : "");
 }
 
-static void put_swatch(output *out, double x, double y, style look) {
+/* A triangle is hollow, to differ from the arrow at an edge. */
+static void put_point(output *out, double x, double y, style look) {
     if (look.mark == MARK_DOT) {
-        put_dot(out, x + 11, y, look);
+        put_dot(out, x, y, look);
+        return;
+    }
+    double r = fmax(0.9 * look.size, 2.5), rise = look.mark == MARK_UP ? -r : r;
+    if (look.mark == MARK_CROSS)
+        output_printf(out, "<path d=\"M%.1f %.1fl%.1f %.1fm0 %.1fl%.1f %.1f", x - r, y - r, 2 * r, 2 * r,
+                      -2 * r, -2 * r, 2 * r);
+    else
+        output_printf(out, "<path d=\"M%.1f %.1fh%.1fl%.1f %.1fz", x - r, y - 0.6 * rise, 2 * r, -r,
+                      1.7 * rise);
+    finish_path(out, (style){MARK_LINE, look.colour, look.opacity, look.size > 2.5 ? 1.8 : 1});
+}
+
+static void put_swatch(output *out, double x, double y, style look) {
+    if (look.mark >= MARK_DOT) {
+        put_point(out, x + 11, y, look);
         return;
     }
     output_printf(
@@ -226,12 +242,12 @@ void panel_draw(const panel *area, series points, style look) {
     bool open = false;
     for (size_t i = 0; i < points.count; i++) {
         double x = points.x[i * points.x_stride], y = points.y[i * points.y_stride];
-        if (look.mark != MARK_DOT)
+        if (look.mark < MARK_DOT)
             put_vertex(area, x, y, &open);
         else if (isfinite(x) && (y < area->y.low || y > area->y.high))
             put_arrow(area, x, y > area->y.high, look);
         else if (isfinite(x) && isfinite(y))
-            put_dot(area->out, across(area, x), down(area, y), look);
+            put_point(area->out, across(area, x), down(area, y), look);
     }
     if (open)
         finish_path(area->out, look);

@@ -7,8 +7,10 @@
 
 #define INK "#1f2937"
 #define FAINT_INK "#6b7280"
+#define ALARM_INK "#cf222e"
 
-typedef enum mark { MARK_LINE, MARK_DASHES, MARK_BAND, MARK_DOT } mark;
+/* Those from MARK_DOT on stand at single points. Triangles point down or up. */
+typedef enum mark { MARK_LINE, MARK_DASHES, MARK_BAND, MARK_DOT, MARK_DOWN, MARK_UP, MARK_CROSS } mark;
 
 typedef struct style {
     mark mark;
@@ -54,7 +56,7 @@ void figure_end(const figure *whole);
 panel panel_begin(const figure *whole, int index, const char *heading, const char *remark, axis x, axis y);
 void panel_end(const panel *area);
 
-/* A line or dots. */
+/* A line, or a mark at each point. */
 void panel_draw(const panel *area, series points, style look);
 /* The area between `low` and the series with `high` for its y. */
 void panel_band(const panel *area, series low, const double *high, style look);

@@ -12,7 +12,8 @@ enum { BANP_MAX_GRID = 1 << 24 }; /* points times inputs */
  *   NAME=FIRST:LAST   by steps of 1 between whole numbers that are 10 to 10,000 apart, else at 101 points
  *   NAME=VALUE
  *   NAME              the training range, or every category
- * Only an input that is constant within tasks may have no axis; it is left blank. */
+ * An input that is constant within tasks, or a standard error, may have no axis, and is left blank. Other
+ * trials and exposures are 1 without one, which makes a count a chance or a rate. */
 BANP_API banp_status banp_grid_make(const banp_schema *schema, const char *const *axes, int axis_count,
                                     double **x, size_t *rows, banp_error *error);
 

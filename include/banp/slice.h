@@ -16,7 +16,8 @@ typedef struct banp_slice_options {
     BANP_RESERVED(4);
 } banp_slice_options;
 
-/* The quantiles 0.05, 0.25, 0.75 and 0.95: the edges of the 90% and 50% bands. */
+/* The quantiles 0.05, 0.25, 0.75 and 0.95: the edges of the 90% and 50% bands. For a yes/no output
+ * they are those of its chance. */
 enum { BANP_SLICE_LEVELS = 4 };
 
 typedef struct banp_slice {
@@ -27,6 +28,11 @@ typedef struct banp_slice {
     double *quantiles; /* [count, outputs, BANP_SLICE_LEVELS] */
     double *weights;   /* of the context's rows, as from banp_explain */
     bool *on_slice;    /* of the context's rows, then the truth's: their other inputs are the held values */
+    /* These are [the context's rows and then the truth's, outputs]. */
+    double *readings;   /* as they are drawn: a limit as its number, a count scaled to the held trials or
+                           exposure */
+    signed char *sides; /* −1 or 1 for a reading below or above that number, and otherwise 0 */
+    bool *set_aside;    /* as an outlier; never one of the truth */
 } banp_slice;
 
 /* 200 points, along the usual input and over all that there is to show. */

@@ -4,6 +4,8 @@
 
 #include "banp/posterior.h"
 
+/* For a yes/no output or a count, what is improved is the chance, or the rate for each trial or unit of
+ * exposure, and the best so far is the best that the posterior expects at a measured point. */
 typedef enum banp_goal {
     BANP_GOAL_LEARN,    /* information gain about the curve, in nats; for a PB model, the reading's entropy */
     BANP_GOAL_MINIMIZE, /* the expected improvement on the best reading, in the output's units */
@@ -14,7 +16,8 @@ typedef struct banp_suggest_options {
     banp_goal goal;
     int output; /* the one to improve */
     int count;  /* points in the batch */
-    /* The rows in the posterior. They give the best reading so far, and none is suggested again. */
+    /* The rows in the posterior. They give the best reading so far, and none is suggested again unless
+     * its readings are whole numbers. */
     const double *measured_x, *measured_y;
     size_t measured_count;
     int threads; /* 0: all usable cores */
@@ -39,7 +42,7 @@ BANP_API banp_status banp_suggest(banp_posterior *posterior, const double *candi
 
 /* Spreads x[rows, inputs] evenly over the ranges that `model` was trained on, outside their gaps, in an order
  * that `seed` decides. `known` is NULL or a row of the task, from which the inputs that are constant within
- * tasks are taken. */
+ * tasks are taken. An auxiliary input is not spread, but held in the middle of its range. */
 BANP_API void banp_candidates_spread(const banp_model *model, const double *known, uint64_t seed, double *x,
                                      size_t rows);
 

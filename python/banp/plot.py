@@ -26,6 +26,13 @@ SCORES = {
     "log_loss": "log-loss (nats)",
     "brier": "Brier score",
 }
+SET_ASIDE = 2  # beside the sides of a limit
+MARKS = {
+    0: ("o", ""),
+    -1: ("v", ", below a limit"),
+    1: ("^", ", above a limit"),
+    SET_ASIDE: ("x", ", set aside"),
+}
 
 
 def label_axes(ax: Axes | None, x: str, y: str) -> Axes:
@@ -92,6 +99,25 @@ def spell(schema: Schema, index: int, values: Floats) -> Any:
     return as_times(values, "M8[us]") if schema.pointer.inputs[index].kind == c.BANP_DATE else values
 
 
+def label_output(column: Any) -> str:
+    if column.likelihood != c.BANP_BINARY:
+        return text(column.name)
+    return f"chance of {text(column.name)} = {text(column.categories[1]) if column.category_count else 1}"
+
+
+def draw_readings(axes: Axes, label: str, marks: Any, color: str, **points: Any) -> None:
+    """`points` are arguments of `Axes.scatter` with an entry for each row."""
+    for mark, (marker, words) in MARKS.items():
+        if (chosen := marks == mark).any():
+            axes.scatter(
+                **{name: values[chosen] for name, values in points.items()},
+                marker=marker,
+                color="C3" if mark == SET_ASIDE else color,
+                zorder=3 if label == "context" else 1,
+                label=label + words,
+            )
+
+
 def predictions(
     model: Model,
     context: Tasks | None = None,
@@ -108,41 +134,41 @@ def predictions(
     """One task's mean with its 50% and 90% bands, its context sized by weight, and unseen `truth`.
 
     The picture is a slice `along` one input over `span`. The others are held `at` given values, or as in the
-    context; rows off the slice are faint.
+    context; rows off the slice are faint. Limits are triangles, and readings that were set aside are crosses.
+    Counts are scaled to the held trials or exposure, and a yes/no output has the bands of its chance.
     """
     schema = model._schema
     j = 0 if output is None else schema.find(output, output=True)
     sets = [schema.data(context), schema.data(truth, "truth")]
     known, unseen = pick_tasks(model, sets[0], sets[1], task)
     options = slice_options(model, along, span, at or {})
-    owner = own(c.banp_slice_create(model._pointer, known, unseen, options, OUT), c.banp_slice_free)
-    cut, inputs, outputs = owner, len(schema.inputs), len(schema.outputs)
+    cut = own(c.banp_slice_create(model._pointer, known, unseen, options, OUT), c.banp_slice_free)
+    inputs, outputs = len(schema.inputs), len(schema.outputs)
 
-    def coordinates(rows: Any, y: Any) -> tuple[Any, Floats]:
-        x = view(rows.x, rows.count, inputs)[:, cut.along].copy()
-        return spell(schema, cut.along, x), view(y, rows.count, outputs)[:, j].copy()
+    def places(rows: Any) -> Any:
+        return spell(schema, cut.along, view(rows.x, rows.count, inputs)[:, cut.along].copy())
 
-    axes = label_axes(ax, schema.inputs[cut.along], schema.outputs[j])
-    x, mean = coordinates(cut, cut.mean)
-    edges = view(cut.quantiles, cut.count, outputs, c.BANP_SLICE_LEVELS)[:, j].copy()
+    def of_output(array: Any, rows: int, *shape: int) -> Any:
+        return view(array, rows, outputs, *shape)[:, j].copy()
+
+    axes = label_axes(ax, schema.inputs[cut.along], label_output(schema.pointer.outputs[j]))
+    x, edges = places(cut), of_output(cut.quantiles, cut.count, c.BANP_SLICE_LEVELS)
     axes.fill_between(x, edges[:, 0], edges[:, 3], color=color, alpha=0.15, linewidth=0, label="90%")
     axes.fill_between(x, edges[:, 1], edges[:, 2], color=color, alpha=0.3, linewidth=0, label="50%")
-    axes.plot(x, mean, color=color, label="mean")
-    alpha: Any = np.where(view(cut.on_slice, known.count + unseen.count), 1, 0.25)
+    axes.plot(x, of_output(cut.mean, cut.count), color=color, label="mean")
+    rows = known.count + unseen.count
+    y, alpha = of_output(cut.readings, rows), np.where(view(cut.on_slice, rows), 1, 0.25)
+    marks = np.where(of_output(cut.set_aside, rows), SET_ASIDE, of_output(cut.sides, rows))
     if unseen.count:
-        axes.scatter(
-            *coordinates(unseen, unseen.y), s=8, color="0.45", alpha=alpha[known.count :], label="truth"
+        part, sizes = slice(known.count, None), np.full(unseen.count, 8)
+        draw_readings(
+            axes, "truth", marks[part], "0.45", x=places(unseen), y=y[part], s=sizes, alpha=alpha[part]
         )
     if known.count:
-        weights = view(cut.weights, known.count)
-        sizes = 10 + 50 * weights / (weights.max() or 1)
-        axes.scatter(
-            *coordinates(known, known.y),
-            s=sizes,
-            color="k",
-            alpha=alpha[: known.count],
-            zorder=3,
-            label="context",
+        part, weights = slice(known.count), view(cut.weights, known.count)
+        sizes = np.where(marks[part] == SET_ASIDE, 40, 10 + 50 * weights / (weights.max() or 1))
+        draw_readings(
+            axes, "context", marks[part], "k", x=places(known), y=y[part], s=sizes, alpha=alpha[part]
         )
     return axes
 

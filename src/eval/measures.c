@@ -1,6 +1,6 @@
 #include "eval/measures.h"
 
-#include "models/points.h"
+#include "query/companions.h"
 
 static void record(banp_measure *measure, double value, double weight) {
     measure->sum += weight * value;
@@ -98,19 +98,12 @@ static void record_reliability(const banp_answered *task, banp_episode episode, 
             record(&task->measures[banp_bin_slot(task->plan, binary, bin) + s], sums[bin][s] / count, 1);
 }
 
-/* What a row's count is out of, or over; 1 for any other reading. */
-static double size_of_row(const banp_answered *task, const banp_column *column, size_t row) {
-    return column->companion && column->likelihood != BANP_CONTINUOUS
-               ? banp_companion_of(column, task->x + row * task->inputs)
-               : 1;
-}
-
 /* The context's last reading, or its limit, for each trial or unit of exposure. NaN if there is none. */
 static double last_value(const banp_answered *task, banp_episode episode, size_t output) {
     double last = NAN;
     for (size_t row = episode.size; row > 0 && isnan(last); row--) {
         (void)banp_censoring(task->y[(row - 1) * task->outputs + output], &last);
-        last /= size_of_row(task, &task->schema->outputs[output], row - 1);
+        last /= banp_count_size(&task->schema->outputs[output], task->x + (row - 1) * task->inputs);
     }
     return last;
 }
@@ -135,7 +128,7 @@ static void record_horizons(const banp_answered *task, banp_episode episode, siz
         if (reading.side)
             continue;
         record(&task->measures[slot + BANP_METRIC_LAST_VALUE],
-               pow(reading.y - last * size_of_row(task, reading.column, row), 2), 1);
+               pow(reading.y - last * banp_count_size(reading.column, task->x + row * task->inputs), 2), 1);
         record(&task->measures[slot + BANP_METRIC_NO_CONTEXT],
                pow(reading.y - task->prior_mean[row * task->outputs + output], 2), 1);
     }

@@ -43,3 +43,67 @@ double banp_mixture_information(const banp_mixture *mixture) {
         entropy -= mixture->weight[k] > 0 ? 0.5 * mixture->weight[k] * logf(mixture->noise[k]) : 0;
     return entropy;
 }
+
+static const banp_discrete *curve_nodes(banp_predictive *predictive) {
+    return banp_discrete_nodes(&predictive->table, &predictive->mixture, predictive->column, false);
+}
+
+static double rate_at(const banp_predictive *predictive, double link) {
+    const banp_column *column = predictive->column;
+    return banp_likelihood_of(column)->draw(column, 1, (link - column->center) / column->scale,
+                                            sqrt(predictive->table.noise) / column->scale, NULL);
+}
+
+double banp_rate_mean(banp_predictive *predictive) {
+    const banp_discrete *nodes = curve_nodes(predictive);
+    double mean = 0;
+    for (int i = 0; i < BANP_NODES; i++)
+        mean += nodes->weight[i] * rate_at(predictive, nodes->link[i]);
+    return mean;
+}
+
+/* The rate rises with the link, whose quantile lies between those of its two Gaussians. */
+double banp_rate_quantile(banp_predictive *predictive, double level) {
+    const banp_discrete *nodes = curve_nodes(predictive);
+    double z = banp_normal_quantile(level), stds[2] = {sqrt(nodes->variance[0]), sqrt(nodes->variance[1])};
+    double ends[2] = {nodes->mean[0] + z * stds[0], nodes->mean[1] + z * stds[1]};
+    double low = fmin(ends[0], ends[1]), high = fmax(ends[0], ends[1]);
+    for (int i = 0; i < 24; i++) {
+        double middle = (low + high) / 2, cdf = 0;
+        for (int g = 0; g < 2; g++)
+            cdf += nodes->share[g] * banp_normal_cdf((middle - nodes->mean[g]) / stds[g]);
+        *(cdf < level ? &low : &high) = middle;
+    }
+    return rate_at(predictive, low);
+}
+
+double banp_rate_improvement(banp_predictive *predictive, double best, double side) {
+    const banp_discrete *nodes = curve_nodes(predictive);
+    double gain = 0, gap = 0;
+    for (int i = 0; i < BANP_NODES; i++) {
+        double excess = nodes->weight[i] * side * (rate_at(predictive, nodes->link[i]) - best);
+        gain += fmax(excess, 0);
+        gap += excess;
+    }
+    return gain > 0 ? gain : gap;
+}
+
+static double coin_entropy(double chance) {
+    return chance > 0 && chance < 1 ? -chance * log(chance) - (1 - chance) * log1p(-chance) : 0;
+}
+
+/* Exact for yes or no. For a count, as if it were Gaussian: ½ log of its variance over that given the curve.
+ */
+double banp_discrete_information(banp_predictive *predictive) {
+    const banp_likelihood *likelihood = banp_likelihood_of(predictive->column);
+    if (predictive->column->likelihood == BANP_BINARY) {
+        double information = coin_entropy(banp_rate_mean(predictive));
+        for (int i = 0; i < BANP_NODES; i++)
+            information -=
+                predictive->table.weight[i] * coin_entropy(rate_at(predictive, predictive->table.link[i]));
+        return information;
+    }
+    double whole = likelihood->moments(predictive, true).std,
+           curve = likelihood->moments(predictive, false).std;
+    return whole > 0 ? -0.5 * log(fmax(1 - pow(curve / whole, 2), 1e-12)) : 0;
+}

@@ -1,6 +1,7 @@
 /* Candidates for a search that was given none. */
 #include "banp/suggest.h"
 #include "models/support.h"
+#include "query/companions.h"
 
 /* The part of a stretch of `input` that is inside the training range; returns its length. */
 static double stretch_inside(const banp_column *column, const double *stretch, int input, double *low) {
@@ -56,9 +57,10 @@ void banp_candidates_spread(const banp_model *model, const double *known, uint64
             size_t other = banp_random_below(&random, row + 1);
             if (other < row)
                 values[row * inputs] = values[other * inputs];
-            values[other * inputs] = known && column->per_task
-                                         ? known[i]
-                                         : spread_value(column, reach, i, ((double)row + 0.5) / (double)rows);
+            double share = column->auxiliary ? 0.5 : ((double)row + 0.5) / (double)rows;
+            values[other * inputs] =
+                known && column->per_task ? known[i] : spread_value(column, reach, i, share);
         }
     }
+    banp_companions_settle(schema, x, rows);
 }

@@ -38,7 +38,7 @@ banp_status banp_curve_axis(const banp_schema *schema, const double *x, size_t r
                             banp_error *error) {
     *axis = along;
     for (int i = 0; along == -1 && i < schema->input_count; i++) {
-        if (!input_varies(x, rows, (size_t)schema->input_count, i))
+        if (schema->inputs[i].auxiliary || !input_varies(x, rows, (size_t)schema->input_count, i))
             continue;
         if (*axis >= 0)
             return BANP_FAIL(error, BANP_BAD_ARGUMENT,

@@ -1,6 +1,6 @@
 /* The columns that begin a result, and say which task and point each row is about. */
+#include "query/companions.h"
 #include "query/query.h"
-#include "table/schema.h"
 
 static void put_task(banp_query *query, const banp_asked_task *task) {
     bool own = query->task_column >= 0;
@@ -26,6 +26,8 @@ static banp_field input_field(const banp_schema *schema, int input, const double
 }
 
 void banp_query_put_input(banp_query *query, int input, const double *x) {
+    if (banp_input_is_twin(query->schema, input))
+        return;
     banp_field field = input_field(query->schema, input, x);
     for (int c = 0; c < query->column_count; c++)
         if (query->sources[c] == input) {
@@ -35,14 +37,15 @@ void banp_query_put_input(banp_query *query, int input, const double *x) {
     banp_result_put(query->result, &field);
 }
 
-/* A column of the model's has its values too, so that a front end can write them in one notation. */
+/* A column of the model's has its values too, so that a front end can write them in one notation. Yes or no
+ * keeps the table's words. */
 static void put_table_column(banp_query *query, int column, const banp_points_block *points) {
     const banp_schema *schema = query->schema;
     int source = query->sources[column], output = source - schema->input_count;
     banp_field field = {.type = BANP_RESULT_ECHO};
     if (source >= 0 && output < 0)
         field = input_field(schema, source, points->x);
-    else if (source >= 0)
+    else if (source >= 0 && schema->outputs[output].likelihood != BANP_BINARY)
         field = (banp_field){.type = banp_result_type_of(&schema->outputs[output]),
                              .values = points->y ? points->y + output : NULL,
                              .stride = (size_t)schema->output_count,

@@ -3,7 +3,7 @@
 #include "banp/schema.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "table/schema.h"
+#include "query/companions.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,13 +15,14 @@ typedef struct grid_axis {
     int input;
     double first, step;
     size_t count;
+    bool whole; /* its input takes no fractions */
 } grid_axis;
 
 static banp_status span_axis(const banp_column *column, const double ends[2], double step, grid_axis *axis,
                              banp_error *error) {
     double span = ends[1] - ends[0];
     bool whole = ends[0] == floor(ends[0]) && ends[1] == floor(ends[1]);
-    bool discrete = column->kind == BANP_DATE || column->kind == BANP_CATEGORY;
+    bool discrete = axis->whole || column->kind == BANP_DATE || column->kind == BANP_CATEGORY;
     if (isnan(step))
         step = span == 0 || (whole && span <= 10000 && (span >= 10 || discrete)) ? 1 : span / DEFAULT_STEPS;
     if (!(span >= 0 && step > 0))
@@ -45,7 +46,9 @@ static banp_status refuse_name(const banp_schema *schema, const char *name, banp
     char names[512] = "";
     for (int i = 0; i < schema->input_count; i++) {
         size_t length = strlen(names);
-        (void)snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "", schema->inputs[i].name);
+        if (!banp_input_is_twin(schema, i))
+            (void)snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "",
+                           schema->inputs[i].name);
     }
     return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the grid names '%s', but the model's inputs are %s", name,
                      names);
@@ -64,6 +67,7 @@ static banp_status parse_axis(const banp_schema *schema, const char *text, grid_
     if (axis->input < 0)
         return refuse_name(schema, name, error);
     const banp_column *column = &schema->inputs[axis->input];
+    axis->whole = banp_input_is_trials(schema, axis->input);
     if (values)
         return parse_values(column, values, axis, error);
     if (column->kind == BANP_CATEGORY)
@@ -82,7 +86,7 @@ static banp_status check_axes(const banp_schema *schema, const grid_axis *axes, 
         }
         if (uses > 1)
             return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the grid names '%s' twice", schema->inputs[i].name);
-        if (uses == 0 && !schema->inputs[i].per_task)
+        if (uses == 0 && !schema->inputs[i].per_task && !schema->inputs[i].auxiliary)
             return BANP_FAIL(error, BANP_BAD_ARGUMENT,
                              "the grid needs values of '%s', which varies within a task",
                              schema->inputs[i].name);
@@ -101,10 +105,14 @@ static double axis_value(const grid_axis *axis, size_t index) {
     return decimal ? millionths / 1e6 + 0.0 : value;
 }
 
-static void fill_grid(const grid_axis *axes, int count, int inputs, size_t rows, double *x) {
+/* Trials or an exposure that neither an axis nor a context gives are 1, which makes a count a chance or a
+ * rate. */
+static void fill_grid(const banp_schema *schema, const grid_axis *axes, int count, size_t rows, double *x) {
+    int inputs = schema->input_count;
     for (size_t row = 0; row < rows; row++, x += inputs) {
-        for (int i = 0; i < inputs; i++)
-            x[i] = NAN;
+        for (int i = 0; i < inputs; i++) {
+            x[i] = schema->inputs[i].auxiliary && !banp_input_is_optional(schema, i, BANP_QUERY) ? 1 : NAN;
+        }
         size_t rest = row;
         for (int a = count - 1; a >= 0; a--) {
             size_t length = BANP_MAX(axes[a].count, 1);
@@ -112,6 +120,7 @@ static void fill_grid(const grid_axis *axes, int count, int inputs, size_t rows,
             rest /= length;
         }
     }
+    banp_companions_settle(schema, x - rows * (size_t)inputs, rows);
 }
 
 banp_status banp_grid_make(const banp_schema *schema, const char *const *axes, int axis_count, double **x,
@@ -127,7 +136,7 @@ banp_status banp_grid_make(const banp_schema *schema, const char *const *axes, i
         status = *x ? BANP_OK : BANP_FAIL_MEMORY(error);
     }
     if (status == BANP_OK)
-        fill_grid(parsed, axis_count, schema->input_count, *rows, *x);
+        fill_grid(schema, parsed, axis_count, *rows, *x);
     free(parsed);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "query/query.h"
 
 #include "banp/curve.h"
+#include "query/companions.h"
 #include "query/names.h"
 #include "table/arrays.h"
 #include "table/notation.h"
@@ -162,7 +163,9 @@ banp_status banp_query_set_points(banp_query *query, banp_table *points, banp_er
     layout.count = banp_table_column_count(points);
     layout.task = banp_find_own_column(points, schema, schema->task);
     for (int i = 0; i < own_count(query); i++)
-        layout.places[i] = banp_find_own_column(points, schema, banp_schema_column(schema, i)->name);
+        layout.places[i] = i < schema->input_count && banp_input_is_twin(schema, i)
+                               ? -1
+                               : banp_find_own_column(points, schema, banp_schema_column(schema, i)->name);
     if (banp_result_column_count(query->result) == 0)
         BANP_TRY(take_layout(query, &layout, error));
     else if (!has_layout(query, &layout))

@@ -166,7 +166,7 @@ void banp_query_begin_points(banp_query *query, const banp_asked_task *task, con
 /* With the task alone. `by_task`: a row stands for the task as a whole, and not for a point. */
 void banp_query_begin_task(banp_query *query, const banp_asked_task *task, size_t rows, bool by_task);
 
-/* One more column: an input of the points x[rows, inputs]. */
+/* One more column: an input of the points x[rows, inputs], unless it is another's twin. */
 void banp_query_put_input(banp_query *query, int input, const double *x);
 
 #endif

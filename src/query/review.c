@@ -3,17 +3,18 @@
 #include "query/predictor.h"
 #include "query/query.h"
 #include "table/rows.h"
+#include "table/schema.h"
 
 #include <string.h>
 
 /* One that no context could have filled, if there is such. */
 static int blank_input(const banp_schema *schema, const double *x) {
-    int found = 0;
+    int found = -1;
     for (int i = schema->input_count - 1; i >= 0; i--)
-        if (isnan(x[i]) &&
-            (!isnan(x[found]) || schema->inputs[found].per_task || !schema->inputs[i].per_task))
+        if (isnan(x[i]) && !banp_input_is_optional(schema, i, BANP_CONTEXT) &&
+            (found < 0 || schema->inputs[found].per_task || !schema->inputs[i].per_task))
             found = i;
-    return found;
+    return BANP_MAX(found, 0);
 }
 
 /* The first input that is far when the others are at values that training saw; or else the first blank one,

@@ -5,7 +5,10 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "posterior/posterior.h"
+#include "query/acquisition.h"
 #include "query/binding.h"
+#include "query/companions.h"
 
 #include <stdlib.h>
 
@@ -24,7 +27,9 @@ banp_status banp_slice_input(const banp_model *model, const char *name, int *alo
     if (*along < 0)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "cannot slice along '%s': it is not an input", name);
     for (int i = schema->input_count - 1, best = 0; !name && i >= 0; i--) {
-        int merit = schema->inputs[i].kind == BANP_CATEGORY ? 0 : 2 - schema->inputs[i].per_task;
+        int merit = schema->inputs[i].kind == BANP_CATEGORY || schema->inputs[i].auxiliary
+                        ? 0
+                        : 2 - schema->inputs[i].per_task;
         *along = merit >= best ? i : *along;
         best = BANP_MAX(best, merit);
     }
@@ -41,6 +46,8 @@ static double held_value(const banp_schema *schema, const banp_task tasks[2], co
     for (int k = 0; k < 2 && isnan(value); k++)
         if (tasks[k].count)
             value = tasks[k].x[tasks[k].count / 2 * (size_t)schema->input_count + (size_t)input];
+    if (column->auxiliary && (isnan(value) || (value == 0 && !(at && at[input] == 0))))
+        return banp_input_is_optional(schema, input, BANP_CONTEXT) ? 0 : (column->low + column->high) / 2;
     return !isnan(value) ? value : column->kind == BANP_CATEGORY ? 0 : column->center;
 }
 
@@ -63,43 +70,86 @@ static banp_status fill_grid(const banp_schema *schema, const banp_task tasks[2]
             slice->x[i * inputs + j] =
                 j == along ? from + (to - from) * ((double)i / (double)(slice->count - 1)) : held;
     }
+    banp_companions_settle(schema, slice->x, slice->count);
     return BANP_OK;
 }
 
-static void mark_rows(const banp_schema *schema, const banp_task tasks[2], banp_slice *slice) {
-    bool *on_slice = slice->on_slice;
-    for (int k = 0; k < 2; k++)
-        for (size_t i = 0; i < tasks[k].count; i++, on_slice++) {
-            const double *x = tasks[k].x + i * (size_t)schema->input_count;
-            *on_slice = true;
-            for (int j = 0; j < schema->input_count; j++)
-                *on_slice &= j == slice->along || isnan(x[j]) || x[j] == slice->x[j];
-        }
+/* Row number `row` of the context and then the truth. */
+static void mark_row(const banp_schema *schema, const double *x, const double *y, size_t row,
+                     banp_slice *slice) {
+    slice->on_slice[row] = true;
+    for (int i = 0; i < schema->input_count; i++)
+        slice->on_slice[row] &=
+            i == slice->along || schema->inputs[i].auxiliary || isnan(x[i]) || x[i] == slice->x[i];
+    for (int j = 0; j < schema->output_count; j++) {
+        const banp_column *column = &schema->outputs[j];
+        size_t entry = row * (size_t)schema->output_count + (size_t)j;
+        slice->sides[entry] = (signed char)banp_censoring(y[j], &slice->readings[entry]);
+        double held = banp_count_size(column, slice->x), own = banp_count_size(column, x);
+        if (!isnan(own) &&
+            held == banp_count_size(column, slice->x + (slice->count - 1) * (size_t)schema->input_count))
+            slice->readings[entry] *= held / own;
+    }
 }
 
-static banp_status predict(const banp_model *model, const banp_task *context, banp_slice *slice,
-                           banp_error *error) {
-    static const double levels[BANP_SLICE_LEVELS] = {0.05, 0.25, 0.75, 0.95};
-    banp_contexts contexts = {
-        .task_count = 1, .offsets = (const size_t[]){0, context->count}, .x = context->x, .y = context->y};
-    BANP_TRY(banp_explain(model, &contexts, 1, slice->weights, NULL, error));
-    banp_predictor *predictor;
-    BANP_TRY(banp_predictor_create(model, &contexts, 1, &predictor, error));
+static void mark_rows(const banp_schema *schema, const banp_task tasks[2], banp_slice *slice) {
+    for (size_t k = 0, row = 0; k < 2; k++)
+        for (size_t i = 0; i < tasks[k].count; i++)
+            mark_row(schema, tasks[k].x + i * (size_t)schema->input_count,
+                     tasks[k].y + i * (size_t)schema->output_count, row++, slice);
+}
+
+static const double levels[BANP_SLICE_LEVELS] = {0.05, 0.25, 0.75, 0.95};
+
+/* The quantiles of yes or no are 0 and 1, and show nothing. */
+static void band_chances(const banp_posterior *posterior, int output, banp_slice *slice) {
+    const banp_schema *schema = posterior->model->schema;
+    for (size_t i = 0; i < slice->count; i++) {
+        const double *x = slice->x + i * (size_t)schema->input_count;
+        banp_arena arena = posterior->scratch;
+        banp_components components = banp_posterior_components(posterior, x, 1, true, &arena);
+        banp_predictive predictive;
+        banp_predictive_at(schema, &components, 0, output, x, &predictive);
+        double *edges =
+            slice->quantiles + (i * (size_t)schema->output_count + (size_t)output) * BANP_SLICE_LEVELS;
+        for (int l = 0; l < BANP_SLICE_LEVELS; l++)
+            edges[l] = banp_rate_quantile(&predictive, levels[l]);
+    }
+}
+
+static banp_status answer(banp_posterior *posterior, const banp_task *context, banp_slice *slice,
+                          banp_error *error) {
+    const banp_schema *schema = posterior->model->schema;
     banp_prediction prediction = {.mean = slice->mean,
                                   .levels = levels,
                                   .level_count = BANP_SLICE_LEVELS,
                                   .quantiles = slice->quantiles};
-    banp_status status = banp_predictor_run(predictor, NULL, slice->x, slice->count, &prediction, error);
-    banp_predictor_free(predictor);
+    BANP_TRY(banp_posterior_add(posterior, context->x, context->y, context->count, error));
+    BANP_TRY(banp_posterior_predict(posterior, slice->x, slice->count, &prediction, error));
+    for (int j = 0; j < schema->output_count; j++)
+        if (schema->outputs[j].likelihood == BANP_BINARY)
+            band_chances(posterior, j, slice);
+    return BANP_OK;
+}
+
+static banp_status predict(const banp_model *model, const banp_task *context, banp_slice *slice,
+                           banp_error *error) {
+    banp_contexts contexts = {
+        .task_count = 1, .offsets = (const size_t[]){0, context->count}, .x = context->x, .y = context->y};
+    BANP_TRY(banp_explain(model, &contexts, 1, slice->weights, NULL, error));
+    banp_posterior *posterior;
+    BANP_TRY(banp_posterior_create(model, &posterior, error));
+    banp_status status = answer(posterior, context, slice, error);
+    banp_posterior_free(posterior);
     return status;
 }
 
 /* One block: the slice, then its arrays. */
 static banp_slice *allocate_slice(const banp_schema *schema, const banp_task tasks[2], size_t count) {
     size_t entries = count * (size_t)schema->output_count, inputs = count * (size_t)schema->input_count;
-    size_t doubles = inputs + entries * (1 + BANP_SLICE_LEVELS) + tasks[0].count;
-    banp_slice *slice =
-        banp_allocate(sizeof *slice + doubles * sizeof(double) + tasks[0].count + tasks[1].count, 1);
+    size_t rows = tasks[0].count + tasks[1].count, readings = rows * (size_t)schema->output_count;
+    size_t doubles = inputs + entries * (1 + BANP_SLICE_LEVELS) + tasks[0].count + readings;
+    banp_slice *slice = banp_allocate(sizeof *slice + doubles * sizeof(double) + rows + 2 * readings, 1);
     if (!slice)
         return NULL;
     slice->count = count;
@@ -107,7 +157,10 @@ static banp_slice *allocate_slice(const banp_schema *schema, const banp_task tas
     slice->mean = slice->x + inputs;
     slice->quantiles = slice->mean + entries;
     slice->weights = slice->quantiles + entries * BANP_SLICE_LEVELS;
+    slice->readings = slice->weights + tasks[0].count;
     slice->on_slice = (bool *)(slice->x + doubles);
+    slice->set_aside = slice->on_slice + rows;
+    slice->sides = (signed char *)(slice->set_aside + readings);
     return slice;
 }
 

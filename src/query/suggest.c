@@ -28,23 +28,33 @@ banp_suggest_options banp_suggest_defaults(void) {
     return (banp_suggest_options){.goal = BANP_GOAL_LEARN, .count = 1};
 }
 
+static const banp_column *target_of(const search *state) {
+    return &state->supposed->model->schema->outputs[state->options->output];
+}
+
+static bool is_discrete(const banp_column *output) {
+    return banp_likelihood_of(output)->discrete;
+}
+
 /* With no reading to improve on, the best expected reading comes first. */
-static double score_row(const search *state, const banp_components *components, int row) {
+static double score_row(const search *state, const banp_components *components, int row, const double *x) {
     const banp_schema *schema = state->supposed->model->schema;
-    size_t first = (size_t)row * (size_t)schema->output_count;
+    banp_predictive own;
     if (state->options->goal == BANP_GOAL_LEARN) {
         double sum = 0;
-        for (size_t j = 0; j < (size_t)schema->output_count; j++) {
-            banp_mixture mixture = banp_mixture_at(components, (int)components->stride, first + j);
-            sum += banp_mixture_information(&mixture);
+        for (int j = 0; j < schema->output_count; j++) {
+            banp_predictive_at(schema, components, row, j, x, &own);
+            sum += is_discrete(own.column) ? banp_discrete_information(&own)
+                                           : banp_mixture_information(&own.mixture);
         }
         return sum;
     }
-    const banp_column *column = &schema->outputs[state->options->output];
-    banp_mixture mixture =
-        banp_mixture_at(components, (int)components->stride, first + (size_t)state->options->output);
-    return isnan(state->best) ? state->side * banp_mixture_moments(&mixture, column, true).mean
-                              : banp_mixture_improvement(&mixture, column, state->best, state->side);
+    banp_predictive_at(schema, components, row, state->options->output, x, &own);
+    if (is_discrete(own.column))
+        return isnan(state->best) ? state->side * banp_rate_mean(&own)
+                                  : banp_rate_improvement(&own, state->best, state->side);
+    return isnan(state->best) ? state->side * banp_mixture_moments(&own.mixture, own.column, true).mean
+                              : banp_mixture_improvement(&own.mixture, own.column, state->best, state->side);
 }
 
 static banp_status score_candidates(const void *user, size_t job, banp_worker *worker, banp_error *error) {
@@ -56,19 +66,29 @@ static banp_status score_candidates(const void *user, size_t job, banp_worker *w
     for (size_t first = job * CANDIDATES_PER_JOB; first < end; first += BANP_BATCH) {
         int rows = (int)BANP_MIN(end - first, BANP_BATCH);
         banp_arena arena = worker->arena;
-        banp_components components = banp_posterior_components(
-            state->supposed, state->candidates + first * (size_t)model->schema->input_count, rows, with_noise,
-            &arena);
-        for (int i = 0; i < rows; i++)
-            state->scores[first + (size_t)i] = score_row(state, &components, i);
+        const double *x = state->candidates + first * (size_t)model->schema->input_count;
+        banp_components components = banp_posterior_components(state->supposed, x, rows, with_noise, &arena);
+        for (int i = 0; i < rows; i++, x += model->schema->input_count)
+            state->scores[first + (size_t)i] = score_row(state, &components, i, x);
     }
     return BANP_OK;
 }
 
 static bool is_within(const banp_schema *schema, const double *a, const double *b, double spacing) {
     for (int i = 0; i < schema->input_count; i++)
-        if (fabs(a[i] - b[i]) >
-            (schema->inputs[i].kind == BANP_CATEGORY ? 0 : spacing * schema->inputs[i].scale))
+        if (!schema->inputs[i].auxiliary &&
+            fabs(a[i] - b[i]) >
+                (schema->inputs[i].kind == BANP_CATEGORY ? 0 : spacing * schema->inputs[i].scale))
+            return false;
+    return true;
+}
+
+/* A whole number is noisy by nature, so its point is worth measuring again. */
+static bool settles(const search *state, const double *y) {
+    const banp_schema *schema = state->supposed->model->schema;
+    for (int j = 0; j < schema->output_count; j++)
+        if ((state->options->goal == BANP_GOAL_LEARN || j == state->options->output) &&
+            (isnan(y[j]) || is_discrete(&schema->outputs[j])))
             return false;
     return true;
 }
@@ -78,9 +98,8 @@ static bool was_measured(const search *state, const double *x) {
     const banp_suggest_options *options = state->options;
     for (size_t row = 0; row < options->measured_count; row++) {
         const double *y = options->measured_y + row * (size_t)schema->output_count;
-        bool read = options->goal == BANP_GOAL_LEARN ? banp_blank_count(y, schema->output_count) == 0
-                                                     : !isnan(y[options->output]);
-        if (read && is_within(schema, x, options->measured_x + row * (size_t)schema->input_count, 1e-9))
+        if (settles(state, y) &&
+            is_within(schema, x, options->measured_x + row * (size_t)schema->input_count, 1e-9))
             return true;
     }
     return false;
@@ -102,6 +121,34 @@ static size_t best_candidate(const search *state) {
     return best;
 }
 
+/* Counts the reading y at x toward the best so far. A limit counts if the reading is on its better side. A
+ * whole number says little by itself, and gives way to the rate that the posterior expects there. */
+static banp_status note_reading(search *state, const double *x, double y, banp_error *error) {
+    if (isnan(y) || banp_censoring(y, &y) * state->side < 0)
+        return BANP_OK;
+    if (is_discrete(target_of(state))) {
+        BANP_TRY(banp_posterior_factorise(state->supposed, error));
+        banp_arena arena = state->supposed->scratch;
+        banp_components components = banp_posterior_components(state->supposed, x, 1, true, &arena);
+        banp_predictive own;
+        banp_predictive_at(state->supposed->model->schema, &components, 0, state->options->output, x, &own);
+        y = banp_rate_mean(&own);
+    }
+    state->best = state->side * fmax(state->side * state->best, state->side * y);
+    return BANP_OK;
+}
+
+static banp_status find_best(search *state, banp_error *error) {
+    const banp_suggest_options *options = state->options;
+    const banp_schema *schema = state->supposed->model->schema;
+    for (size_t row = 0; options->goal != BANP_GOAL_LEARN && row < options->measured_count; row++) {
+        const double *x = options->measured_x + row * (size_t)schema->input_count,
+                     *y = options->measured_y + row * (size_t)schema->output_count;
+        BANP_TRY(note_reading(state, x, y[options->output], error));
+    }
+    return BANP_OK;
+}
+
 /* Supposes that a candidate read its median or, in the output to improve, a deviation worse. A disappointment
  * sends the rest of the batch elsewhere. */
 static banp_status suppose_measured(search *state, size_t chosen, banp_error *error) {
@@ -117,23 +164,20 @@ static banp_status suppose_measured(search *state, size_t chosen, banp_error *er
             state->supposed, x, 1, &(banp_prediction){.levels = &level, .level_count = 1, .quantiles = worse},
             error));
         y[output] = worse[output];
-        state->best = state->side * fmax(state->side * state->best, state->side * y[output]);
     }
     for (size_t row = 0; row < state->rows; row++) {
         const double *other = state->candidates + row * (size_t)schema->input_count;
         if (state->standings[row] != TAKEN && is_within(schema, x, other, LEAST_SPACING))
             state->standings[row] = is_within(schema, x, other, 0) ? TAKEN : CROWDED;
     }
-    return banp_posterior_add(state->supposed, x, y, 1, error);
+    BANP_TRY(banp_posterior_add(state->supposed, x, y, 1, error));
+    return state->options->goal == BANP_GOAL_LEARN ? BANP_OK
+                                                   : note_reading(state, x, y[state->options->output], error);
 }
 
 static banp_status pick_batch(search *state, banp_suggestion *suggestions, int *found, banp_error *error) {
     const banp_suggest_options *options = state->options;
-    size_t outputs = (size_t)state->supposed->model->schema->output_count;
-    for (size_t row = 0; row < options->measured_count; row++)
-        state->best =
-            state->side * fmax(state->side * state->best,
-                               state->side * options->measured_y[row * outputs + (size_t)options->output]);
+    BANP_TRY(find_best(state, error));
     while (*found < options->count) {
         BANP_TRY(banp_posterior_factorise(state->supposed, error));
         BANP_TRY(banp_parallel_for(options->threads, score_candidates, state,

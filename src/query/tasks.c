@@ -3,6 +3,7 @@
 #include "query/predictor.h"
 #include "query/query.h"
 #include "table/arrays.h"
+#include "table/schema.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -179,7 +180,7 @@ static banp_status fill_points(banp_query *query, banp_task asked, banp_asked_ta
                                      &(banp_points_block){.count = 1, .x = x, .rows = row}, NULL);
     }
     for (size_t i = 0; count == 0 && asked.count > 0 && query->task_column < 0 && i < inputs; i++)
-        if (isnan(pass->x[i]))
+        if (isnan(pass->x[i]) && !banp_input_is_optional(schema, (int)i, BANP_CONTEXT))
             return BANP_FAIL(error, BANP_BAD_DATA,
                              "the points have no value of '%s', and no context gives one",
                              schema->inputs[i].name);
