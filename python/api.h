@@ -4,8 +4,10 @@
 
 #include "arrow.h"
 #include "banp/banp.h"
+#include "io/summary.h"
 #include "query/binding.h"
 #include "query/warnings.h"
+#include "table/likelihood_roles.h"
 #include "table/rows.h"
 
 #endif

@@ -1,6 +1,6 @@
 #include "banp/settings.h"
+#include "io/summary.h"
 #include "output.h"
-#include "summary.h"
 
 #include <string.h>
 
@@ -18,20 +18,23 @@ static void print_settings(output *out, const banp_settings *settings) {
 static void print_text(output *out, const banp_model *model) {
     const banp_schema *schema = banp_model_schema(model);
     banp_model_facts facts = banp_model_get_facts(model);
-    char line[SUMMARY_SIZE];
+    char line[BANP_SUMMARY_SIZE];
     output_printf(out, "model %016llx: %zu parameters, trained for %d steps on ",
                   (unsigned long long)facts.identity, facts.parameter_count, facts.steps_done);
     if (*facts.family)
         output_printf(out, "the family %s\n", facts.family);
     else
         output_printf(out, "%zu tasks with %zu rows\n", facts.task_count, facts.row_count);
-    if (summarise_held_out(model, line))
+    if (banp_summarise_held_out(model, line))
         output_printf(out, "%s\n", line);
     output_printf(out, "columns:\n  task    %s\n", schema->task);
     for (int i = 0; i < schema->input_count + schema->output_count; i++) {
-        summarise_column(schema, i, line);
+        banp_summarise_column(schema, i, line);
         output_printf(out, "%s\n", line);
     }
+    output_printf(out, "readings:\n");
+    for (int i = 0; banp_summarise_readings(model, i, line); i++)
+        output_printf(out, "  %s\n", line);
     print_settings(out, banp_model_settings(model));
 }
 
@@ -61,7 +64,7 @@ static const option_spec options[] = {
 
 const command command_info = {
     .name = "info",
-    .summary = "show a model's columns, settings and held-out score",
+    .summary = "show a model's columns, likelihoods, settings and held-out score",
     .usage = "MODEL [--json]",
     .examples = "banp info cells.safetensors\n"
                 "banp info cells.safetensors --json",

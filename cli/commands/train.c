@@ -1,10 +1,10 @@
 #include "banp/preset.h"
 #include "base/file.h"
 #include "input.h"
+#include "io/summary.h"
 #include "output.h"
 #include "progress.h"
 #include "ranks.h"
-#include "summary.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -77,24 +77,26 @@ static banp_status read_options(job *work, banp_error *error) {
 static void report_data(const job *work) {
     const banp_schema *schema = banp_data_schema(work->data);
     banp_data_counts counts = banp_data_count(work->data);
-    char line[SUMMARY_SIZE] = "";
+    char line[BANP_SUMMARY_SIZE] = "";
     if (option_given(work->args, "group"))
         snprintf(line, sizeof line, " in %zu groups", counts.group_count);
     note(work->args, "read %zu rows of %zu tasks%s", counts.row_count, counts.task_count, line);
     for (int i = 0; i < schema->input_count + schema->output_count; i++) {
-        summarise_column(schema, i, line);
+        banp_summarise_column(schema, i, line);
         note(work->args, "%s", line);
     }
 }
 
 static void report_model(const job *work, double seconds) {
     banp_model_facts facts = banp_model_get_facts(work->model);
-    char line[SUMMARY_SIZE];
+    char line[BANP_SUMMARY_SIZE];
     if (facts.recoveries)
         warn("skipped %d steps whose loss was not finite; a lower --rate may help", facts.recoveries);
     note(work->args, "wrote %s: %zu parameters, %d steps in %.1f s", work->path, facts.parameter_count,
          facts.steps_done, seconds);
-    if (summarise_held_out(work->model, line))
+    for (int i = 0; banp_summarise_readings(work->model, i, line); i++)
+        note(work->args, "%s", line);
+    if (banp_summarise_held_out(work->model, line))
         note(work->args, "%s", line);
     if (!isnan(facts.previous_score))
         note(work->args, "on the same tasks, the old model scores %.3f and the new one %.3f",
@@ -176,13 +178,16 @@ const command command_train = {
              "(--family NAME | --preset CELL) -o MODEL",
     .description =
         "DATA is a CSV file, or - for standard input, with a row for each point and a column that names the "
-        "point's task. An output may be blank. The model remembers its columns, so no other command "
+        "point's task. An output holds numbers, or two words such as yes and no; a cell may be blank, or a "
+        "limit such as <0.1. The model remembers its columns, so no other command "
         "is told them. The same data, settings and seed give the same file on any number of threads.",
-    .examples = "banp train cells.csv --task cell --x cycle --y capacity -o cells.safetensors\n"
-                "banp train pk.csv --task subject --x time,dose,arm --categorical arm --y conc --positive "
-                "conc -o pk.safetensors\n"
-                "banp train more-cells.csv --from cells.safetensors -o cells2.safetensors\n"
-                "banp train --preset rbf-ba-pb --steps 2000 -o rbf.safetensors",
+    .examples =
+        "banp train cells.csv --task cell --x cycle --y capacity -o cells.safetensors\n"
+        "banp train pk.csv --task subject --x time,dose,arm --categorical arm --y conc --positive "
+        "conc -o pk.safetensors\n"
+        "banp train herds.csv --task herd --x period --y cases --out-of cases=size -o herds.safetensors\n"
+        "banp train more-cells.csv --from cells.safetensors -o cells2.safetensors\n"
+        "banp train --preset rbf-ba-pb --steps 2000 -o rbf.safetensors",
     .options = options,
     .shared = TAKES_ROLES | TAKES_OUTPUT | TAKES_TABLES | TAKES_THREADS | TAKES_QUIET | TAKES_SETTINGS |
               TAKES_RANKS,

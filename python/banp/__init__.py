@@ -8,6 +8,7 @@ from ._evaluation import Evaluation, cross_validate
 from ._families import families, generate
 from ._library import c as _c
 from ._library import text as _text
+from ._limits import above, below
 from ._model import Footprint, Model, load
 from ._paper import reproduce
 from ._posterior import Posterior, Score
@@ -31,6 +32,8 @@ __all__ = [
     "Score",
     "Stream",
     "Tuning",
+    "above",
+    "below",
     "cross_validate",
     "families",
     "generate",

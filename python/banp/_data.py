@@ -1,27 +1,54 @@
 """Reading training tasks, from a table or from arrays."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sized
+from itertools import count, takewhile
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ._column import Column
 from ._frames import as_array, as_column, as_frame, is_column, is_series, split_columns
-from ._library import OUT, c, fields_of, keep, new, own
+from ._library import OUT, c, keep, new, own, text
 from ._native import ffi
 from ._schema import Schema, warn_of
 from ._tables import listed, make_table, pick_columns
-from ._types import Table
+from ._types import Floats, Table
 
 Roles: TypeAlias = dict[str, Any]  # the keywords of `train` that say what the columns are for
 
-# Every list of names in banp_roles is a keyword of that name. {"y": "n"} stands for the item "y=n".
-LISTS = [
-    name
-    for name, kind in fields_of(ffi.typeof("banp_roles")).items()
-    if kind is ffi.typeof("banp_names") and name not in ("inputs", "outputs")
-]
+# Each of the library's likelihood roles is a keyword. In PAIRS, {"y": "n"} stands for the item "y=n".
+ROLES = {
+    text(role.option).replace("-", "_"): role.column
+    for role in takewhile(bool, map(c.banp_likelihood_role_at, count()))
+}
+PAIRS = [name for name, column in ROLES.items() if column]
+LISTS = ["categorical", *ROLES]
+ARRAY_NAMES = {"out_of": "trials", "noise": "standard_error"}  # of a pair's values, where they have none
+
+
+def is_given(role: Any) -> bool:
+    return role is not None and (not isinstance(role, Sized) or len(role) > 0)
+
+
+def pairs_of(role: Any, outputs: list[str]) -> dict[str, Any]:
+    """A column that is named alone serves every output."""
+    return dict(role) if isinstance(role, Mapping) else dict.fromkeys(outputs if is_given(role) else (), role)
+
+
+def unspecified(outputs: Iterable[str], roles: Mapping[str, Any]) -> list[str]:
+    """Those of the outputs whose likelihood the keywords of `train` leave open."""
+    names = list(outputs)
+    named = [name for role in PAIRS for name in pairs_of(roles.get(role), names)]
+    for role in {*ROLES, "positive", "bounded"}.difference(PAIRS):
+        named += listed(roles.get(role))
+    return [name for name in names if name.lower() not in {str(other).lower() for other in named}]
+
+
+def as_measurements(outputs: Mapping[str, Floats], options: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords of `train`, so changed that whole numbers do not become counts unless they say so."""
+    whole = [name for name in unspecified(outputs, options) if (outputs[name] % 1 == 0).all()]
+    return {**options, "continuous": listed(options.get("continuous")) + whole}
 
 
 def take_roles(options: dict[str, Any], **named: Any) -> Roles:
@@ -60,6 +87,25 @@ def stack_tasks(x: Any, y: Any) -> tuple[Any, Any, Any]:
     return x, y, np.repeat(np.arange(len(sizes)), sizes)
 
 
+def name_companions(
+    roles: Roles, outputs: list[str], known: Schema | None
+) -> tuple[list[tuple[str, Column]], dict[str, dict[str, str]]]:
+    """The arrays among the pairs as columns, and the pairs with those columns' names."""
+    columns: list[tuple[str, Column]] = []
+    pairs = {role: pairs_of(roles.get(role), outputs) for role in PAIRS}
+    for role, pair in pairs.items():
+        shared = len({id(values) for values in pair.values()}) == 1
+        for output, values in pair.items():
+            if isinstance(values, str):
+                continue
+            default = ARRAY_NAMES.get(role, role) + ("" if shared else f"_{output}")
+            pair[output] = name = (known and known.partner(output, role)) or name_of(values, default)
+            nested = roles["task"] is None
+            rows = np.concatenate([as_array(part, role) for part in values]) if nested else values
+            columns += split_columns(rows, [name], role).items()
+    return columns, pairs
+
+
 def tabulate(roles: Roles, known: Schema | None) -> tuple[Table, Roles]:
     """Arrays as a table, with roles that name its columns."""
     x, y, task, group = roles["x"], roles["y"], roles["task"], roles["group"]
@@ -67,8 +113,10 @@ def tabulate(roles: Roles, known: Schema | None) -> tuple[Table, Roles]:
         raise TypeError("give a table and the names of its columns, or else the arrays x, y and task")
     if task is None:
         x, y, task = stack_tasks(x, y)
-    inputs = name_columns(x, "x", known.inputs if known else None)
     outputs = name_columns(y, "y", known.outputs if known else None)
+    companions, pairs = name_companions(roles, list(outputs), known)
+    apart = set(dict(companions)).difference(known.regressors if known else ())
+    inputs = name_columns(x, "x", [name for name in known.given if name not in apart] if known else None)
     labels = {known.task if known else name_of(task, "task"): task}
     labels |= {} if group is None else {"group": group}
     columns = labels | inputs | outputs
@@ -78,7 +126,15 @@ def tabulate(roles: Roles, known: Schema | None) -> tuple[Table, Roles]:
         raise ValueError(
             f"x has shape {np.shape(x)}, y {np.shape(y)} and task {np.shape(task)}; their rows differ"
         )
-    named = {"task": next(iter(labels)), "group": None if group is None else "group"}
+    for name, column in companions:
+        if len(column) != len(task):
+            raise ValueError(f"'{name}' has {len(column)} rows, but x and y have {len(task)}")
+        cells = column.cells()
+        if not np.array_equal(
+            columns.setdefault(name, column).cells(), cells, equal_nan=cells.dtype.kind == "f"
+        ):
+            raise ValueError(f"two columns that differ are both called '{name}'")
+    named = pairs | {"task": next(iter(labels)), "group": None if group is None else "group"}
     return columns, roles | named | {
         "x": None if known else list(inputs),
         "y": None if known else list(outputs),
@@ -110,24 +166,42 @@ def needed_columns(roles: Roles, known: Schema | None) -> list[str]:
     if is_column(roles["task"]) or is_column(roles["group"]):
         raise TypeError("with a table, task= and group= each name one of its columns")
     if known:
-        needed = [*(listed(roles["task"]) or [known.task]), *known.inputs, *known.outputs]
+        needed = [*(listed(roles["task"]) or [known.task]), *known.given, *known.outputs]
     elif any(roles[name] is None for name in ("task", "x", "y")):
         raise TypeError("name the table's columns with task=, x= and y=")
     else:
         needed = listed(roles["task"]) + listed(roles["x"]) + listed(roles["y"])
-    pairs = [roles[name] for name in LISTS if isinstance(roles.get(name), Mapping)]
-    return needed + listed(roles["group"]) + [str(column) for pair in pairs for column in pair.values()]
+    companions = [column for role in PAIRS for column in roles[role].values()]
+    if any(map(is_column, companions)):
+        raise TypeError(f"with a table, {'=, '.join(PAIRS)}= name its columns")
+    return needed + listed(roles["group"]) + listed(companions)
+
+
+def declared_roles(table: Any, columns: list[Column], roles: Roles) -> Roles:
+    """A frame's categoricals are categories even if they are numbers, and an output of two is binary."""
+
+    def declared(names: list[str]) -> dict[str, Column]:
+        found = {name: columns[c.banp_table_find(table, name)] for name in names}
+        return {name: column for name, column in found.items() if column.categorical}
+
+    outputs = declared(unspecified(listed(roles["y"]), roles))
+    binary = [name for name, column in outputs.items() if len(np.setdiff1d(column.coded()[0], [-1])) == 2]
+    return {
+        "categorical": [*listed(roles["categorical"]), *declared(listed(roles["x"]))],
+        "binary": listed(roles.get("binary")) + binary,
+    }
 
 
 def training_data(data: Table | None, roles: Roles, known: Schema | None = None) -> Any:
     """A banp_data, whose schema is fitted to it or extends a `known` one."""
     if data is None:
         data, roles = tabulate(roles, known)
-    columns = pick_columns(data, "table", needed_columns(roles, known), [])
-    table, marks = make_table(columns, "table"), [column.categorical for column in columns.values()]
+    outputs = known.outputs if known else listed(roles["y"])
+    roles = roles | {role: pairs_of(roles.get(role), outputs) for role in PAIRS}
+    columns = pick_columns(data, "table", needed_columns(roles, known), known.marks if known else [])
+    table = make_table(columns, "table")
     if not known:
-        declared = [name for name in listed(roles["x"]) if marks[c.banp_table_find(table, name)]]
-        roles = roles | {"categorical": listed(roles["categorical"]) + declared}
+        roles = roles | declared_roles(table, list(columns.values()), roles)
     tasks = own(c.banp_data_fit(table, fill_roles(roles, known), OUT), c.banp_data_free)
     warn_of(c.banp_warn_of_training, table, tasks)
     return tasks

@@ -12,7 +12,7 @@ from ._errors import pass_on
 from ._library import OUT, c, fill, own, take_bytes
 from ._progress import ProgressOption, reporting, scoring_relay, training_relay
 from ._settings import train_options
-from ._types import Names, Points, Setting, Table
+from ._types import Companions, Names, Points, Setting, Table
 
 Evaluation: TypeAlias = dict[str, Any]  # what `banp evaluate --json` writes
 
@@ -63,7 +63,7 @@ def cross_validate(
     by_task: bool = False,
     threads: int = 0,
     progress: ProgressOption = None,
-    **settings: Setting | Names | Mapping[str, str],
+    **settings: Setting | Names | Companions,
 ) -> Evaluation:
     """Deals the tasks, or their groups, into folds, and scores each with a model trained on the others.
 

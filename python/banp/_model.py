@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from ._bulk import predict
 from ._evaluation import Evaluation, evaluate_options, score, score_folds
-from ._library import OUT, c, fill, own, take_bytes, view
+from ._library import OUT, c, fill, own, take_bytes, text, view
+from ._native import ffi
 from ._posterior import Posterior
 from ._prediction import Prediction
 from ._progress import ProgressOption
@@ -55,7 +56,8 @@ class Model:
 
     @property
     def inputs(self) -> list[str]:
-        return list(self._schema.inputs)
+        """The columns of an array of points. Trials, exposures and standard errors come last."""
+        return list(self._schema.given)
 
     @property
     def outputs(self) -> list[str]:
@@ -65,6 +67,14 @@ class Model:
     def info(self) -> dict[str, Any]:
         """The schema, the settings and the record of training, as `banp info --json` writes them."""
         return dict(json.loads(take_bytes(c.banp_model_describe(self._pointer, OUT))))
+
+    @property
+    def summary(self) -> str:
+        """What `banp train` says of the readings: each output's likelihood and transform, and their tails."""
+        line, lines = ffi.new("char[]", c.BANP_SUMMARY_SIZE), list[str]()
+        while c.banp_summarise_readings(self._pointer, len(lines), line):
+            lines.append(text(line))
+        return "\n".join(lines)
 
     @property
     def training_curve(self) -> Columns:

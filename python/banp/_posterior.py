@@ -54,6 +54,7 @@ class Posterior:
     """A fixed block of sums that stands for a task's points, however many. `Model.posterior` makes one.
 
     x is [n, inputs] and y is [n, outputs], NaN where blank; or x is a table, which may hold the outputs too.
+    A reading may also be a binary output's word, or a limit such as "<0.1" or `below(0.1)`.
     A call that fails changes nothing. Threads that share a posterior take turns.
     """
 

@@ -67,6 +67,7 @@ class Prediction:
 
     @property
     def mean(self) -> Floats:
+        """For a binary output, the chance of 1."""
         mean: Floats = self._moments[0]
         return mean
 
@@ -107,10 +108,14 @@ class Prediction:
         return self._work_out("below", limits=self._source.model._schema.limits(limit))
 
     def log_density(self, y: Points | None = None) -> Floats:
-        """Of readings, each output on its own; NaN for a blank. By default, of those in the query table."""
+        """Of readings, each output on its own; NaN for a blank. By default, of those in the query table.
+
+        For a binary output, a count or a limit, it is the log of a probability.
+        """
         return self._score("log_density", y)
 
     def cdf(self, y: Points | None = None) -> Floats:
+        """P(reading ≤ y). For a binary output or a count it is a step function, of any number."""
         return self._score("cdf", y)
 
     def crps(self, y: Points | None = None) -> Floats:
@@ -140,6 +145,8 @@ class Prediction:
         return values
 
     def _score(self, field: str, y: Points | None) -> Floats:
+        if np.isscalar(y):
+            y = np.full(self.mean.shape, y)
         readings = self._y if y is None else self._source.model._schema.readings(y, len(self))
         if readings is None:
             raise TypeError(f"{field} needs readings: pass y, or give model.predict a query that has outputs")

@@ -46,14 +46,20 @@ class Bar:
         self.write(f"[{'#' * int(self.WIDTH * share):{self.WIDTH}}] {progress.text}{left}")
 
 
+def display(option: ProgressOption) -> TextIO | None:
+    """Where a bar goes, if anywhere. With None, it is shown where someone can watch it."""
+    in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
+    watched = in_notebook or (sys.stderr and sys.stderr.isatty())
+    shown = watched if option is None else option and not callable(option)
+    return None if not shown else sys.stdout if in_notebook else sys.stderr
+
+
 @contextmanager
 def reporting(option: ProgressOption) -> Iterator[Report]:
-    """With None, a bar is shown where someone can watch it."""
-    in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
     if callable(option):
         yield option
-    elif option or (option is None and (in_notebook or (sys.stderr and sys.stderr.isatty()))):
-        bar = Bar(sys.stdout if in_notebook else sys.stderr)
+    elif stream := display(option):
+        bar = Bar(stream)
         try:
             yield bar
         finally:

@@ -6,14 +6,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ._data import take_roles, training_data
+from ._data import is_given, take_roles, training_data
 from ._errors import warn
 from ._families import Generator, wrap_generator
 from ._library import OUT, c, fill, text
 from ._model import Model
-from ._progress import ProgressOption, reporting, training_relay
+from ._progress import ProgressOption, display, reporting, training_relay
 from ._settings import train_options
-from ._types import FilePath, Names, Points, Setting, Table
+from ._types import Companions, FilePath, Names, Points, Setting, Table
 
 
 def train(
@@ -26,6 +26,13 @@ def train(
     categorical: Names = (),
     positive: Names = (),
     bounded: Mapping[str, tuple[float, float]] | None = None,
+    binary: Names = (),
+    count: Names = (),
+    continuous: Names = (),
+    out_of: Companions | None = None,
+    exposure: Companions | None = None,
+    noise: Companions | None = None,
+    censored: Companions | None = None,
     family: str | Generator | None = None,
     points: int = 64,
     start_from: Model | None = None,
@@ -33,7 +40,7 @@ def train(
     resume: bool = False,
     threads: int = 0,
     progress: ProgressOption = None,
-    **settings: Setting | Names | Mapping[str, str],
+    **settings: Setting | Names,
 ) -> Model:
     """Learns a model from related tasks.
 
@@ -41,11 +48,19 @@ def train(
         data: A table with a row for each point. `task`, `x`, `y` and `group` then name its columns.
         task: Without a table, each row's task. Without either, x[t] and y[t] are the points of task t.
         x: The inputs: numbers, categories or dates.
-        y: The outputs, which may be blank.
+        y: The outputs: numbers, or two values such as booleans or "yes" and "no". A reading may be blank, or
+            a limit such as "<0.1" or `below(0.1)`.
         group: Tasks that belong together, such as a litter, are held out together.
         categorical: Inputs whose numbers are codes.
         positive: Outputs that are never negative.
         bounded: Outputs with a least and a greatest value.
+        binary: Outputs of two values, such as 1 and 2. Those of 0 and 1 or of two words need no mention.
+        count: Outputs that count events. Unless told, training decides whether whole numbers do.
+        continuous: Outputs that are measurements, though all are whole numbers.
+        out_of: {"y": "n"} says that y counts successes out of n trials. Without a table, give n's values.
+        exposure: In the same way, the time, area or other amount over which y counts events.
+        noise: In the same way, the known standard error of each reading.
+        censored: In the same way, a column that is 1 where the reading is below y, −1 where above, or 0.
         family: In place of data, fresh tasks at every step: the name of a built-in family, or a function
             (rng, points) -> (x, y) that draws one task from a numpy Generator.
         points: How many points that function is asked for.
@@ -54,6 +69,7 @@ def train(
         resume: Go on from the checkpoint, if it exists.
         threads: 0 for all usable cores. The model does not depend on it.
         progress: Whether to show a bar (by default, in a terminal or a notebook), or a function to call.
+            The bar is followed by the model's `summary`.
         **settings: The command's options, such as seed, steps, aggregator or preset; see `settings()`.
     """
     if resume and checkpoint is None:
@@ -67,13 +83,20 @@ def train(
         categorical=categorical,
         positive=positive,
         bounded=bounded,
+        binary=binary,
+        count=count,
+        continuous=continuous,
+        out_of=out_of,
+        exposure=exposure,
+        noise=noise,
+        censored=censored,
     )
     options = train_options(settings, threads)
     fill(options, from_=start_from and start_from._pointer, checkpoint=checkpoint, resume=resume)
     has_rows = any(part is not None for part in (data, task, x, y, group))
     if family is None and not has_rows and text(options.settings.preset):
         family = text(c.banp_paper_cell_find(text(options.settings.preset), OUT).family)
-    if family is not None and (has_rows or any(roles.values())):
+    if family is not None and (has_rows or any(map(is_given, roles.values()))):
         raise TypeError("train on a table or on a family, not on both")
     tasks = training_data(data, roles, start_from._schema if start_from else None) if family is None else None
     with reporting(progress) as report, training_relay(report) as user:
@@ -81,6 +104,8 @@ def train(
         model = Model(
             c.banp_train(tasks, options, OUT) if family is None else fit_family(family, points, options)
         )
+    if stream := display(progress):
+        print(model.summary, file=stream)
     if checkpoint is not None:
         Path(checkpoint).unlink(missing_ok=True)
     if skipped := c.banp_model_get_facts(model._pointer).recoveries:

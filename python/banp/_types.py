@@ -32,6 +32,8 @@ Table: TypeAlias = DataFrame | ArrowStream | LazyFrame | Mapping[str, Any] | NDA
 Points: TypeAlias = Table | ArrayLike
 Tasks: TypeAlias = Table | tuple[Points, ArrayLike] | tuple[Points, ArrayLike, ArrayLike]  # (x, y, task)
 Names: TypeAlias = str | Sequence[str]
+# For each output by name, or for all of them: the name of a column, or with arrays its values.
+Companions: TypeAlias = Mapping[str, str | ArrayLike] | str | ArrayLike
 Limits: TypeAlias = float | Mapping[str, float]  # for every output, or by name
 FilePath: TypeAlias = str | os.PathLike[str]
 Setting: TypeAlias = str | int | float | Sequence[int] | None

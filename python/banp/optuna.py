@@ -10,6 +10,7 @@ from optuna.samplers import BaseSampler, RandomSampler
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
+from ._data import as_measurements
 from ._errors import quietly
 from ._search_space import Choice, SearchSpace, latest_distributions
 from ._training import train
@@ -66,14 +67,15 @@ class BanpSampler(BaseSampler):
         rows = self._space.encode(trials)
         self._earlier = np.array(list({row.tobytes(): row for row in rows}.values()))
         tasks = np.repeat(np.arange(len(studies)), [len(finished) for _, finished in studies])
+        table = self._table(rows, trials)
         self.model = train(
-            self._table(rows, trials) | {"study": tasks},
+            table | {"study": tasks},
             task="study",
             x=self._space.inputs,
             y="value",
             categorical=self._space.categorical,
             seed=int(self._rng.integers(2**63)),
-            **options,
+            **as_measurements({"value": table["value"]}, options),
         )
 
     def reseed_rng(self) -> None:

@@ -42,6 +42,14 @@ const char *banp_role_item_split(const banp_roles *roles, const char *item, int 
     return NULL;
 }
 
+bool banp_input_is_optional(const banp_schema *schema, int input, banp_purpose purpose) {
+    bool needed = !schema->inputs[input].auxiliary;
+    for (int j = 0; !needed && j < schema->output_count; j++)
+        needed =
+            schema->outputs[j].companion == input + 1 && schema->outputs[j].likelihood != BANP_CONTINUOUS;
+    return !needed || (purpose == BANP_QUERY && schema->inputs[input].per_task);
+}
+
 /* The outputs as the options describe them, before they join the draft. */
 typedef struct wish {
     const char *option; /* the first that settled it */

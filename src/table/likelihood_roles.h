@@ -21,4 +21,7 @@ banp_names banp_likelihood_role_items(const banp_likelihood_role *role, const ba
 /* The COL of an item Y=COL, where Y is *output of the roles; NULL if there is none. Both may hold a =. */
 const char *banp_role_item_split(const banp_roles *roles, const char *item, int *output);
 
+/* Whether a table may lack the input: a standard error, or in a query one that its task's context gives. */
+bool banp_input_is_optional(const banp_schema *schema, int input, banp_purpose purpose);
+
 #endif

@@ -154,14 +154,6 @@ void banp_column_refuse_category(const banp_column *column, const char *name, ba
                       column->name, listing.text);
 }
 
-bool banp_input_is_optional(const banp_schema *schema, int input, banp_purpose purpose) {
-    bool needed = !schema->inputs[input].auxiliary;
-    for (int j = 0; !needed && j < schema->output_count; j++)
-        needed =
-            schema->outputs[j].companion == input + 1 && schema->outputs[j].likelihood != BANP_CONTINUOUS;
-    return !needed || (purpose == BANP_QUERY && schema->inputs[input].per_task);
-}
-
 static banp_status parse_exact(const banp_column *column, const char *text, double *value,
                                banp_error *error) {
     char buffer[BANP_TEXT_SIZE];

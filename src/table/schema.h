@@ -2,9 +2,9 @@
 #ifndef BANP_TABLE_SCHEMA_H
 #define BANP_TABLE_SCHEMA_H
 
-#include "banp/data.h"
 #include "base/numbers.h"
 #include "likelihood/transform.h"
+#include "table/likelihood_roles.h"
 
 /* Column `index` of the inputs followed by the outputs. */
 static inline const banp_column *banp_schema_column(const banp_schema *schema, int index) {
@@ -21,9 +21,6 @@ static inline const char *banp_kind_name(banp_column_kind kind) {
 static inline double banp_limit(double value, int side) {
     return side < 0 ? banp_below(value) : side > 0 ? banp_above(value) : value;
 }
-
-/* Whether a table may lack the input: a standard error, or in a query one that its task's context gives. */
-bool banp_input_is_optional(const banp_schema *schema, int input, banp_purpose purpose);
 
 /* Refuses counts of inputs and outputs that are past the limits. */
 banp_status banp_schema_check_counts(int input_count, int output_count, banp_error *error);

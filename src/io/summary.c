@@ -1,0 +1,129 @@
+#include "io/summary.h"
+
+#include "table/notation.h"
+#include "table/schema.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+__attribute__((format(printf, 2, 3))) static void append(char *line, const char *format, ...) {
+    size_t used = strlen(line);
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(line + used, BANP_SUMMARY_SIZE - used, format, values);
+    va_end(values);
+}
+
+static void append_categories(char *line, const banp_column *column) {
+    enum { SHOWN = 6 };
+    append(line, "%d %s:", column->category_count, column->category_count == 1 ? "category" : "categories");
+    for (int k = 0; k < column->category_count && k < SHOWN; k++)
+        append(line, "%s %.64s", k ? "," : "", column->categories[k]);
+    if (column->category_count > SHOWN)
+        append(line, ", ...");
+}
+
+static void append_range(char *line, const banp_column *column) {
+    char low[BANP_TEXT_SIZE], high[BANP_TEXT_SIZE];
+    if (column->kind != BANP_NUMBER) {
+        banp_column_format(column, column->low, low);
+        banp_column_format(column, column->high, high);
+    } else {
+        int digits = column->high - column->low > 1e-4 * fabs(column->high) ? 7 : 0;
+        banp_number_format(column->low, digits, low);
+        banp_number_format(column->high, digits, high);
+    }
+    append(line, "%s, ",
+           column->kind == BANP_DATE       ? "date"
+           : column->kind == BANP_DURATION ? "duration"
+                                           : "number");
+    if (column->low == column->high)
+        append(line, "always %s", low);
+    else
+        append(line, "%s to %s", low, high);
+    if (column->transform == BANP_POSITIVE)
+        append(line, "; never below %g", column->floor);
+    if (column->transform == BANP_BOUNDED)
+        append(line, "; bounded by %g and %g", column->floor, column->ceiling);
+}
+
+void banp_summarise_column(const banp_schema *schema, int index, char line[BANP_SUMMARY_SIZE]) {
+    const banp_column *column = banp_schema_column(schema, index);
+    double width = 0;
+    for (int i = 0; i < schema->input_count + schema->output_count; i++)
+        width = fmax(width, fmin((double)strlen(banp_schema_column(schema, i)->name), 24));
+    (void)snprintf(line, BANP_SUMMARY_SIZE, "  %-8s%-*s  ",
+                   index >= schema->input_count ? "output"
+                   : column->auxiliary          ? "known"
+                                                : "input",
+                   (int)width, column->name);
+    if (column->category_count)
+        append_categories(line, column);
+    else
+        append_range(line, column);
+    if (column->kind == BANP_DURATION && index >= schema->input_count)
+        append(line, "; predicted in days");
+    if (column->per_task && column->low != column->high)
+        append(line, "; constant within a task");
+}
+
+/* To two digits. */
+static double roughly(double value) {
+    char text[BANP_TEXT_SIZE];
+    banp_number_format(value, 2, text);
+    return banp_number_parse(text, &value) ? value : NAN;
+}
+
+static void append_continuous(char *line, const banp_column *column, const char *companion) {
+    append(line, "is continuous");
+    if (column->transform == BANP_ASINH)
+        append(line, ", and logarithmic from about %g to %g", roughly(column->margin),
+               roughly(column->ceiling));
+    if (companion)
+        append(line, "; %s is its standard error", companion);
+    if (column->censored)
+        append(line, "; %s marks its limits", column->censored);
+}
+
+static void append_likelihood(char *line, const banp_schema *schema, const banp_column *column) {
+    const char *companion = column->companion ? schema->inputs[column->companion - 1].name : NULL;
+    switch (column->likelihood) {
+    case BANP_CONTINUOUS:
+        append_continuous(line, column, companion);
+        break;
+    case BANP_BINARY:
+        if (column->category_count)
+            append(line, "is binary: '%s' is 1 and '%s' is 0, so its mean is the chance of '%s'",
+                   column->categories[1], column->categories[0], column->categories[1]);
+        else
+            append(line, "is binary, so its mean is the chance of 1");
+        break;
+    case BANP_BINOMIAL:
+        append(line, "counts successes out of %s (binomial)", companion);
+        break;
+    case BANP_COUNTS:
+        append(line, "counts events%s%s (negative binomial)", companion ? " over " : "",
+               companion ? companion : "");
+        break;
+    }
+}
+
+bool banp_summarise_readings(const banp_model *model, int index, char line[BANP_SUMMARY_SIZE]) {
+    const banp_schema *schema = banp_model_schema(model);
+    *line = 0;
+    if (index < schema->output_count) {
+        append(line, "%s ", schema->outputs[index].name);
+        append_likelihood(line, schema, &schema->outputs[index]);
+    }
+    return *line;
+}
+
+bool banp_summarise_held_out(const banp_model *model, char line[BANP_SUMMARY_SIZE]) {
+    banp_model_facts facts = banp_model_get_facts(model);
+    (void)snprintf(line, BANP_SUMMARY_SIZE,
+                   "held-out tasks: log-likelihood %.3f per point; 90%% intervals cover %.1f%%",
+                   facts.held_out_score, 100 * facts.held_out_coverage);
+    return !isnan(facts.held_out_score);
+}
