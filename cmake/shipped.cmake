@@ -26,13 +26,20 @@ set(shipped
     src/models/network.c
     src/models/points.c
     src/models/full/basis.c
+    src/models/full/buffer.c
+    src/models/full/cavities.c
     src/models/full/conditioning.c
     src/models/full/entries.c
     src/models/full/features.c
+    src/models/full/hedging.c
     src/models/full/layout.c
     src/models/full/method.c
+    src/models/full/outliers.c
     src/models/full/predict.c
     src/models/full/prior.c
+    src/models/full/readings.c
+    src/models/full/runs.c
+    src/models/full/saved.c
     src/models/full/statistics.c
     src/models/np/aggregator.c
     src/models/np/ba.c

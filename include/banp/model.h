@@ -32,7 +32,11 @@ typedef struct banp_model_facts {
     double held_out_coverage; /* of the 90% intervals, or NaN */
     double previous_score;    /* on the same tasks, the score of the model that it continued from; or NaN */
     uint64_t identity;        /* a hash of the weights and the schema */
-    BANP_RESERVED(8);
+    /* Its tails, or NaN for the paper's models. */
+    double glitch_rate; /* the share of a task's readings that it expects to be outliers */
+    double tail_weight; /* the chance that a prediction gives to a glitch */
+    double scale_dof;   /* of the Student t by which tasks differ in scale; infinite if they do not */
+    BANP_RESERVED(5);
 } banp_model_facts;
 
 /* The columns of `model`, which owns them. */

@@ -1,4 +1,4 @@
-/* What is known of one task: a fixed block of sums, in memory that the caller owns.
+/* What is known of one task: a block of fixed size, in memory that the caller owns.
  *
  * No call here allocates, except those at the end. Any number of threads may share a model, but a
  * posterior is also its own scratch space, so it belongs to one thread at a time. A call that fails leaves
@@ -97,6 +97,12 @@ BANP_API banp_status banp_posterior_load(banp_posterior *posterior, const void *
                                          banp_error *error);
 
 /* With a heap and files; not in an export. */
+
+/* set_aside[rows, outputs]: which of the readings y[rows, outputs] at x[rows, inputs], all of which
+ * `posterior` holds, it leaves out as outliers. In an ensemble, those that at least half of the members do.
+ */
+BANP_API banp_status banp_posterior_outliers(banp_posterior *posterior, const double *x, const double *y,
+                                             size_t rows, bool *set_aside, banp_error *error);
 
 /* Makes the prior of `model` a *posterior on the heap, with a batch of BANP_BATCH. */
 BANP_API banp_status banp_posterior_create(const banp_model *model, banp_posterior **posterior,

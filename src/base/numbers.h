@@ -28,4 +28,9 @@ static inline double banp_log_sum_exp(const double *values, int count) {
     return largest + log(sum);
 }
 
+static inline double banp_log_add_exp(double a, double b) {
+    double larger = BANP_MAX(a, b);
+    return isinf(larger) ? larger : larger + log1p(exp(-fabs(a - b)));
+}
+
 #endif

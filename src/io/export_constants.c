@@ -156,10 +156,10 @@ static void put_network(const banp_exporter *exporter) {
         "        .method = &%s_banp_method_%s, .input_size = %d, .output_size = %d, .component_count = %d,\n"
         "        .weight_count = %zu, .stats_size = %zu, .factored_size = %zu, .target_stats_size = %zu, "
         ".draw_size = %zu,\n"
-        "        .update_rows = %d,\n",
+        "        .sum_size = %zu, .update_rows = %d,\n",
         exporter->name, banp_kind_of(&n->architecture)->name, n->input_size, n->output_size,
         n->component_count, n->weight_count, n->stats_size, n->factored_size, n->target_stats_size,
-        n->draw_size, n->update_rows);
+        n->draw_size, n->sum_size, n->update_rows);
     put_architecture(out, &n->architecture);
     fputs("        .mlps = {\n", out);
     for (int i = 0; i < BANP_MAX_MLPS; i++)

@@ -8,7 +8,7 @@
 #include "io/description.h"
 
 #define BANP_FILE_OPENING "{\"__metadata__\":{\"checksum\":\""
-#define BANP_FILE_VERSION "1"
+#define BANP_FILE_VERSION "2"
 #define BANP_ATTACHMENT_PREFIX "attachment."
 
 enum {
@@ -25,7 +25,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors files are
 /* The checksum's digits for a file of at least BANP_CHECKSUM_AT + BANP_CHECKSUM_SIZE bytes, without a NUL. */
 void banp_model_file_checksum(const char *bytes, size_t size, char digits[BANP_CHECKSUM_SIZE]);
 
-/* The header's entries for the model's attachments and then its tensors, which take *size bytes; or NULL. */
-json_t *banp_model_file_entries(const banp_model *model, size_t *size);
+/* The header's entries for the model's attachments and then the tensors of a format, which take *size bytes;
+ * or NULL. */
+json_t *banp_model_file_entries(const banp_model *model, int format, size_t *size);
 
 #endif

@@ -1,3 +1,4 @@
+#include "base/choice.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "io/model_file.h"
@@ -49,12 +50,13 @@ static banp_status parse(span text, json_t **json, banp_error *error) {
     return *json ? BANP_OK : BANP_FAIL(error, BANP_BAD_DATA, "its header is not sound JSON");
 }
 
-static banp_status create_model(const json_t *metadata, size_t data_size, banp_model **model,
+static banp_status create_model(const json_t *metadata, size_t data_size, int *format, banp_model **model,
                                 banp_error *error) {
     const char *version = json_string_value(json_object_get(metadata, "version"));
-    if (!version || strcmp(version, BANP_FILE_VERSION) != 0)
+    *format = version ? 1 + banp_choice_find("1|" BANP_FILE_VERSION, version) : 0;
+    if (*format == 0)
         return BANP_FAIL(error, BANP_BAD_DATA,
-                         "its format is version %.16s, and this banp reads version " BANP_FILE_VERSION,
+                         "its format is version %.16s, and this banp reads up to version " BANP_FILE_VERSION,
                          version ? version : "unknown");
     const json_t *text = json_object_get(metadata, "model");
     json_t *description;
@@ -86,10 +88,10 @@ static banp_status read_attachments(json_t *entries, span *data, banp_model *mod
 }
 
 /* A model has one spelling as a file, so the header must list just what saving it would. */
-static banp_status check_entries(const json_t *entries, size_t data_size, const banp_model *model,
+static banp_status check_entries(const json_t *entries, size_t data_size, const banp_model *model, int format,
                                  banp_error *error) {
     size_t size;
-    json_t *expected = banp_model_file_entries(model, &size);
+    json_t *expected = banp_model_file_entries(model, format, &size);
     if (!expected)
         return BANP_FAIL_MEMORY(error);
     bool same = size == data_size && json_equal(entries, expected);
@@ -98,11 +100,11 @@ static banp_status check_entries(const json_t *entries, size_t data_size, const 
                 : BANP_FAIL(error, BANP_BAD_DATA, "its tensors are not those that its settings call for");
 }
 
-static banp_status read_weights(const char *next, banp_model *model, banp_error *error) {
+static banp_status read_weights(const char *next, banp_model *model, int format, banp_error *error) {
     const banp_record *record = model->record;
     size_t members = (size_t)model->network.architecture.members;
-    for (const banp_tensor *tensor = record->tensors; tensor < record->tensors + record->tensor_count;
-         tensor++) {
+    for (const banp_tensor *tensor = record->tensors;
+         tensor < record->tensors + banp_model_tensor_count(model, format); tensor++) {
         size_t size = (size_t)tensor->columns * sizeof(float);
         for (size_t row = 0; row < members * (size_t)tensor->rows; row++, next += size)
             memcpy(record->weights + banp_model_row_offset(model, tensor, row), next, size);
@@ -114,12 +116,15 @@ static banp_status read_weights(const char *next, banp_model *model, banp_error 
 }
 
 static banp_status read_model(json_t *header, span data, banp_model **model, banp_error *error) {
-    BANP_TRY(create_model(json_object_get(header, "__metadata__"), data.size, model, error));
+    int format;
+    BANP_TRY(create_model(json_object_get(header, "__metadata__"), data.size, &format, model, error));
     (void)json_object_del(header, "__metadata__");
     span weights = data;
     BANP_TRY(read_attachments(header, &weights, *model, error));
-    BANP_TRY(check_entries(header, data.size, *model, error));
-    BANP_TRY(read_weights(weights.bytes, *model, error));
+    BANP_TRY(check_entries(header, data.size, *model, format, error));
+    BANP_TRY(read_weights(weights.bytes, *model, format, error));
+    if (format == 1 && banp_kind_of(&(*model)->network.architecture)->upgrade)
+        banp_kind_of(&(*model)->network.architecture)->upgrade(*model);
     banp_model_seal(*model);
     return BANP_OK;
 }

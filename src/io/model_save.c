@@ -21,7 +21,7 @@ static json_t *entry_of(const char *type, json_t *shape, size_t size, size_t *of
                          json_pack("[II]", (json_int_t)(*offset - size), (json_int_t)*offset));
 }
 
-json_t *banp_model_file_entries(const banp_model *model, size_t *size) {
+json_t *banp_model_file_entries(const banp_model *model, int format, size_t *size) {
     json_t *entries = json_object();
     char name[BANP_TENSOR_NAME_SIZE];
     int members = model->network.architecture.members;
@@ -33,7 +33,7 @@ json_t *banp_model_file_entries(const banp_model *model, size_t *size) {
         entries = banp_json_set(entries, name,
                                 entry_of("F64", shape, table->rows * table->columns * sizeof(double), size));
     }
-    for (int i = 0; i < model->record->tensor_count; i++) {
+    for (int i = 0; i < banp_model_tensor_count(model, format); i++) {
         const banp_tensor *tensor = &model->record->tensors[i];
         if (tensor->layer < 0)
             (void)snprintf(name, sizeof name, "%s.%s", tensor->group, tensor->part);
@@ -54,7 +54,7 @@ static banp_status write_header(const banp_model *model, char **header, size_t *
                             error));
     json_t *json = json_pack("{s{ss ss ss ss}}", "__metadata__", "checksum", "00000000", "format", "banp",
                              "version", BANP_FILE_VERSION, "model", description);
-    json_t *entries = banp_model_file_entries(model, data_size);
+    json_t *entries = banp_model_file_entries(model, 2, data_size);
     bool whole = json_object_update(json, entries) == 0;
     free(description);
     json_decref(entries);

@@ -21,7 +21,7 @@ banp_status banp_posterior_write(const banp_posterior *posterior, const char *pa
 
 banp_status banp_posterior_read(banp_posterior *posterior, const char *path, banp_error *error) {
     void *bytes = NULL;
-    size_t size = 0, own_size = banp_posterior_saved_size(posterior->model);
+    size_t size = 0, own_size = banp_posterior_largest_file(posterior->model);
     BANP_TRY(banp_file_load(path, BANP_MAX(own_size, LARGEST_FILE), &bytes, &size, error));
     banp_error cause;
     banp_status status = banp_posterior_load(posterior, bytes, size, &cause);

@@ -34,10 +34,11 @@ typedef struct banp_evidence {
     int width;           /* of h */
     const double *h;     /* [n, width] */
     const double *e, *v; /* [n] */
+    const bool *fixed;   /* [n]: readings whose variance is v alone */
     const banp_vec *mean, *variance, *noise;
     /* Results: the covariance's packed factor L, and L⁻¹(e − H mean) in [banp_tiled(n)] */
     banp_vec *factor, *whitened;
-    banp_vec log_density;
+    banp_vec log_root, mahalanobis; /* log det L, and the square of the latter */
 } banp_evidence;
 
 /* Gradients, shaped as banp_evidence's arrays are. */
@@ -73,10 +74,10 @@ typedef struct banp_linalg {
     void (*scatter)(const banp_term *terms, int count, const float *in, int width, float *table);
     /* gram += weight · h hᵀ, packed */
     void (*add_outer)(double *gram, const double *h, int order, double weight);
-    /* Factors scale · gram + diag(diagonal) as L Lᵀ and gives log det L. False unless all are positive
-     * definite. */
-    bool (*condition)(const double *gram, const banp_vec *scale, const banp_vec *diagonal, int order,
-                      banp_vec *factor, banp_vec *log_root);
+    /* Factors scale · gram + fixed + diag(diagonal) as L Lᵀ and gives log det L; `fixed` may be NULL. False
+     * unless all are positive definite. */
+    bool (*condition)(const double *gram, const banp_vec *scale, const double *fixed,
+                      const banp_vec *diagonal, int order, banp_vec *factor, banp_vec *log_root);
     /* The same for sign · W Wᵀ + diag(diagonal), with W[order, width]. */
     bool (*factor_gram)(const banp_vec *rows, int width, double sign, const banp_vec *diagonal, int order,
                         banp_vec *factor, banp_vec *log_root);
@@ -93,10 +94,14 @@ typedef struct banp_linalg {
                    banp_vec *variance, banp_vec *work);
     /* Training only. `work` has room for BANP_TILE · width vecs. */
     bool (*evidence)(banp_evidence *evidence, banp_vec *work);
-    /* Adds the gradient of −Σ_lanes weight · log_density. `work` has room for m (2 m + 1) vecs, where
-     * m = banp_tiled(n). */
+    /* With C the covariance and r = e − H mean, gives C⁻¹ r and the diagonal of C⁻¹, both [banp_tiled(n)].
+     * Without reading i, its error is their ratio and its variance 1 / the latter. `work` has room for
+     * banp_tiled(n)² vecs. */
+    void (*leave_one_out)(const banp_evidence *evidence, banp_vec *alpha, banp_vec *diagonal, banp_vec *work);
+    /* Adds the gradient of Σ_lanes weight · (log_root + precision · mahalanobis / 2). `work` has room for m
+     * (2 m + 1) vecs, where m = banp_tiled(n). */
     void (*evidence_backward)(const banp_evidence *evidence, const banp_vec *weight,
-                              const banp_evidence_deltas *deltas, banp_vec *work);
+                              const banp_vec *precision, const banp_evidence_deltas *deltas, banp_vec *work);
     void (*variational)(const banp_variational_step *step, size_t count);
 } banp_linalg;
 

@@ -96,7 +96,7 @@ size_t banp_architecture_size(const banp_architecture *architecture, int input_s
     banp_layout layout = {.lanes = 1};
     banp_network_build(&network, banp_kind_of(architecture)->method, architecture, input_size, output_size,
                        &layout);
-    return layout.size * (size_t)architecture->members;
+    return (layout.size - layout.late_size) * (size_t)architecture->members;
 }
 
 banp_status banp_architecture_check(const banp_architecture *architecture, int input_size, int output_size,

@@ -2,7 +2,7 @@
 #ifndef BANP_MODELS_KIND_H
 #define BANP_MODELS_KIND_H
 
-#include "banp/train.h"
+#include "banp/model.h"
 #include "models/network.h"
 
 struct banp_run;
@@ -19,6 +19,10 @@ typedef struct banp_kind {
     banp_status (*train)(struct banp_run *run, banp_model **model, banp_error *error);
     /* Roughly the multiplications in which a member predicts one reading and adds it. */
     double (*reading_cost)(const banp_network *network);
+    /* These may be NULL. One fills the tensors that format 1 lacked, so that the model answers as it did. The
+     * other adds to its facts. */
+    void (*upgrade)(banp_model *model);
+    void (*describe)(const banp_model *model, banp_model_facts *facts);
 } banp_kind;
 
 extern const banp_kind banp_kind_full, banp_kind_np;

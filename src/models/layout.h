@@ -17,6 +17,9 @@ typedef struct banp_tensor {
     float spread;          /* it starts uniform on ±spread */
     float rate;            /* a factor on the learning rate; 0 for what training leaves alone */
     size_t mirror;         /* 1 + the offset of its transpose among the mirrors, or 0 if it needs none */
+    /* Such tensors come last. No posterior's sums depend on them, so they are no part of a model's identity.
+     */
+    bool since_format_2;
 } banp_tensor;
 
 typedef struct banp_layout {
@@ -24,6 +27,7 @@ typedef struct banp_layout {
     int count;
     size_t lanes;       /* rows are padded to a multiple of this */
     size_t size;        /* floats in the weights */
+    size_t late_size;   /* those of tensors since format 2, which are not counted as parameters */
     size_t mirror_size; /* floats in the transposed copies that backward passes read */
 } banp_layout;
 

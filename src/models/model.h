@@ -35,7 +35,7 @@ struct banp_model {
 
 static inline banp_member banp_model_member(const banp_model *model, int index) {
     banp_member member = {&model->network, model->weights + (size_t)index * model->network.weight_count,
-                          model->kernels};
+                          model->kernels, model->schema};
     return member;
 }
 

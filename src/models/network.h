@@ -6,6 +6,7 @@
 #ifndef BANP_MODELS_NETWORK_H
 #define BANP_MODELS_NETWORK_H
 
+#include "banp/schema.h"
 #include "models/mlp.h"
 
 enum { BANP_MAX_MLPS = 6, BANP_MAX_SLOTS = 32 };
@@ -21,10 +22,11 @@ typedef struct banp_network {
     size_t slots[BANP_MAX_SLOTS]; /* offsets of its other tensors, and sizes of its own */
     size_t weight_count;          /* floats in a member's weights, padding included */
     size_t stats_size;            /* doubles */
-    size_t factored_size;         /* bytes, a multiple of BANP_ALIGNMENT */
-    size_t target_stats_size;     /* doubles */
-    size_t draw_size;             /* floats in a drawn function, padded; 0 for PB models, which have no z */
-    int component_count;          /* Gaussians in a member's prediction */
+    size_t sum_size;          /* the first of them, which are sums that only rounding leaves of no points */
+    size_t factored_size;     /* bytes, a multiple of BANP_ALIGNMENT */
+    size_t target_stats_size; /* doubles */
+    size_t draw_size;         /* floats in a drawn function, padded; 0 for PB models, which have no z */
+    int component_count;      /* Gaussians in a member's prediction */
     int update_rows; /* so many rows cost less to add to a factored posterior than factorising it anew does */
 } banp_network;
 
@@ -32,6 +34,7 @@ typedef struct banp_member {
     const banp_network *network;
     const float *weights;
     const banp_kernels *kernels;
+    const banp_schema *schema;
 } banp_member;
 
 typedef struct banp_points {
@@ -49,17 +52,35 @@ typedef struct banp_components {
     size_t stride;
 } banp_components;
 
-/* A task's sufficient statistics, `stats`, are a block of sums: all zero for the prior, and merged or scaled
- * element by element. A *factored posterior* is statistics made ready to predict from; it holds no pointers.
- * No call allocates, and what one takes from its arena may depend on the number of points but not on their
- * values. */
+/* Room for a prediction of `count` Gaussians at so many entries. */
+static inline banp_components banp_components_take(int count, int entries, bool with_noise,
+                                                   banp_arena *arena) {
+    banp_components made = {BANP_TAKE(arena, float, count), NULL, NULL, NULL, (size_t)count};
+    made.mean = BANP_TAKE(arena, float, (size_t)entries *made.stride);
+    made.variance = BANP_TAKE(arena, float, (size_t)entries *made.stride);
+    made.noise = with_noise ? BANP_TAKE(arena, float, (size_t)entries *made.stride) : NULL;
+    return made;
+}
+
+/* A task's statistics, `stats`, are a block of fixed size, all zero for the prior. A *factored posterior* is
+ * statistics made ready to predict from. Neither holds pointers. No call allocates, and what one takes from
+ * its arena may depend on the number of points but not on their values. */
 struct banp_method {
+    bool gaussian_only; /* it takes continuous outputs alone, with no companion and no limits */
     bool independent; /* its components weigh the same, and given one of them all readings are independent */
     void (*lay_out)(banp_network *network, banp_layout *layout);
-    /* state += weight · the points' sums; −1 removes them. `factored posterior` is NULL or the statistics's;
-     * true if it still is. */
+    /* Adds the points, or with a weight of −1 removes them. `factored` may be overwritten. If it is `current`
+     * before the call, the result says whether it still is. */
     bool (*add)(const banp_member *member, banp_points points, double weight, double *stats, void *factored,
-                banp_arena arena);
+                bool current, banp_arena arena);
+    /* Adds other statistics, and overwrites `factored`; multiplies the weight of every point. */
+    void (*merge)(const banp_member *member, double *stats, const double *other, void *factored,
+                  banp_arena arena);
+    void (*forget)(const banp_member *member, double *stats, double factor);
+    /* The doubles that a file of some format has for a member, and reading them from bytes of any alignment.
+     * False if they are unsound. */
+    size_t (*saved_size)(const banp_network *network, int format);
+    bool (*load)(const banp_member *member, int format, const void *bytes, double *stats);
     /* False if no set of points could have given these statistics. */
     bool (*factorise)(const banp_member *member, const double *stats, void *factored, banp_arena arena);
     void (*predict)(const banp_member *member, const void *factored, const float *x, int rows,
@@ -74,9 +95,15 @@ struct banp_method {
     /* Draws one function from the factored posterior into function[draw_size]. */
     void (*draw)(const banp_member *member, const void *factored, banp_random *random, float *function,
                  banp_arena arena);
-    /* A drawn function's value and noise std, both [rows, output_size]. */
-    void (*evaluate)(const banp_member *member, const float *function, const float *x, int rows, float *value,
-                     float *noise_std, banp_arena arena);
+    /* A drawn function's value and noise std, both [rows, output_size]. The noise may depend on `random`,
+     * unless that is NULL. */
+    void (*evaluate)(const banp_member *member, const void *factored, const float *function, const float *x,
+                     int rows, banp_random *random, float *value, float *noise_std, banp_arena arena);
+    /* The weight of the readings that are set aside as outliers; and 1 added to votes[rows, output_size] for
+     * each of these points that is one. Both are NULL for a method that has none. */
+    double (*outlier_count)(const void *factored);
+    void (*mark_outliers)(const banp_member *member, const double *stats, const void *factored,
+                          banp_points points, int *votes, banp_arena arena);
     /* weight[i]: the share, from 0 to 1, that context point i has in the factored posterior that holds it.
      * information[i], unless NULL: that factored posterior's divergence from the one without the point, or
      * NaN where only factorising that one tells. */

@@ -52,13 +52,6 @@ static banp_status check_outputs(const banp_schema *schema, const double *x, con
     return BANP_OK;
 }
 
-banp_status banp_points_require(const banp_schema *schema, const double *x, const double *y, size_t rows,
-                                banp_error *error) {
-    if (rows > 0 && (!x || !y))
-        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "points need both x and y");
-    return banp_points_check(schema, x, y, rows, error);
-}
-
 banp_status banp_points_check(const banp_schema *schema, const double *x, const double *y, size_t rows,
                               banp_error *error) {
     if (rows > 0 && !x)

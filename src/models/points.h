@@ -8,9 +8,7 @@
 void banp_error_set(banp_error *error, const char *message);
 #define BANP_REFUSE(error, status, message) (banp_error_set(error, message), (status))
 
-/* Each refuses, by its column's name, a value that the model cannot take. Only the first needs a `y`. */
-banp_status banp_points_require(const banp_schema *schema, const double *x, const double *y, size_t rows,
-                                banp_error *error);
+/* Refuses, by its column's name, a value that is impossible. `y` may be NULL. */
 banp_status banp_points_check(const banp_schema *schema, const double *x, const double *y, size_t rows,
                               banp_error *error);
 

@@ -76,6 +76,13 @@ size_t banp_model_row_offset(const banp_model *model, const banp_tensor *tensor,
     return row / rows * model->network.weight_count + tensor->offset + row % rows * tensor->stride;
 }
 
+int banp_model_tensor_count(const banp_model *model, int format) {
+    int count = model->record->tensor_count;
+    while (format == 1 && model->record->tensors[count - 1].since_format_2)
+        count--;
+    return count;
+}
+
 /* Also clears the padding, so that a model equals the one loaded from its file. */
 void banp_model_seal(banp_model *model) {
     const banp_record *record = model->record;
@@ -88,7 +95,7 @@ void banp_model_seal(banp_model *model) {
         for (size_t row = 0; row < (size_t)architecture->members * (size_t)tensor->rows; row++) {
             float *values = record->weights + banp_model_row_offset(model, tensor, row);
             memset(values + columns, 0, (tensor->stride - columns) * sizeof *values);
-            hash = banp_hash(hash, values, columns * sizeof *values);
+            hash = tensor->since_format_2 ? hash : banp_hash(hash, values, columns * sizeof *values);
         }
     }
     model->identity = hash;
@@ -118,7 +125,10 @@ const banp_settings *banp_model_settings(const banp_model *model) {
 banp_model_facts banp_model_get_facts(const banp_model *model) {
     const banp_record *record = model->record;
     const banp_network *network = &model->network;
-    return (banp_model_facts){.family = record->family,
+    banp_model_facts facts = {.glitch_rate = NAN,
+                              .tail_weight = NAN,
+                              .scale_dof = NAN,
+                              .family = record->family,
                               .parameter_count = banp_architecture_size(
                                   &network->architecture, network->input_size, network->output_size),
                               .task_count = record->task_count,
@@ -129,6 +139,9 @@ banp_model_facts banp_model_get_facts(const banp_model *model) {
                               .held_out_coverage = record->held_out_coverage,
                               .previous_score = record->previous_score,
                               .identity = model->identity};
+    if (banp_kind_of(&network->architecture)->describe)
+        banp_kind_of(&network->architecture)->describe(model, &facts);
+    return facts;
 }
 
 const double *banp_model_attachment(const banp_model *model, const char *name, size_t *rows,

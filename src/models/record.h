@@ -38,6 +38,9 @@ banp_status banp_model_create(const banp_schema *schema, const banp_settings *se
 banp_status banp_model_attach(banp_model *model, const char *name, const double *values, size_t rows,
                               size_t columns, banp_error *error);
 
+/* How many of its tensors, from the first, a file of that format has. */
+int banp_model_tensor_count(const banp_model *model, int format);
+
 /* Works out the model's identity. */
 void banp_model_seal(banp_model *model);
 

@@ -5,16 +5,30 @@
 
 #include <string.h>
 
-/* "banpost" and the format's version, read on a little-endian machine. */
-#define SAVED_MARK UINT64_C(0x0174736f706e6162)
+/* "banpost", read on a little-endian machine. The next byte is the format. */
+#define SAVED_MARK UINT64_C(0x74736f706e6162)
+enum { FORMAT = 2, FORMAT_SHIFT = 56 };
 
 typedef struct saved_header {
     uint64_t mark, identity;
     double count;
 } saved_header;
 
+static size_t member_bytes(const banp_model *model, int format) {
+    return model->network.method->saved_size(&model->network, format) * sizeof(double);
+}
+
+static size_t saved_size(const banp_model *model, int format) {
+    return sizeof(saved_header) + (size_t)banp_member_count(model) * member_bytes(model, format) +
+           sizeof(uint64_t);
+}
+
 size_t banp_posterior_saved_size(const banp_model *model) {
-    return sizeof(saved_header) + banp_sum_count(model) * sizeof(double) + sizeof(uint64_t);
+    return saved_size(model, FORMAT);
+}
+
+size_t banp_posterior_largest_file(const banp_model *model) {
+    return BANP_MAX(saved_size(model, 1), saved_size(model, FORMAT));
 }
 
 banp_status banp_posterior_save(const banp_posterior *posterior, void *bytes, size_t size,
@@ -22,7 +36,8 @@ banp_status banp_posterior_save(const banp_posterior *posterior, void *bytes, si
     size_t body = banp_posterior_saved_size(posterior->model) - sizeof(uint64_t);
     if (!bytes || size < body + sizeof(uint64_t))
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the buffer is smaller than banp_posterior_saved_size");
-    saved_header header = {SAVED_MARK, posterior->model->identity, posterior->count};
+    saved_header header = {SAVED_MARK | (uint64_t)FORMAT << FORMAT_SHIFT, posterior->model->identity,
+                           posterior->count};
     memcpy(bytes, &header, sizeof header);
     memcpy((char *)bytes + sizeof header, posterior->stats, body - sizeof header);
     uint64_t checksum = banp_hash(0, bytes, body);
@@ -38,28 +53,38 @@ static const char *saved_fault(const banp_model *model, const char *bytes, size_
         return "this is too short to be a saved posterior";
     memcpy(header, bytes, sizeof *header);
     memcpy(&checksum, bytes + size - sizeof checksum, sizeof checksum);
-    if (header->mark != SAVED_MARK)
+    int format = (int)(header->mark >> FORMAT_SHIFT);
+    if (header->mark << 8 != SAVED_MARK << 8)
         return "this is not a saved posterior";
+    if (format < 1 || format > FORMAT)
+        return "the saved posterior is of a later format than this banp reads";
     if (checksum != banp_hash(0, bytes, size - sizeof checksum))
         return "the saved posterior is cut short or altered";
-    if (header->identity != model->identity || size != banp_posterior_saved_size(model))
+    if (header->identity != model->identity || size != saved_size(model, format))
         return "the saved posterior belongs to another model";
-    bool finite = isfinite(header->count) && header->count >= 0;
-    for (size_t i = 0; i < banp_sum_count(model); i++) {
-        double sum;
-        memcpy(&sum, bytes + sizeof *header + i * sizeof sum, sizeof sum);
-        finite = finite && isfinite(sum);
-    }
-    return finite ? NULL : "the saved posterior holds numbers that no points could have given";
+    return NULL;
 }
 
 banp_status banp_posterior_load(banp_posterior *posterior, const void *bytes, size_t size,
                                 banp_error *error) {
+    const banp_model *model = posterior->model;
     saved_header header;
-    const char *fault = saved_fault(posterior->model, bytes, size, &header);
+    const char *fault = saved_fault(model, bytes, size, &header);
     if (fault)
         return BANP_REFUSE(error, BANP_BAD_DATA, fault);
-    banp_posterior_reset(posterior);
-    banp_posterior_absorb(posterior, (const char *)bytes + sizeof header, header.count);
+    banp_arena arena = posterior->scratch;
+    double *stats = BANP_TAKE(&arena, double, banp_sum_count(model));
+    int format = (int)(header.mark >> FORMAT_SHIFT);
+    bool sound = isfinite(header.count) && header.count >= 0;
+    for (int m = 0; sound && m < banp_member_count(model); m++) {
+        banp_member member = banp_model_member(model, m);
+        sound = model->network.method->load(
+            &member, format, (const char *)bytes + sizeof header + (size_t)m * member_bytes(model, format),
+            stats + (size_t)m * model->network.stats_size);
+    }
+    if (!sound)
+        return BANP_REFUSE(error, BANP_BAD_DATA,
+                           "the saved posterior holds numbers that no points could have given");
+    banp_posterior_restore(posterior, stats, header.count);
     return BANP_OK;
 }

@@ -11,7 +11,7 @@
 typedef struct trial {
     banp_posterior *posterior;
     bool scores;
-    double *x, *y, *answers; /* a batch of rows of each */
+    double *x, *y, *answers; /* a batch of rows of each, and one more */
     banp_watch *watches;
 } trial;
 
@@ -19,29 +19,27 @@ static banp_status make_each_call(void *user, banp_arena arena, banp_error *erro
     const trial *t = user;
     banp_posterior *posterior = t->posterior;
     size_t rows = (size_t)posterior->batch;
-    double level = 0.5, joint;
-    banp_prediction all = {.std_without_noise = t->answers,
-                           .levels = &level,
-                           .level_count = 1,
-                           .quantiles = t->answers,
-                           .y = t->y,
-                           .crps = t->answers};
+    double joint;
+    banp_prediction all = {.std_without_noise = t->answers};
     posterior->scratch = arena;
     BANP_TRY(banp_watch_add(t->watches, posterior, t->x, t->y, NULL, error));
     BANP_TRY(banp_posterior_predict(posterior, t->x, rows, &all, error));
-    if (t->scores)
-        BANP_TRY(banp_posterior_score(posterior, t->x, t->y, rows, t->answers, &joint, error));
-    BANP_TRY(banp_posterior_add(posterior, t->x, t->y, rows, error));
-    return banp_posterior_remove(posterior, t->x, t->y, rows, error);
+    if (t->scores) {
+        BANP_TRY(banp_posterior_score(posterior, t->x, t->y, rows + 1, t->answers, &joint, error));
+        BANP_TRY(banp_posterior_outliers(posterior, t->x, t->y, rows, (bool *)t->answers, error));
+    }
+    BANP_TRY(banp_posterior_add(posterior, t->x, t->y, 1, error));
+    BANP_TRY(banp_posterior_remove(posterior, t->x, t->y, 1, error));
+    return banp_posterior_add(posterior, t->x, t->y, rows, error);
 }
 
 static banp_status run_trial(trial *t, size_t *size, banp_error *error) {
     const banp_schema *schema = t->posterior->model->schema;
     if (!t->x || !t->y || !t->answers || !t->watches)
         return BANP_FAIL_MEMORY(error);
-    for (int i = 0; i < t->posterior->batch * schema->input_count; i++)
+    for (int i = 0; i < (t->posterior->batch + 1) * schema->input_count; i++)
         t->x[i] = schema->inputs[i % schema->input_count].auxiliary;
-    for (int i = 0; i < t->posterior->batch * schema->output_count; i++) {
+    for (int i = 0; i < (t->posterior->batch + 1) * schema->output_count; i++) {
         const banp_column *column = &schema->outputs[i % schema->output_count];
         t->y[i] = banp_likelihood_of(column)->discrete ? 0 : banp_column_restore(column, 0);
     }
@@ -60,9 +58,9 @@ banp_status banp_posterior_measure(const banp_model *model, int batch, bool scor
     banp_model blank = *model;
     blank.weights = zeros;
     trial t = {.scores = scores,
-               .x = banp_allocate(rows, (size_t)model->schema->input_count * sizeof(double)),
-               .y = banp_allocate(rows, outputs * sizeof(double)),
-               .answers = banp_allocate(rows, outputs * sizeof(double)),
+               .x = banp_allocate(rows + 1, (size_t)model->schema->input_count * sizeof(double)),
+               .y = banp_allocate(rows + 1, outputs * sizeof(double)),
+               .answers = banp_allocate(rows + 1, outputs * sizeof(double)),
                .watches = banp_allocate(outputs, sizeof(banp_watch))};
     banp_status status =
         zeros ? banp_posterior_allocate(&blank, batch, &t.posterior, error) : BANP_FAIL_MEMORY(error);

@@ -79,20 +79,23 @@ banp_status banp_posterior_factorise(banp_posterior *posterior, banp_error *erro
 }
 
 /* An exponent of all ones, which marks infinity and NaN, carries into the sign. Compilers vectorise this. */
-static bool sums_are_finite(const double *sums, size_t count) {
+static bool sums_are_finite(const banp_model *model, const double *stats) {
     uint64_t carries = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits;
-        memcpy(&bits, &sums[i], sizeof bits);
-        carries |= (bits & UINT64_C(0x7ff0000000000000)) + UINT64_C(0x0010000000000000);
+    for (int m = 0; m < banp_member_count(model); m++, stats += model->network.stats_size) {
+        for (size_t i = 0; i < model->network.sum_size; i++) {
+            uint64_t bits;
+            memcpy(&bits, &stats[i], sizeof bits);
+            carries |= (bits & UINT64_C(0x7ff0000000000000)) + UINT64_C(0x0010000000000000);
+        }
     }
     return carries >> 63 == 0;
 }
 
-static double largest_sum(const double *sums, size_t count) {
+static double largest_sum(const banp_model *model, const double *stats) {
     double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        largest = BANP_MAX(largest, fabs(sums[i]));
+    for (int m = 0; m < banp_member_count(model); m++, stats += model->network.stats_size)
+        for (size_t i = 0; i < model->network.sum_size; i++)
+            largest = BANP_MAX(largest, fabs(stats[i]));
     return largest;
 }
 
@@ -106,9 +109,9 @@ static void sum_batch(banp_posterior *posterior, const double *x, const double *
     posterior->factorised = posterior->factorised && rows <= posterior->update_rows;
     for (int m = 0; m < banp_member_count(model); m++) {
         banp_member member = banp_model_member(model, m);
-        void *factored = posterior->factorised ? banp_posterior_factored(posterior, m) : NULL;
-        posterior->factorised = model->network.method->add(
-            &member, points, weight, banp_posterior_stats(posterior, m), factored, arena);
+        posterior->factorised =
+            model->network.method->add(&member, points, weight, banp_posterior_stats(posterior, m),
+                                       banp_posterior_factored(posterior, m), posterior->factorised, arena);
     }
     posterior->update_rows = posterior->factorised ? posterior->update_rows - rows : 0;
     posterior->count += weight * rows;
@@ -132,20 +135,32 @@ static void sum_rows(banp_posterior *posterior, const double *x, const double *y
 
 /* Whether some set of points could give what a removal has left. With no rows left, that is the prior. */
 static bool settle_removal(banp_posterior *posterior, const double *before, banp_arena arena) {
-    size_t sums = banp_sum_count(posterior->model);
-    posterior->peak = fmax(posterior->peak, largest_sum(before, sums));
+    posterior->peak = fmax(posterior->peak, largest_sum(posterior->model, before));
     if (posterior->count > COUNT_ROUNDING)
         return factorise_members(posterior, arena);
     if (posterior->count < -COUNT_ROUNDING ||
-        largest_sum(posterior->stats, sums) > SUM_ROUNDING * posterior->peak)
+        largest_sum(posterior->model, posterior->stats) > SUM_ROUNDING * posterior->peak)
         return false;
     banp_posterior_reset(posterior);
     return true;
 }
 
+banp_status banp_model_check_points(const banp_model *model, const double *x, const double *y, size_t rows,
+                                    bool needed, banp_error *error) {
+    if (needed && rows > 0 && (!x || !y))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "points need both x and y");
+    for (size_t i = 0;
+         y && model->network.method->gaussian_only && i < rows * (size_t)model->schema->output_count; i++)
+        if (banp_censoring(y[i], NULL))
+            return BANP_REFUSE(
+                error, BANP_BAD_DATA,
+                "a reading is only a limit, which the paper's models cannot take; the default model can");
+    return banp_points_check(model->schema, x, y, rows, error);
+}
+
 static banp_status change_sums(banp_posterior *posterior, const double *x, const double *y, size_t rows,
                                double weight, banp_error *error) {
-    banp_status status = banp_points_require(posterior->model->schema, x, y, rows, error);
+    banp_status status = banp_model_check_points(posterior->model, x, y, rows, true, error);
     if (status)
         return status;
     size_t sums = banp_sum_count(posterior->model);
@@ -153,7 +168,8 @@ static banp_status change_sums(banp_posterior *posterior, const double *x, const
     double *before = BANP_TAKE(&arena, double, sums), count = posterior->count;
     memcpy(before, posterior->stats, sums * sizeof(double));
     sum_rows(posterior, x, y, rows, weight, arena);
-    if (sums_are_finite(posterior->stats, sums) && (weight > 0 || settle_removal(posterior, before, arena)))
+    if (sums_are_finite(posterior->model, posterior->stats) &&
+        (weight > 0 || settle_removal(posterior, before, arena)))
         return BANP_OK;
     memcpy(posterior->stats, before, sums * sizeof(double));
     posterior->count = count;
@@ -173,42 +189,55 @@ banp_status banp_posterior_remove(banp_posterior *posterior, const double *x, co
     return change_sums(posterior, x, y, rows, -1, error);
 }
 
-void banp_posterior_absorb(banp_posterior *posterior, const void *sums, double count) {
-    size_t size = banp_sum_count(posterior->model);
-    double *stats = posterior->stats;
-    for (size_t i = 0; i < size; i++) {
-        double sum;
-        memcpy(&sum, (const char *)sums + i * sizeof sum, sizeof sum);
-        stats[i] += sum;
+void banp_posterior_restore(banp_posterior *posterior, const double *stats, double count) {
+    memcpy(posterior->stats, stats, banp_sum_count(posterior->model) * sizeof *stats);
+    posterior->count = count;
+    posterior->peak = 0;
+    posterior->factorised = false;
+}
+
+void banp_posterior_absorb(banp_posterior *posterior, const double *stats, double count) {
+    const banp_model *model = posterior->model;
+    banp_arena arena = posterior->scratch;
+    double *copy = BANP_TAKE(&arena, double, banp_sum_count(model));
+    if (stats == posterior->stats)
+        stats = memcpy(copy, stats, banp_sum_count(model) * sizeof *stats);
+    for (int m = 0; m < banp_member_count(model); m++, stats += model->network.stats_size) {
+        banp_member member = banp_model_member(model, m);
+        model->network.method->merge(&member, banp_posterior_stats(posterior, m), stats,
+                                     banp_posterior_factored(posterior, m), arena);
     }
     posterior->count += count;
     posterior->factorised = false;
 }
 
-static bool share_model(const banp_posterior *a, const banp_posterior *b) {
-    return a->model->identity == b->model->identity && banp_sum_count(a->model) == banp_sum_count(b->model);
+static banp_status check_same_model(const banp_posterior *a, const banp_posterior *b, banp_error *error) {
+    if (a->model->identity != b->model->identity || banp_sum_count(a->model) != banp_sum_count(b->model))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the two posteriors belong to different models");
+    return BANP_OK;
 }
 
 banp_status banp_posterior_merge(banp_posterior *posterior, const banp_posterior *other, banp_error *error) {
-    if (!share_model(posterior, other))
-        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the two posteriors belong to different models");
+    banp_status status = check_same_model(posterior, other, error);
+    if (status)
+        return status;
     banp_posterior_absorb(posterior, other->stats, other->count);
     posterior->peak = fmax(posterior->peak, other->peak);
     return BANP_OK;
 }
 
 banp_status banp_posterior_copy(banp_posterior *posterior, const banp_posterior *other, banp_error *error) {
-    if (posterior == other)
-        return BANP_OK;
-    if (share_model(posterior, other))
-        banp_posterior_reset(posterior);
-    banp_status status = banp_posterior_merge(posterior, other, error);
-    if (status == BANP_OK && other->factorised) {
+    banp_status status = check_same_model(posterior, other, error);
+    if (status || posterior == other)
+        return status;
+    banp_posterior_restore(posterior, other->stats, other->count);
+    posterior->peak = other->peak;
+    if (other->factorised) {
         memcpy(posterior->factored, other->factored, factored_size_of(other->model));
         posterior->factorised = true;
         posterior->update_rows = other->update_rows;
     }
-    return status;
+    return BANP_OK;
 }
 
 banp_status banp_posterior_forget(banp_posterior *posterior, double factor, banp_error *error) {
@@ -216,9 +245,10 @@ banp_status banp_posterior_forget(banp_posterior *posterior, double factor, banp
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the factor of forgetting must lie between 0 and 1");
     if (factor == 1)
         return BANP_OK;
-    size_t sums = banp_sum_count(posterior->model);
-    for (size_t i = 0; i < sums; i++)
-        posterior->stats[i] *= factor;
+    for (int m = 0; m < banp_member_count(posterior->model); m++) {
+        banp_member member = banp_model_member(posterior->model, m);
+        member.network->method->forget(&member, banp_posterior_stats(posterior, m), factor);
+    }
     posterior->count *= factor;
     posterior->peak *= factor;
     posterior->factorised = false;

@@ -3,7 +3,7 @@
 #define BANP_POSTERIOR_POSTERIOR_H
 
 #include "banp/posterior.h"
-#include "likelihood/likelihood.h"
+#include "likelihood/site.h"
 #include "models/model.h"
 
 struct banp_posterior {
@@ -36,8 +36,15 @@ static inline void *banp_posterior_factored(const banp_posterior *posterior, int
     return posterior->factored + (size_t)member * posterior->model->network.factored_size;
 }
 
-/* Adds sums[banp_sum_count], which stand for `count` rows. They need not be aligned. */
-void banp_posterior_absorb(banp_posterior *posterior, const void *sums, double count);
+/* Becomes, or adds, stats[banp_sum_count], which stand for `count` rows. */
+void banp_posterior_restore(banp_posterior *posterior, const double *stats, double count);
+void banp_posterior_absorb(banp_posterior *posterior, const double *stats, double count);
+
+/* The most readings that any member of a factorised posterior sets aside as outliers. */
+double banp_posterior_outlier_count(const banp_posterior *posterior);
+
+/* The bytes of a saved posterior in whichever format takes the most. */
+size_t banp_posterior_largest_file(const banp_model *model);
 
 /* Brings the factored posteriors up to date. */
 banp_status banp_posterior_factorise(banp_posterior *posterior, banp_error *error);
@@ -55,11 +62,14 @@ banp_components banp_posterior_components(const banp_posterior *posterior, const
 static inline void banp_predictive_at(const banp_schema *schema, const banp_components *components, int row,
                                       int output, const double *x, banp_predictive *predictive) {
     size_t entry = (size_t)row * (size_t)schema->output_count + (size_t)output;
-    predictive->mixture = banp_mixture_at(components, (int)components->stride, entry);
-    predictive->column = &schema->outputs[output];
-    predictive->companion = banp_companion_of(predictive->column, x);
-    predictive->table.has_cdf = false;
+    const banp_column *column = &schema->outputs[output];
+    banp_predictive_start(predictive, banp_mixture_at(components, (int)components->stride, entry), column,
+                          banp_companion_of(column, x));
 }
+
+/* Refuses points that the model cannot take. `y` may be NULL unless it is `needed`. */
+banp_status banp_model_check_points(const banp_model *model, const double *x, const double *y, size_t rows,
+                                    bool needed, banp_error *error);
 
 /* Refuses a request that makes no sense. */
 banp_status banp_prediction_check(const banp_prediction *prediction, banp_error *error);

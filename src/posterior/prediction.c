@@ -46,11 +46,7 @@ banp_components banp_posterior_components(const banp_posterior *posterior, const
     banp_points points = banp_points_encode(model->schema, x, NULL, rows, arena);
     for (int j = 0; j < model->schema->output_count; j++)
         with_noise = with_noise || banp_likelihood_of(&model->schema->outputs[j])->discrete;
-    banp_components all = {NULL, NULL, NULL, NULL, (size_t)count};
-    all.weight = BANP_TAKE(arena, float, count);
-    all.mean = BANP_TAKE(arena, float, entry_floats(model, rows));
-    all.variance = BANP_TAKE(arena, float, entry_floats(model, rows));
-    all.noise = with_noise ? BANP_TAKE(arena, float, entry_floats(model, rows)) : NULL;
+    banp_components all = banp_components_take(count, rows * model->network.output_size, with_noise, arena);
     for (int m = 0; m < members; m++) {
         int at = m * model->network.component_count;
         banp_member member = banp_model_member(model, m);
@@ -274,7 +270,8 @@ banp_status banp_posterior_predict(banp_posterior *posterior, const double *x, s
                                    const banp_prediction *prediction, banp_error *error) {
     const banp_schema *schema = posterior->model->schema;
     banp_status status = banp_prediction_check(prediction, error);
-    status = status ? status : banp_points_check(schema, x, prediction->y, rows, error);
+    status =
+        status ? status : banp_model_check_points(posterior->model, x, prediction->y, rows, false, error);
     status = status ? status : banp_posterior_factorise(posterior, error);
     for (size_t first = 0; !status && first < rows; first += (size_t)posterior->batch)
         banp_posterior_answer(posterior, x + first * (size_t)schema->input_count,

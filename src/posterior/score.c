@@ -64,7 +64,7 @@ banp_status banp_posterior_score(banp_posterior *posterior, const double *x, con
     const banp_schema *schema = posterior->model->schema;
     if (joint && !posterior->model->network.method->joint)
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "an export of this model has no joint score");
-    banp_status status = banp_points_require(schema, x, y, rows, error);
+    banp_status status = banp_model_check_points(posterior->model, x, y, rows, true, error);
     status = status ? status : banp_posterior_factorise(posterior, error);
     if (status)
         return status;
@@ -74,7 +74,10 @@ banp_status banp_posterior_score(banp_posterior *posterior, const double *x, con
     scoring work = {NULL, NULL, NULL};
     work.marginals = BANP_TAKE(&arena, double, members *batch);
     work.terms = BANP_TAKE(&arena, double, members);
-    if (joint)
+    /* One row's joint density is its marginal one. */
+    if (joint && rows == 1)
+        marginal = marginal ? marginal : joint;
+    else if (joint)
         work.target_stats = memset(BANP_TAKE(&arena, double, tallied), 0, tallied * sizeof(double));
     double jacobian = 0;
     for (size_t first = 0; first < rows; first += batch)
@@ -82,6 +85,6 @@ banp_status banp_posterior_score(banp_posterior *posterior, const double *x, con
                                 y + first * (size_t)schema->output_count, (int)BANP_MIN(rows - first, batch),
                                 marginal ? marginal + first : NULL, arena);
     if (joint)
-        *joint = joint_of_targets(posterior, &work, arena) + jacobian;
+        *joint = rows == 1 ? *marginal : joint_of_targets(posterior, &work, arena) + jacobian;
     return BANP_OK;
 }

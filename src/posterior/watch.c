@@ -35,7 +35,7 @@ banp_status banp_watch_add(banp_watch *watches, banp_posterior *posterior, const
     const banp_schema *schema = posterior->model->schema;
     if (!watches)
         return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "watching needs a watch for each output");
-    banp_status status = banp_points_require(schema, x, y, 1, error);
+    banp_status status = banp_model_check_points(posterior->model, x, y, 1, true, error);
     status = status ? status : banp_posterior_factorise(posterior, error);
     if (status)
         return status;

@@ -129,8 +129,7 @@ static banp_status leave_each_out(const explanation *job, const comparison *pair
     memcpy(saved, pair->posterior->stats, sums * sizeof *saved);
     BANP_TRY(add_rows(job, pair, middle, end, error));
     BANP_TRY(leave_each_out(job, pair, first, middle, arena, error));
-    banp_posterior_reset(pair->posterior);
-    banp_posterior_absorb(pair->posterior, saved, count);
+    banp_posterior_restore(pair->posterior, saved, count);
     BANP_TRY(add_rows(job, pair, first, middle, error));
     return leave_each_out(job, pair, middle, end, arena, error);
 }

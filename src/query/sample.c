@@ -34,7 +34,8 @@ banp_sample_options banp_sample_defaults(void) {
     return (banp_sample_options){.draws = 10};
 }
 
-static void evaluate_batch(drawing *draw, const banp_member *member, size_t first, int rows) {
+static void evaluate_batch(drawing *draw, const banp_member *member, const void *factored, size_t first,
+                           int rows) {
     const banp_schema *schema = draw->call->posterior->model->schema;
     banp_arena arena = draw->arena;
     int outputs = schema->output_count;
@@ -42,7 +43,9 @@ static void evaluate_batch(drawing *draw, const banp_member *member, size_t firs
         banp_points_encode(schema, draw->call->x + first * (size_t)schema->input_count, NULL, rows, &arena);
     float *value = BANP_TAKE(&arena, float, rows *outputs),
           *noise_std = BANP_TAKE(&arena, float, rows *outputs);
-    member->network->method->evaluate(member, draw->function, points.x, rows, value, noise_std, arena);
+    member->network->method->evaluate(member, factored, draw->function, points.x, rows,
+                                      draw->call->options->noise ? &draw->random : NULL, value, noise_std,
+                                      arena);
     double *y = draw->y + first * (size_t)outputs;
     for (int entry = 0; entry < rows * outputs; entry++) {
         const banp_column *column = &schema->outputs[entry % outputs];
@@ -59,7 +62,8 @@ static void draw_through_latent(drawing *draw) {
     model->network.method->draw(&member, banp_posterior_factored(draw->call->posterior, index), &draw->random,
                                 draw->function, draw->arena);
     for (size_t first = 0; first < draw->call->rows; first += BANP_BATCH)
-        evaluate_batch(draw, &member, first, (int)BANP_MIN(draw->call->rows - first, BANP_BATCH));
+        evaluate_batch(draw, &member, banp_posterior_factored(draw->call->posterior, index), first,
+                       (int)BANP_MIN(draw->call->rows - first, BANP_BATCH));
 }
 
 /* Fills the blanks of some rows with readings from one component, or with its means. */

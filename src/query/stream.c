@@ -157,10 +157,11 @@ static bool vacate(banp_stream *stream, seat *place) {
 
 static banp_status bring_back(const banp_stream *stream, const stream_task *task, banp_posterior *posterior,
                               banp_error *error) {
-    banp_posterior_reset(posterior);
     if (task->sums)
-        banp_posterior_absorb(posterior, task->sums, task->count);
-    else if (task->rows < (size_t)stream->model->network.update_rows)
+        banp_posterior_restore(posterior, task->sums, task->count);
+    else
+        banp_posterior_reset(posterior);
+    if (!task->sums && task->rows < (size_t)stream->model->network.update_rows)
         BANP_TRY(banp_posterior_factorise(posterior,
                                           error)); /* the prior is quick to factorise, and follows the rows */
     size_t step = stream->options.forget == 1 ? task->rows : 1;

@@ -3,6 +3,7 @@
 #include "base/order.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "likelihood/likelihood.h"
 #include "table/arrays.h"
 #include "table/data.h"
 #include "table/schema.h"
@@ -47,21 +48,61 @@ static void fit_transform(banp_column *column, series *values) {
     column->margin = fmin(fmax(count ? distances[count / 20] / 2 : width, 1e-9 * width), 0.01 * width);
 }
 
+/* The logarithm ends at twice the greatest size. Unless the column says where it begins, that is below the
+ * least. */
+static void fit_asinh(banp_column *column, series *values) {
+    sort_sample(values);
+    bool one_sign = values->sample[0] > 0 || values->sample[values->sample_count - 1] < 0;
+    size_t count = 0;
+    for (size_t i = 0; i < values->sample_count; i++)
+        if (values->sample[i] != 0)
+            values->sample[count++] = fabs(values->sample[i]);
+    banp_sort(values->sample, count);
+    column->ceiling = count ? 2 * values->sample[count - 1] : 1;
+    if (column->margin == 0)
+        column->margin = count ? values->sample[count / 100] / (one_sign ? 4 : 1) : 1;
+    column->margin = fmax(column->margin, 1e-12 * column->ceiling);
+}
+
+static void keep_between(series *column, double low, double high) {
+    size_t kept = 0;
+    for (size_t i = 0; i < column->count; i++)
+        if (column->values[i] >= low && column->values[i] <= high)
+            column->values[kept++] = column->values[i];
+    column->count = kept;
+}
+
+/* A code for a missing value, such as −9999, may be common. It lies past a gap that is many times wider than
+ * all the values on the other side. */
+static void drop_codes(series *column) {
+    enum { GAP = 10 };
+    sort_sample(column);
+    const double *sorted = column->sample;
+    size_t last = column->sample_count - 1, low = last / 5, high = last - low;
+    for (bool grew = true; grew;) {
+        double reach = sorted[high] > sorted[low] ? GAP * (sorted[high] - sorted[low]) : INFINITY;
+        bool down = low > 0 && sorted[low] - sorted[low - 1] <= reach,
+             up = high < last && sorted[high + 1] - sorted[high] <= reach;
+        low -= down;
+        high += up;
+        grew = down || up;
+    }
+    double width = sorted[high] - sorted[low];
+    if (column->sample_count >= 8 && width > 0)
+        keep_between(column, sorted[low] - GAP * width, sorted[high] + GAP * width);
+}
+
 /* Spikes lie further from the middle 99% of the values than twice its width. Where that has no width, as in a
  * column that is nearly all zero, the few other values are all there is to scale by, and they stay. */
 static void drop_spikes(series *column) {
     sort_sample(column);
     if (column->sample_count < 8)
         return;
-    size_t tail = BANP_MAX(column->sample_count / 200, 1), kept = 0;
+    size_t tail = BANP_MAX(column->sample_count / 200, 1);
     double low = column->sample[tail], high = column->sample[column->sample_count - 1 - tail];
     double reach = 2 * (high - low);
-    if (reach == 0)
-        return;
-    for (size_t i = 0; i < column->count; i++)
-        if (column->values[i] >= low - reach && column->values[i] <= high + reach)
-            column->values[kept++] = column->values[i];
-    column->count = kept;
+    if (reach > 0)
+        keep_between(column, low - reach, high + reach);
 }
 
 /* Works on differences from the first value, in units of the largest, so that nothing cancels or underflows.
@@ -87,6 +128,36 @@ static void fit_moments(banp_column *column, const series *values, bool output) 
     column->scale = unit * sqrt(squares / count);
 }
 
+/* A link's center is where the pooled readings put it, and its scale their spread there, or about that of
+ * tasks where single readings say little. */
+static void fit_link(const banp_data *data, int output, banp_column *column, series values) {
+    size_t inputs = (size_t)data->schema->input_count, outputs = (size_t)data->schema->output_count;
+    double events = 0.5, size = 1, zeros = 0.5;
+    values.count = 0;
+    for (size_t row = 0; row < data->offsets[data->task_count]; row++) {
+        double y = data->y[row * outputs + (size_t)output],
+               companion = banp_companion_of(column, data->x + row * inputs);
+        double chances = isnan(companion) ? 1 : companion;
+        if (isnan(y) || !(chances > 0))
+            continue;
+        events += y;
+        size += chances;
+        zeros += y == 0;
+        values.values[values.count++] =
+            log((y + 0.5) / (column->likelihood == BANP_COUNTS ? chances : chances - y + 0.5));
+    }
+    double share = zeros / ((double)values.count + 1);
+    if (values.count > 0)
+        fit_moments(column, &values, true);
+    if (column->likelihood == BANP_BINARY)
+        column->center = banp_normal_quantile(events / size);
+    else if (share > 0.3)
+        column->center =
+            log(column->likelihood == BANP_COUNTS ? -log(share) * ((double)values.count + 1) / size
+                                                  : events / (size - events));
+    column->scale = column->likelihood == BANP_BINARY ? 1.5 : fmax(column->scale, share > 0.3 ? 1.2 : 0.1);
+}
+
 static void fit_column(banp_column *column, series values, banp_scaling scaling, bool output) {
     if (!values.count) {
         column->scale = column->scale > 0 ? column->scale : 1;
@@ -103,8 +174,10 @@ static void fit_column(banp_column *column, series values, banp_scaling scaling,
         column->scale = 1;
     if (scaling == BANP_SCALING_KEPT || column->kind == BANP_CATEGORY)
         return;
+    if (scaling == BANP_SCALING_ROBUST && output)
+        drop_codes(&values);
     if (column->transform != BANP_UNBOUNDED) {
-        fit_transform(column, &values);
+        (column->transform == BANP_ASINH ? fit_asinh : fit_transform)(column, &values);
         for (size_t i = 0; i < values.count; i++)
             values.values[i] = banp_column_transform(column, values.values[i]);
     }
@@ -126,11 +199,13 @@ static bool is_per_task(const banp_data *data, int input) {
 typedef struct fitting {
     banp_data *data;
     banp_scaling scaling;
+    size_t first; /* column */
 } fitting;
 
 static banp_status fit_part(const void *user, size_t index, banp_worker *worker, banp_error *error) {
     (void)worker;
     const fitting *work = user;
+    index += work->first;
     const banp_data *data = work->data;
     size_t rows = data->offsets[data->task_count], inputs = (size_t)data->schema->input_count, count = 0;
     double *room = banp_array_resize(NULL, rows + SAMPLE_SIZE, sizeof *room);
@@ -140,9 +215,11 @@ static banp_status fit_part(const void *user, size_t index, banp_worker *worker,
     size_t stride = index < inputs ? inputs : (size_t)data->schema->output_count;
     for (size_t row = 0; row < rows; row++)
         if (!isnan(source[row * stride]))
-            room[count++] = source[row * stride];
+            (void)banp_censoring(source[row * stride], &room[count++]);
     banp_column *column = &banp_schema_columns(data->schema)[index];
     fit_column(column, (series){room, room + rows, count, 0}, work->scaling, index >= inputs);
+    if (column->likelihood != BANP_CONTINUOUS && work->scaling != BANP_SCALING_KEPT)
+        fit_link(data, (int)(index - inputs), column, (series){room, NULL, 0, 0});
     bool possible =
         work->scaling == BANP_SCALING_KEPT ? column->per_task : index < inputs && rows > data->task_count;
     column->per_task = possible && is_per_task(data, (int)index);
@@ -153,5 +230,12 @@ static banp_status fit_part(const void *user, size_t index, banp_worker *worker,
 banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error) {
     size_t columns = (size_t)data->schema->input_count + (size_t)data->schema->output_count;
     return banp_parallel_for(banp_threads_for_cells(data->threads, columns * data->offsets[data->task_count]),
-                             fit_part, &(fitting){data, scaling}, columns, error);
+                             fit_part, &(fitting){data, scaling, 0}, columns, error);
+}
+
+banp_status banp_data_refit_outputs(banp_data *data, banp_error *error) {
+    size_t outputs = (size_t)data->schema->output_count;
+    fitting work = {data, BANP_SCALING_ROBUST, (size_t)data->schema->input_count};
+    return banp_parallel_for(banp_threads_for_cells(data->threads, outputs * data->offsets[data->task_count]),
+                             fit_part, &work, outputs, error);
 }

@@ -44,6 +44,9 @@ typedef enum banp_scaling {
 /* Fits the scaling, ranges, transforms' constants and per_task marks of the data's schema. */
 banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error);
 
+/* The same, robustly, for the outputs alone. */
+banp_status banp_data_refit_outputs(banp_data *data, banp_error *error);
+
 /* Reads VALUE, FIRST:LAST or FIRST:LAST:STEP, and cuts up `text`. Two points may stand for each colon, and
  * must where the values hold colons. The step of dates and durations is a duration, or a number of days. It
  * is NaN if there is none. */

@@ -194,7 +194,8 @@ banp_status banp_checkpoint_tick(const banp_run *run, const banp_progress *progr
     bool stop = false;
     if (options->progress && (last || now - run->checkpoint->last_report >= REPORT_SECONDS)) {
         run->checkpoint->last_report = now;
-        stop = !options->progress(options->user, progress);
+        banp_progress none = {.steps = progress->steps, .loss = NAN, .validation = NAN};
+        stop = !options->progress(options->user, run->is_trial ? &none : progress);
     }
     BANP_TRY(banp_ranks_any(options->ranks, &stop, error));
     if (stop)

@@ -12,9 +12,12 @@
 typedef struct banp_run {
     const banp_train_options *options;
     const banp_schema *schema;
-    const banp_data *data;           /* with a generator, a sample of its tasks */
+    const banp_data *data; /* with a generator, a sample of its tasks */
+    banp_data
+        chosen; /* if training chose likelihoods or transforms, `data`: a view with a schema of its own */
     const banp_generator *generator; /* or NULL */
     banp_tasks tasks;                /* `data`, standardised */
+    bool is_trial;                   /* a brief one, before the run proper, whose progress is no news */
     int along;                       /* the input that forecasts follow, or −1 */
     int *held_out_by; /* for each of `tasks`, a member that did not train on it, or −1; the recipe fills it */
     const banp_kernels *kernels;

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "models/fingerprint.h"
+#include "posterior/posterior.h"
 #include "train/alarms.h"
 #include "train/checkpoint.h"
 #include "train/retraining.h"
@@ -57,9 +58,58 @@ static banp_status find_forecast_input(const banp_schema *schema, const char *na
     return BANP_OK;
 }
 
+static banp_status check_outputs(const banp_run *run, banp_error *error) {
+    const banp_schema *schema = run->schema;
+    size_t entries = run->data->offsets[run->data->task_count] * (size_t)schema->output_count;
+    for (size_t i = 0;
+         banp_kind_of(&run->options->settings.architecture)->method->gaussian_only && i < entries; i++) {
+        const banp_column *column = &schema->outputs[i % (size_t)schema->output_count];
+        if (column->likelihood != BANP_CONTINUOUS || column->companion || column->censored ||
+            banp_censoring(run->data->y[i], NULL))
+            return BANP_FAIL(
+                error, BANP_BAD_ARGUMENT,
+                "the paper's models take only exact measurements, and '%s' has yes or no, counts, limits or "
+                "standard errors; the default model takes them all",
+                column->name);
+    }
+    return BANP_OK;
+}
+
+/* A std this many times the size of an output's readings answers nothing. */
+#define WIDEST_ANSWER 1e4
+
+static double span_of(const banp_column *output) {
+    return fabs(output->low) + fabs(output->high) + 1;
+}
+
+/* Neither a run that mostly failed, nor a model that cannot predict a task it trained on, is worth keeping.
+ */
+static banp_status check_answers(const banp_run *run, const banp_model *model, banp_error *error) {
+    enum { ROWS = 8 };
+    banp_task task = banp_data_task(run->data, run->tasks.origins[0]);
+    size_t rows = BANP_MIN(task.count, ROWS), entries = rows * (size_t)model->schema->output_count;
+    double stds[ROWS * BANP_MAX_OUTPUTS];
+    banp_posterior *posterior;
+    BANP_TRY(banp_posterior_create(model, &posterior, error));
+    bool sound = 2 * model->record->recoveries <= model->record->steps_done * banp_member_count(model);
+    for (int pass = 0; sound && pass < 2; pass++) {
+        sound = !banp_posterior_add(posterior, task.x, task.y, pass ? rows : 0, NULL) &&
+                !banp_posterior_predict(posterior, task.x, rows, &(banp_prediction){.std = stds}, NULL);
+        for (size_t i = 0; sound && i < entries; i++)
+            sound = stds[i] <
+                    WIDEST_ANSWER * span_of(&model->schema->outputs[i % (size_t)model->schema->output_count]);
+    }
+    banp_posterior_free(posterior);
+    return sound ? BANP_OK
+                 : BANP_FAIL(error, BANP_BAD_DATA,
+                             "training diverged at the rate %g, and gave no model; try a lower one",
+                             model->record->settings.rate);
+}
+
 static banp_status prepare(banp_run *run, banp_error *error) {
     const banp_train_options *options = run->options;
     BANP_TRY(find_forecast_input(run->schema, options->settings.forecast, &run->along, error));
+    BANP_TRY(check_outputs(run, error));
     BANP_TRY(banp_tasks_create(run->data, run->along, &run->tasks, error));
     if (run->tasks.count < 2)
         return BANP_FAIL(error, BANP_BAD_DATA,
@@ -77,6 +127,7 @@ static banp_status prepare(banp_run *run, banp_error *error) {
 
 static banp_status complete(const banp_run *run, banp_model *model, banp_error *error) {
     banp_record *record = model->record;
+    BANP_TRY(check_answers(run, model, error));
     if (run->generator && run->generator->name)
         (void)snprintf(record->family, sizeof record->family, "%s", run->generator->name);
     if (!run->generator) {
@@ -119,6 +170,7 @@ static banp_status train(const banp_data *data, const banp_generator *generator,
     banp_pool_free(run.pool);
     free(run.held_out_by);
     banp_tasks_free(&run.tasks);
+    free(run.chosen.schema);
     return status;
 }
 

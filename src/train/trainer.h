@@ -68,7 +68,7 @@ bool banp_trainer_create(const banp_run *run, banp_fit *fit, int fit_count, void
 void banp_trainer_free(banp_trainer *trainer);
 
 static inline banp_member banp_trainer_member(const banp_run *run, const banp_trainer *trainer) {
-    return (banp_member){trainer->fit->network, trainer->weights, run->kernels};
+    return (banp_member){trainer->fit->network, trainer->weights, run->kernels, run->schema};
 }
 
 #endif

@@ -4,14 +4,16 @@
 
 #include "train/trainer.h"
 
+/* Draws an episode and predicts its targets, all in the arena. False if its context cannot be conditioned on.
+ */
+bool banp_validation_predict(const banp_run *run, const banp_trainer *trainer, int episode,
+                             banp_points *targets, banp_components *components, banp_arena *arena);
+
 /* Sets trainer->verdicts[episode]. Coverage costs a second pass, so it is NaN unless asked for. */
 void banp_validation_run(const banp_run *run, const banp_trainer *trainer, int episode, bool with_coverage,
                          banp_arena arena);
 
 /* The mean of the verdicts. */
 banp_verdict banp_validation_verdict(const banp_trainer *trainer);
-
-/* What turns the points' summed log-density from standardised units into the user's. */
-double banp_points_log_jacobian(const banp_schema *schema, banp_points points);
 
 #endif

@@ -240,6 +240,16 @@ def test_two_exports_link_together_and_names_stay_names(banp, growth_model):
     run("./a.out", cwd=folder)
 
 
+@pytest.mark.parametrize("flag", ["-Ofast", "-ffast-math", "-ffinite-math-only"])
+def test_fast_math_does_not_compile(banp, growth_model, flag):
+    export(banp, growth_model(), "out")
+    words = ["cc", flag, "-fsyntax-only", "model.c"]
+    failed = subprocess.run(words, cwd=banp.folder / "out", capture_output=True, text=True, check=False)
+    assert failed.returncode != 0
+    assert "-fno-fast-math" in failed.stderr
+    run(*words, "-fno-fast-math", cwd=banp.folder / "out")
+
+
 def test_export_replaces_only_its_own_files(banp, growth_model):
     model = growth_model(*MODELS["ba-pb"])
     export(banp, model, "deep/er")

@@ -83,7 +83,7 @@ static void every_cut_and_every_altered_byte_is_refused(void **state) {
 
 static void a_fresh_checksum_does_not_save_a_wrong_header(void **state) {
     (void)state;
-    static const char *const edits[][3] = {{"\"version\":\"1", "\"version\":\"2", "version 2"},
+    static const char *const edits[][3] = {{"\"version\":\"2", "\"version\":\"3", "version 3"},
                                            {"members\\\":2", "members\\\":9", "fewer weights"},
                                            {"members\\\":2", "members\\\":1", "tensors are not those"},
                                            {"latent_size\\\":3", "latent_size\\\":0", "latent_size"},

@@ -9,9 +9,13 @@
 
 #include <stdlib.h>
 
-enum { CONTEXT = 8, TARGETS = FULL_ROWS - CONTEXT, COMPONENTS = 11, MEMORY = 1 << 18 };
-
-#define ROUGHNESS 4.0F
+enum {
+    CONTEXT = 8,
+    TARGETS = FULL_ROWS - CONTEXT,
+    COMPONENTS = 11,
+    GAUSSIANS = COMPONENTS + 1,
+    MEMORY = 1 << 18
+};
 
 static full_trial t;
 static const banp_method *const method = &banp_method_full;
@@ -26,22 +30,29 @@ static banp_points rows(int first, int end) {
 
 static void condition_on(int end, void *into) {
     memset(sums, 0, t.network.stats_size * sizeof *sums);
-    method->add(&member, rows(0, end), 1, sums, NULL, scratch_arena());
+    method->add(&member, rows(0, end), 1, sums, into, false, scratch_arena());
     assert_true(method->factorise(&member, sums, into, scratch_arena()));
+}
+
+static void set_dof(float log_dof) {
+    size_t at = t.network.slots[BANP_FULL_TAILS] + BANP_TAILS_DOF;
+    t.exact_weights[at] = t.weights[at] = log_dof;
+    condition_on(CONTEXT, factored);
 }
 
 static void set_up(int outputs, const banp_kernels *kernels) {
     full_trial_set_up(&t, outputs, 2, COMPONENTS);
-    member = (banp_member){&t.network, t.weights, kernels};
+    member = (banp_member){&t.network, t.weights, kernels, &t.schema};
     condition_on(CONTEXT, factored);
 }
 
-static void check_scores(void) {
+/* A prediction is Gaussian where the evidence is Student t, so one row agrees only to `tolerance`. */
+static void check_scores(double tolerance) {
     double marginal[TARGETS],
         *target_stats = banp_allocate(t.network.target_stats_size, sizeof *target_stats);
     double before = full_reference_evidence(&t, 0, CONTEXT);
     method->score(&member, factored, rows(CONTEXT, FULL_ROWS), marginal, target_stats, scratch_arena());
-    assert_close(marginal[0], full_reference_evidence(&t, 0, CONTEXT + 1) - before, 1e-5);
+    assert_close(marginal[0], full_reference_evidence(&t, 0, CONTEXT + 1) - before, tolerance);
     assert_close(method->joint(&member, sums, factored, target_stats, scratch_arena()),
                  full_reference_evidence(&t, 0, FULL_ROWS) - before, 1e-5);
     for (int i = 0; i < TARGETS; i++) {
@@ -57,17 +68,19 @@ static void scores_are_ratios_of_evidence(void **state) {
     for (int index = 0; banp_kernels_supported(index); index++) {
         for (int outputs = 1; outputs <= FULL_MAX_OUTPUTS; outputs++) {
             set_up(outputs, banp_kernels_supported(index));
-            check_scores();
+            check_scores(0.05);
+            set_dof(13);
+            check_scores(1e-5);
         }
     }
 }
 
-static float weights[COMPONENTS], means[TARGETS * COMPONENTS], variances[TARGETS * COMPONENTS];
-static const banp_components components = {weights, means, variances, NULL, COMPONENTS};
+static float weights[GAUSSIANS], means[TARGETS * GAUSSIANS], variances[TARGETS * GAUSSIANS];
+static const banp_components components = {weights, means, variances, NULL, GAUSSIANS};
 
 static banp_moments predict_first_target(void) {
     method->predict(&member, factored, rows(CONTEXT, FULL_ROWS).x, TARGETS, &components, scratch_arena());
-    banp_mixture mixture = banp_mixture_at(&components, COMPONENTS, 0);
+    banp_mixture mixture = banp_mixture_at(&components, GAUSSIANS, 0);
     return banp_mixture_moments(&mixture, &(banp_column){.scale = 1}, true);
 }
 
@@ -78,7 +91,7 @@ static void predictions_have_the_scored_density(void **state) {
     predict_first_target();
     method->score(&member, factored, rows(CONTEXT, FULL_ROWS), marginal, NULL, scratch_arena());
     for (int i = 0; i < TARGETS; i++) {
-        banp_mixture mixture = banp_mixture_at(&components, COMPONENTS, (size_t)i);
+        banp_mixture mixture = banp_mixture_at(&components, GAUSSIANS, (size_t)i);
         assert_close(banp_mixture_log_density(&mixture, t.y[CONTEXT + i]), marginal[i], 1e-5);
     }
 }
@@ -94,7 +107,8 @@ static void draws_have_the_predicted_moments(void **state) {
     for (int i = 0; i < DRAWS; i++) {
         float function[64], value, noise;
         method->draw(&member, factored, &random, function, arena);
-        method->evaluate(&member, function, rows(CONTEXT, FULL_ROWS).x, 1, &value, &noise, arena);
+        method->evaluate(&member, factored, function, rows(CONTEXT, FULL_ROWS).x, 1, NULL, &value, &noise,
+                         arena);
         mean += value / DRAWS;
         square += (value * value + noise * noise) / DRAWS;
     }
@@ -107,15 +121,18 @@ static void divergence_is_the_information_in_a_reading(void **state) {
     (void)state;
     enum { DRAWS = 10000 };
     set_up(1, banp_kernels_best());
+    set_dof(20);
     t.y[CONTEXT] = 3;
     condition_on(CONTEXT + 1, other_factored);
+    t.exact_weights[t.network.slots[BANP_FULL_TAILS] + BANP_TAILS_DOF] = 13;
     double expected = full_reference_evidence(&t, 0, CONTEXT) - full_reference_evidence(&t, 0, CONTEXT + 1);
     banp_random random = {2};
     banp_arena arena = scratch_arena();
     for (int i = 0; i < DRAWS; i++) {
         float function[64], value, noise;
         method->draw(&member, other_factored, &random, function, arena);
-        method->evaluate(&member, function, rows(CONTEXT, FULL_ROWS).x, 1, &value, &noise, arena);
+        method->evaluate(&member, factored, function, rows(CONTEXT, FULL_ROWS).x, 1, NULL, &value, &noise,
+                         arena);
         expected -= (pow((3 - value) / noise, 2) / 2 + logf(noise) + BANP_HALF_LOG_2PI) / DRAWS;
     }
     assert_true(expected > 0.2);
@@ -138,27 +155,23 @@ static void check_same_factors(void) {
     free(target_stats);
 }
 
-/* Runs a check with every kernel and number of outputs; then with a spike, and with readings rough enough to
- * widen the factored posterior. */
+/* Runs a check with every kernel and number of outputs; then with a spike. */
 static void in_each_case(void (*check)(void)) {
     for (int index = 0; banp_kernels_supported(index); index++) {
         for (int outputs = 1; outputs <= FULL_MAX_OUTPUTS; outputs++) {
             set_up(outputs, banp_kernels_supported(index));
             check();
-            t.y[4 * outputs] = 1e6F;
+            t.y[2 * outputs] = 1e6F;
             check();
-            for (int cell = 0; cell < CONTEXT * outputs; cell++)
-                t.y[cell] += cell / outputs % 2 ? ROUGHNESS : -ROUGHNESS;
-            check();
-            assert_true(((const banp_full_factor *)factored)->widening.lane[0] > 1);
+            assert_true(method->outlier_count(factored) == 1);
         }
     }
 }
 
 static void check_updates(void) {
-    condition_on(0, other_factored);
-    for (int row = 0; row < CONTEXT; row += 2)
-        assert_true(method->add(&member, rows(row, row + 2), 1, sums, other_factored, scratch_arena()));
+    condition_on(4, other_factored);
+    for (int row = 4; row < CONTEXT; row += 2)
+        assert_true(method->add(&member, rows(row, row + 2), 1, sums, other_factored, true, scratch_arena()));
     assert_true(method->factorise(&member, sums, factored, scratch_arena()));
     check_same_factors();
 }
@@ -176,7 +189,7 @@ static void check_information(void) {
         memset(sums, 0, t.network.stats_size * sizeof *sums);
         for (int other = 0; other < CONTEXT; other++)
             if (other != row)
-                method->add(&member, rows(other, other + 1), 1, sums, NULL, scratch_arena());
+                method->add(&member, rows(other, other + 1), 1, sums, other_factored, false, scratch_arena());
         assert_true(method->factorise(&member, sums, other_factored, scratch_arena()));
         assert_close(information[row], method->divergence(&member, factored, other_factored, scratch_arena()),
                      1e-6);
@@ -188,20 +201,16 @@ static void information_is_the_divergence_from_the_other_rows(void **state) {
     in_each_case(check_information);
 }
 
-static void following_far_readings_has_no_short_cut(void **state) {
+/* One far reading may be a glitch, or the first of a strange task. */
+static void a_doubtful_posterior_has_no_short_cut(void **state) {
     (void)state;
-    double weight[3], information[3];
+    double weight, information;
     set_up(1, banp_kernels_best());
-    t.y[1] = t.y[2] = 1e3F;
-    condition_on(2, factored);
-    method->influence(&member, sums, factored, rows(0, 2), weight, information, scratch_arena());
-    assert_true(isnan(information[0]) &&
-                information[1] == 0); /* without the first, the spike is all there is */
-    assert_false(method->add(&member, rows(2, 3), 1, sums, factored, scratch_arena()));
-    condition_on(3, factored);
-    method->influence(&member, sums, factored, rows(0, 3), weight, information, scratch_arena());
-    assert_true(isnan(information[0]) && isnan(information[2]));
-    assert_false(method->add(&member, rows(3, 4), 1, sums, factored, scratch_arena()));
+    t.y[0] = t.y[1] = 1e3F;
+    condition_on(1, factored);
+    method->influence(&member, sums, factored, rows(0, 1), &weight, &information, scratch_arena());
+    assert_true(isnan(information));
+    assert_false(method->add(&member, rows(1, 2), 1, sums, factored, true, scratch_arena()));
 }
 
 static void a_spike_has_no_weight_and_leaves_no_trace(void **state) {
@@ -222,11 +231,11 @@ static void sums_that_no_points_give_are_refused(void **state) {
     (void)state;
     set_up(1, banp_kernels_best());
     t.y[0] += 4;
-    method->add(&member, rows(0, 1), -CONTEXT, sums, NULL, scratch_arena());
+    method->add(&member, rows(0, 1), -1, sums, other_factored, false, scratch_arena());
     assert_false(method->factorise(&member, sums, factored, scratch_arena()));
     condition_on(CONTEXT, factored);
     t.y[0] = 1e3F;
-    method->add(&member, rows(0, 1), -1, sums, NULL, scratch_arena());
+    method->add(&member, rows(0, 1), -1, sums, other_factored, false, scratch_arena());
     assert_false(method->factorise(&member, sums, factored, scratch_arena()));
 }
 
@@ -256,7 +265,7 @@ int main(void) {
         cmocka_unit_test(divergence_is_the_information_in_a_reading),
         cmocka_unit_test(an_updated_factor_is_the_factorised_one),
         cmocka_unit_test(information_is_the_divergence_from_the_other_rows),
-        cmocka_unit_test(following_far_readings_has_no_short_cut),
+        cmocka_unit_test(a_doubtful_posterior_has_no_short_cut),
         cmocka_unit_test(a_spike_has_no_weight_and_leaves_no_trace),
         cmocka_unit_test(sums_that_no_points_give_are_refused),
         cmocka_unit_test(splines_sum_to_one_and_distance_starts_at_the_range),

@@ -23,8 +23,13 @@ static uint64_t seed_for(bool pieces) {
     }
 }
 
+/* No reading here is a glitch. */
 static double exact_loss(void) {
-    return -(full_reference_evidence(&t, 0, WHOLE_ROWS) +
+    double logit = t.exact_weights[t.network.slots[BANP_FULL_TAILS] + BANP_TAILS_GLITCH], ordinary = 0;
+    for (int i = 0; i < FULL_ROWS * t.network.output_size; i++)
+        ordinary +=
+            isnan(t.y[i]) ? 0 : log(1 - BANP_LEAST_GLITCH_RATE - BANP_GLITCH_RANGE / (1 + exp(-logit)));
+    return -(ordinary + full_reference_evidence(&t, 0, WHOLE_ROWS) +
              full_reference_evidence(&t, WHOLE_ROWS, WHOLE_ROWS + PIECE_ROWS) +
              full_reference_evidence(&t, WHOLE_ROWS + PIECE_ROWS, FULL_ROWS)) /
            2;
@@ -35,7 +40,7 @@ static double library_loss(const banp_kernels *kernels) {
                                 {t.x + WHOLE_ROWS * FULL_INPUTS, t.y + WHOLE_ROWS * t.network.output_size, 0,
                                  FULL_ROWS - WHOLE_ROWS, seed_for(true)}};
     memset(gradient, 0, sizeof gradient);
-    banp_pass pass = {{&t.network, t.weights, kernels}, t.mirrors, gradient, 0};
+    banp_pass pass = {{&t.network, t.weights, kernels, &t.schema}, t.mirrors, gradient, 0};
     double loss = banp_objective_full.loss(&pass, &(banp_shard){episodes, 2, 0.5F, false}, scratch_arena());
     return loss * FULL_ROWS / 2;
 }
@@ -94,20 +99,23 @@ static void no_axis_and_one_component(void **state) {
     check_gradients(1);
 }
 
-static void a_spike_counts_as_a_blank(void **state) {
+static void a_spike_costs_what_a_glitch_does(void **state) {
     (void)state;
     full_trial_set_up(&t, 1, 2, 3);
     t.y[3] = NAN;
     double expected = exact_loss();
     t.y[3] = 100;
-    assert_close(library_loss(banp_kernels_best()), expected, 1e-5);
+    expected +=
+        log(BANP_PI * (1 + 100 * 100) / (BANP_LEAST_GLITCH_RATE + BANP_GLITCH_RANGE / (1 + exp(6)))) / 2;
+    assert_close(library_loss(banp_kernels_best()), expected,
+                 2e-4); /* its Cauchy is centred on m, not on 0 */
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(one_output_and_two_vecs),   cmocka_unit_test(two_outputs_with_blanks),
-        cmocka_unit_test(outputs_that_share_waves),  cmocka_unit_test(no_axis_and_one_component),
-        cmocka_unit_test(a_spike_counts_as_a_blank),
+        cmocka_unit_test(one_output_and_two_vecs),          cmocka_unit_test(two_outputs_with_blanks),
+        cmocka_unit_test(outputs_that_share_waves),         cmocka_unit_test(no_axis_and_one_component),
+        cmocka_unit_test(a_spike_costs_what_a_glitch_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -76,7 +76,7 @@ static double exact_loss(void) {
 
 static double library_loss(const banp_kernels *kernels) {
     memset(t.gradient, 0, sizeof t.gradient);
-    banp_pass pass = {{&t.network, t.weights, kernels}, t.mirrors, t.gradient, t.minor_share};
+    banp_pass pass = {{&t.network, t.weights, kernels, NULL}, t.mirrors, t.gradient, t.minor_share};
     return banp_objective_np.loss(&pass, &t.shard, scratch_arena());
 }
 

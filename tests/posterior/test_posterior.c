@@ -133,14 +133,22 @@ static void the_sums_do_not_drift(const banp_model *model) {
     for (int i = 0; i < DOUBLINGS; i++)
         assert_ok(banp_posterior_merge(added, added, NULL));
     assert_ok(banp_posterior_copy(doubled, added, NULL));
-    for (int i = 0; i < 3 * ROUNDS; i++)
-        add_rows(added, &rows, (size_t)i % 3, 1);
-    while (banp_posterior_count(tail) < 3 * ROUNDS)
+    for (int i = 0; i < 5; i++)
         assert_ok(banp_posterior_merge(tail, tail, NULL));
+    banp_posterior *start = tiny_posterior(model, 6, 0);
+    assert_ok(banp_posterior_copy(start, tail, NULL));
+    for (int i = 0; i < 3 * ROUNDS; i++) {
+        add_rows(added, &rows, (size_t)i % 3, 1);
+        add_rows(tail, &rows, (size_t)i % 3, 1);
+    }
     for (size_t i = 0; i < banp_sum_count(model); i++)
-        assert_close((added->stats[i] - doubled->stats[i]) / ROUNDS, tail->stats[i] / ROUNDS, 1e-4);
+        if (i % model->network.stats_size < model->network.sum_size)
+            assert_close((added->stats[i] - doubled->stats[i]) / ROUNDS,
+                         (tail->stats[i] - start->stats[i]) / ROUNDS, 1e-4);
     assert_ok(banp_posterior_merge(doubled, tail, NULL));
+    assert_ok(banp_posterior_merge(added, start, NULL));
     banp_posterior_free(tail);
+    banp_posterior_free(start);
     expect_same_and_free(added, doubled, ROUNDING);
 }
 FOR_EVERY_KIND(the_sums_do_not_drift)

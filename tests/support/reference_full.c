@@ -32,6 +32,12 @@ void full_trial_set_up(full_trial *t, int outputs, int axes, int components) {
                                       .factors = 2};
     banp_random random = {5};
     memset(t, 0, sizeof *t);
+    for (int j = 0; j < outputs; j++)
+        t->columns[j].scale = 1;
+    t->schema = (banp_schema){.input_count = FULL_INPUTS,
+                              .output_count = outputs,
+                              .feature_count = FULL_INPUTS,
+                              .outputs = t->columns};
     t->layout = (banp_layout){.tensors = t->tensors, .lanes = BANP_LANES};
     banp_network_build(&t->network, &banp_method_full, &architecture, FULL_INPUTS, outputs, &t->layout);
     assert_true(t->layout.size <= FULL_MAX_WEIGHTS);
@@ -45,12 +51,14 @@ void full_trial_set_up(full_trial *t, int outputs, int axes, int components) {
                                          t->mirrors + tensor->mirror - 1, banp_padded(tensor->rows));
     }
     describe_inputs(t, axes);
+    const float tails[BANP_TAILS_FIELDS] = {[BANP_TAILS_GLITCH] = -6, [BANP_TAILS_DOF] = 2};
+    memcpy(t->weights + t->network.slots[BANP_FULL_TAILS], tails, sizeof tails);
     for (size_t i = 0; i < t->layout.size; i++)
         t->exact_weights[i] = t->weights[i];
     for (int i = 0; i < FULL_ROWS * FULL_INPUTS; i++)
         t->x[i] = (float)(0.7 * banp_random_normal(&random));
     for (int i = 0; i < FULL_ROWS * outputs; i++)
-        t->y[i] = outputs > 1 && i % 3 == 1 ? NAN : (float)banp_random_normal(&random);
+        t->y[i] = outputs > 1 && i % 3 == 1 ? NAN : (float)(0.7 * banp_random_normal(&random));
 }
 
 static double weight_at(const full_trial *t, int tensor, int row, int column) {
@@ -59,7 +67,7 @@ static double weight_at(const full_trial *t, int tensor, int row, int column) {
 
 /* Returns the drift. */
 static double fill_head(const full_trial *t, const banp_full_shape *s, int row, double *head) {
-    banp_member member = {&t->network, t->weights, &banp_kernels_plain};
+    banp_member member = {&t->network, t->weights, &banp_kernels_plain, &t->schema};
     const banp_mlp *mlp = &t->network.mlps[0];
     banp_term terms[WIDEST];
     float distance;
@@ -125,11 +133,12 @@ static double prior_variance(const full_trial *t, const banp_full_shape *s, int 
     return exp(sum) + BANP_LEAST_VARIANCE;
 }
 
-/* Each reading's density given those before it, by Gaussian elimination on their covariance. */
+/* The readings' multivariate Student t, by Gaussian elimination on their covariance. */
 static double component_density(const full_trial *t, const banp_full_shape *s, int k, const reading *r,
                                 int n) {
     static double c[MOST_READINGS][MOST_READINGS];
-    double errors[MOST_READINGS], total = 0;
+    double errors[MOST_READINGS], total = 0, distance = 0;
+    double dof = BANP_LEAST_DOF + exp(t->exact_weights[t->network.slots[BANP_FULL_TAILS] + BANP_TAILS_DOF]);
     double noise = exp(weight_at(t, BANP_FULL_SCALES, BANP_SCALE_NOISE, k)) + BANP_LEAST_NOISE_FACTOR;
     for (int i = 0; i < n; i++) {
         errors[i] = r[i].e;
@@ -145,14 +154,15 @@ static double component_density(const full_trial *t, const banp_full_shape *s, i
         }
     }
     for (int p = 0; p < n; p++) {
-        total -= (errors[p] * errors[p] / c[p][p] + log(c[p][p])) / 2 + BANP_HALF_LOG_2PI;
+        total -= log(BANP_PI * dof * c[p][p]) / 2;
+        distance += errors[p] * errors[p] / c[p][p];
         for (int i = p + 1; i < n; i++) {
             errors[i] -= c[i][p] / c[p][p] * errors[p];
             for (int j = p + 1; j <= i; j++)
                 c[i][j] -= c[i][p] * c[j][p] / c[p][p];
         }
     }
-    return total;
+    return total + lgamma((dof + n) / 2) - lgamma(dof / 2) - (dof + n) / 2 * log1p(distance / dof);
 }
 
 double full_reference_evidence(const full_trial *t, int first, int end) {

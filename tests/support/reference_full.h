@@ -3,7 +3,7 @@
 #ifndef BANP_TESTS_REFERENCE_FULL_H
 #define BANP_TESTS_REFERENCE_FULL_H
 
-#include "models/full/full.h"
+#include "models/full/noise.h"
 
 enum { FULL_INPUTS = 3, FULL_ROWS = 14, FULL_MAX_OUTPUTS = 5, FULL_MAX_WEIGHTS = 16384 };
 
@@ -15,6 +15,8 @@ typedef struct full_trial {
     float weights[FULL_MAX_WEIGHTS], mirrors[FULL_MAX_WEIGHTS];
     double exact_weights[FULL_MAX_WEIGHTS];
     float x[FULL_ROWS * FULL_INPUTS], y[FULL_ROWS * FULL_MAX_OUTPUTS];
+    banp_column columns[FULL_MAX_OUTPUTS];
+    banp_schema schema;
 } full_trial;
 
 void full_trial_set_up(full_trial *trial, int outputs, int axes, int components);

@@ -44,16 +44,19 @@ static void few_tasks_stop_early_unless_the_steps_are_given(void **state) {
     banp_data_free(data);
 }
 
-static void a_wild_rate_still_gives_finite_weights(void **state) {
+static void a_wild_rate_gives_no_model(void **state) {
     (void)state;
     banp_train_options options = quick_options(BANP_AGGREGATOR_BA, BANP_LOSS_VI, 200);
     options.settings.recipe = BANP_RECIPE_PAPER;
     options.settings.rate = 1e4;
-    banp_model *model = train_or_fail(NULL, &options);
-    assert_true(banp_model_get_facts(model).recoveries > 0);
-    for (size_t i = 0; i < model->network.weight_count; i++)
-        assert_true(fabsf(model->weights[i]) < 1e3);
-    banp_model_free(model);
+    banp_model *model;
+    banp_error error;
+    assert_int_equal(banp_train_generated(&line_generator, &options, &model, &error), BANP_BAD_DATA);
+    assert_mentions(error, "diverged");
+    options = quick_options(BANP_AGGREGATOR_FULL, BANP_LOSS_AUTO, 200);
+    options.settings.rate = 10;
+    assert_int_equal(banp_train_generated(&line_generator, &options, &model, &error), BANP_BAD_DATA);
+    assert_mentions(error, "diverged");
 }
 
 static void assert_refused(const banp_data *data, const banp_train_options *options, banp_status status,
@@ -109,7 +112,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_of_the_six_models_learns),
         cmocka_unit_test(few_tasks_stop_early_unless_the_steps_are_given),
-        cmocka_unit_test(a_wild_rate_still_gives_finite_weights),
+        cmocka_unit_test(a_wild_rate_gives_no_model),
         cmocka_unit_test(bad_requests_are_refused),
         cmocka_unit_test(retraining_starts_from_the_old_model_and_ends_no_worse),
     };

@@ -1,7 +1,7 @@
 /* The marginal likelihood of a task's readings in its n × n form, and its gradient.
  *
- * With C = H S Hᵀ + c V, r = e − H μ and α = C⁻¹ r, the loss ½ rᵀα + ½ log det C has the gradient α in r and
- * ½ G in C, where G = C⁻¹ − α αᵀ. */
+ * With C = H S Hᵀ + c V, r = e − H μ and α = C⁻¹ r, the loss ½ ρ rᵀα + ½ log det C has the gradient ρ α in r
+ * and ½ G in C, where G = C⁻¹ − ρ α αᵀ. */
 #include "kernels/simd/vecs.h"
 
 /* tile[r][q] = Σ_k a[r, k] b[q · b_row + k · b_column], for vecs a and plain numbers b. */
@@ -14,6 +14,10 @@ INLINE void multiply_tile(slice tile[TILE][TILE], const banp_vec *a, int length,
             EACH(q, TILE) tile[r][q] += left * b[q * b_row + k * b_column];
         }
     }
+}
+
+INLINE slice noise_factor(const banp_evidence *task, int i, int at) {
+    return task->fixed[i] ? spread_out(1) : get(task->noise, at);
 }
 
 /* Rows i .. i + TILE − 1 of C and of r. The padding is an identity, which changes no density. */
@@ -37,27 +41,26 @@ INLINE void fill_rows(const banp_evidence *task, int i, banp_vec *scaled, int at
     }
     EACH(r, TILE) {
         bool real = i + r < task->count;
-        add_to(rows + r * length + i + r, at, real ? get(task->noise, at) * task->v[i + r] : spread_out(1));
+        add_to(rows + r * length + i + r, at,
+               real ? noise_factor(task, i + r, at) * task->v[i + r] : spread_out(1));
         put(task->whitened + i + r, at, (real ? task->e[i + r] : 0) - expected[r]);
     }
 }
 
 bool BANP_KERNEL(banp_evidence)(banp_evidence *evidence, banp_vec *work) {
     int order = banp_tiled(evidence->count);
-    banp_vec log_root;
     EACH_SLICE(at) {
         for (int i = 0; i < order; i += TILE)
             fill_rows(evidence, i, work, at);
     }
-    if (!BANP_KERNEL(banp_cholesky)(evidence->factor, order, &log_root))
+    if (!BANP_KERNEL(banp_cholesky)(evidence->factor, order, &evidence->log_root))
         return false;
     BANP_KERNEL(banp_solve)(evidence->factor, order, evidence->whitened, 1, 0);
     EACH_SLICE(at) {
         slice squares = spread_out(0);
         for (int i = 0; i < order; i++)
             squares += get(evidence->whitened + i, at) * get(evidence->whitened + i, at);
-        put(&evidence->log_density, at,
-            -0.5 * squares - get(&log_root, at) - evidence->count * BANP_HALF_LOG_2PI);
+        put(&evidence->mahalanobis, at, squares);
     }
     return true;
 }
@@ -80,13 +83,28 @@ INLINE void invert(const banp_evidence *task, int order, banp_vec *inverse, banp
     }
 }
 
-/* g = weight · (X Xᵀ − α αᵀ), whole. */
+void BANP_KERNEL(banp_leave_one_out)(const banp_evidence *evidence, banp_vec *alpha, banp_vec *diagonal,
+                                     banp_vec *work) {
+    int order = banp_tiled(evidence->count);
+    EACH_SLICE(at) {
+        invert(evidence, order, work, alpha, at);
+        for (int i = 0; i < order; i++) {
+            slice sum = spread_out(0);
+            for (int j = i; j < order; j++)
+                sum += get(work + i * order + j, at) * get(work + i * order + j, at);
+            put(diagonal + i, at, sum);
+        }
+    }
+}
+
+/* g = weight · (X Xᵀ − ρ α αᵀ), whole. */
 INLINE void fill_gradient(const banp_vec *inverse, const banp_vec *alpha, int order, slice weight,
-                          banp_vec *g, int at) {
+                          slice precision, banp_vec *g, int at) {
     for (int i = 0; i < order; i += TILE) {
         for (int j = 0; j <= i; j += TILE) {
             slice tile[TILE][TILE];
-            EACH(r, TILE) EACH(q, TILE) tile[r][q] = get(alpha + i + r, at) * get(alpha + j + q, at);
+            EACH(r, TILE)
+            EACH(q, TILE) tile[r][q] = precision * get(alpha + i + r, at) * get(alpha + j + q, at);
             subtract_dots(tile, TILE, inverse + i * order, order, inverse + j * order, order, i, order, at);
             EACH(r, TILE) EACH(q, TILE) {
                 put(g + (i + r) * order + j + q, at, -weight * tile[r][q]);
@@ -120,18 +138,19 @@ INLINE void pass_to_directions(const banp_evidence *task, const banp_vec *g, con
 }
 
 void BANP_KERNEL(banp_evidence_backward)(const banp_evidence *evidence, const banp_vec *weight,
-                                         const banp_evidence_deltas *deltas, banp_vec *work) {
+                                         const banp_vec *precision, const banp_evidence_deltas *deltas,
+                                         banp_vec *work) {
     int order = banp_tiled(evidence->count);
     banp_vec *inverse = work, *g = inverse + order * order, *alpha = g + order * order;
     EACH_SLICE(at) {
         invert(evidence, order, inverse, alpha, at);
-        fill_gradient(inverse, alpha, order, get(weight, at), g, at);
+        fill_gradient(inverse, alpha, order, get(weight, at), get(precision, at), g, at);
         for (int i = 0; i < evidence->count; i++) {
             slice half = 0.5 * get(g + i * order + i, at);
-            put(alpha + i, at, get(alpha + i, at) * get(weight, at));
+            put(alpha + i, at, get(alpha + i, at) * get(weight, at) * get(precision, at));
             deltas->e[i] += sum_slice(get(alpha + i, at));
-            deltas->v[i] += sum_slice(half * get(evidence->noise, at));
-            add_to(deltas->noise, at, half * evidence->v[i]);
+            deltas->v[i] += sum_slice(half * noise_factor(evidence, i, at));
+            add_to(deltas->noise, at, half * (evidence->fixed[i] ? 0 : evidence->v[i]));
         }
         for (int i = 0; i < order; i += TILE)
             pass_to_directions(evidence, g, alpha, i, deltas, at);

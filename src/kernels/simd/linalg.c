@@ -116,14 +116,16 @@ static bool factor_diagonal(const banp_vec *diagonal, int order, banp_vec *facto
     return sum_log_pivots(factor, order, log_root);
 }
 
-static bool condition(const double *gram, const banp_vec *scale, const banp_vec *diagonal, int order,
-                      banp_vec *factor, banp_vec *log_root) {
-    if (is_zero(gram, order))
+static bool condition(const double *gram, const banp_vec *scale, const double *fixed,
+                      const banp_vec *diagonal, int order, banp_vec *factor, banp_vec *log_root) {
+    if (!fixed && is_zero(gram, order))
         return factor_diagonal(diagonal, order, factor, log_root);
     EACH_SLICE(at) {
         slice scales = get(scale, at);
         for (size_t i = 0; i < banp_packed_row(order); i++)
             put(factor + i, at, scales * gram[i]);
+        for (size_t i = 0; fixed && i < banp_packed_row(order); i++)
+            add_to(factor + i, at, spread_out(fixed[i]));
     }
     return add_diagonal_and_factor(factor, diagonal, order, log_root);
 }
@@ -225,6 +227,7 @@ const banp_linalg BANP_KERNEL(banp_linalg) = {
     .update = update,
 #ifndef BANP_INFERENCE_ONLY
     .evidence = BANP_KERNEL(banp_evidence),
+    .leave_one_out = BANP_KERNEL(banp_leave_one_out),
     .evidence_backward = BANP_KERNEL(banp_evidence_backward),
     .variational = BANP_KERNEL(banp_variational),
 #endif

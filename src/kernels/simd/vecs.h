@@ -93,8 +93,11 @@ bool BANP_KERNEL(banp_cholesky)(banp_vec *matrix, int order, banp_vec *log_root)
 void BANP_KERNEL(banp_solve)(const banp_vec *factor, int order, banp_vec *rows, int count, int first);
 
 bool BANP_KERNEL(banp_evidence)(banp_evidence *evidence, banp_vec *work);
+void BANP_KERNEL(banp_leave_one_out)(const banp_evidence *evidence, banp_vec *alpha, banp_vec *diagonal,
+                                     banp_vec *work);
 void BANP_KERNEL(banp_evidence_backward)(const banp_evidence *evidence, const banp_vec *weight,
-                                         const banp_evidence_deltas *deltas, banp_vec *work);
+                                         const banp_vec *precision, const banp_evidence_deltas *deltas,
+                                         banp_vec *work);
 void BANP_KERNEL(banp_variational)(const banp_variational_step *step, size_t count);
 
 #endif

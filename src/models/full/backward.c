@@ -31,10 +31,10 @@ static float block_backward(int pairs, const float *cosines, const float *sines,
     return sum;
 }
 
-void banp_full_read_backward(const banp_full_shape *shape, const banp_full_trace *trace, int cell,
+void banp_full_read_backward(const banp_full_shape *shape, const banp_full_trace *trace, int entry,
                              const double *h, const double *h_deltas, banp_reading deltas,
                              const banp_full_deltas *out) {
-    int row = cell / shape->outputs, output = cell % shape->outputs, pairs = shape->pairs;
+    int row = entry / shape->outputs, output = entry % shape->outputs, pairs = shape->pairs;
     int first_loading = shape->loading_at + output * shape->loadings;
     const float *head = trace->head + banp_matrix_size(row, shape->head);
     const float *scales = trace->scales + banp_matrix_size(row, 2 * shape->outputs);

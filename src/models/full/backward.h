@@ -16,8 +16,8 @@ typedef struct banp_full_deltas {
 
 banp_full_deltas banp_full_deltas_start(const banp_full_shape *shape, int rows, banp_arena *arena);
 
-/* Undoes banp_full_read for cell row · outputs + output, given the gradient at its h, m and v. */
-void banp_full_read_backward(const banp_full_shape *shape, const banp_full_trace *trace, int cell,
+/* Undoes banp_full_read for entry row · outputs + output, given the gradient at its h, m and v. */
+void banp_full_read_backward(const banp_full_shape *shape, const banp_full_trace *trace, int entry,
                              const double *h, const double *h_deltas, banp_reading deltas,
                              const banp_full_deltas *out);
 

@@ -2,7 +2,7 @@
  *
  * An axis gets linear B-splines of its rank among the knots, at several resolutions. Training gives each
  * level a prior scale of its own, and so finds how much detail the data support. */
-#include "models/full/full.h"
+#include "models/full/noise.h"
 
 static const int coarse_intervals[] = {2, 4, 8, 16, 48, 192};
 
@@ -69,10 +69,21 @@ static banp_term *add_splines(int knots, float rank, int first_row, banp_term *t
     return terms;
 }
 
+static const float *axis_at(const banp_member *member, const banp_full_shape *shape, int index) {
+    return banp_full_tensor(member, BANP_FULL_AXES) + banp_matrix_size(index, BANP_AXIS_KNOTS + shape->knots);
+}
+
+float banp_full_position(const banp_member *member, const banp_full_shape *shape, const float *x) {
+    if (shape->axes == 0)
+        return 0;
+    const float *axis = axis_at(
+        member, shape, index_within((float)banp_full_tail(member, BANP_TAILS_AXIS), 0, shape->axes - 1));
+    return scale_input(member, x, index_within(axis[BANP_AXIS_INPUT], 0, shape->inputs - 1));
+}
+
 static banp_term *add_axis(const banp_member *member, const banp_full_shape *shape, const float *x, int index,
                            banp_term *terms, float *gap) {
-    const float *axis =
-        banp_full_tensor(member, BANP_FULL_AXES) + banp_matrix_size(index, BANP_AXIS_KNOTS + shape->knots);
+    const float *axis = axis_at(member, shape, index);
     int knots = index_within(axis[BANP_AXIS_KNOT_COUNT], 2, shape->knots);
     int first_row = 1 + shape->inputs + index * shape->axis_rows;
     float z = scale_input(member, x, index_within(axis[BANP_AXIS_INPUT], 0, shape->inputs - 1));

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/order.h"
+#include "likelihood/censoring.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static void fit_number(const banp_run *run, int column, float *fields) {
 static void fit_inputs(const banp_run *run, banp_basis_fit *basis) {
     for (int i = 0; i < run->schema->input_count; i++) {
         const banp_column *column = &run->schema->inputs[i];
-        if (column->kind != BANP_CATEGORY)
+        if (column->kind != BANP_CATEGORY && !column->auxiliary) /* whose scale of 0 hides it */
             fit_number(run, i, basis->inputs[column->feature]);
         for (int c = 0; column->kind == BANP_CATEGORY && c < column->category_count; c++) {
             float *fields = basis->inputs[column->feature + c];
@@ -169,8 +170,8 @@ static banp_status fit_axes(const banp_run *run, banp_basis_fit *basis, double *
 static float fit_rounding(const banp_run *run, int output, double *values) {
     size_t count = 0, outputs = (size_t)run->schema->output_count;
     for (size_t row = 0; row < row_count(run); row += row_count(run) / SAMPLE_SIZE + 1) {
-        values[count] = run->tasks.y[row * outputs + (size_t)output];
-        count += !isnan(values[count]);
+        int side = banp_unpack_reading(run->tasks.y[row * outputs + (size_t)output], &values[count]);
+        count += !isnan(values[count]) && !side && run->schema->outputs[output].likelihood == BANP_CONTINUOUS;
     }
     banp_sort(values, count);
     float step = INFINITY;

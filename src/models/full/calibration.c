@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "models/full/full.h"
+#include "models/full/noise.h"
+#include "models/full/tails.h"
 #include "train/validation.h"
 
 #include <stdlib.h>
@@ -16,6 +17,10 @@ static const int dials[] = {BANP_SCALE_NOISE, BANP_SCALE_FACTORS, BANP_SCALE_FOU
 /* A member alone errs more than the ensemble, whose mixture is also wider. So an ensemble keeps this share of
  * a shift. */
 #define ENSEMBLE_SHARE 0.5
+
+/* The share of the noise's variance that is taken to be curve: this, and that over the number of rows. */
+#define UNRESOLVED_SHARE 0.005
+#define UNRESOLVED_ROWS 10.0
 
 typedef struct validation {
     const banp_run *run;
@@ -89,18 +94,34 @@ static double count_evidence(const banp_run *run) {
     return readings;
 }
 
+/* T tasks tell of the next one's scale with about T degrees of freedom at most. And the fewer the rows, the
+ * more of what looks like noise is the error of the shared curves. */
+static void allow_for_few_data(const banp_run *run, banp_fit *fits, int count) {
+    double tasks = run->generator || run->options->from ? INFINITY : (double)run->tasks.count;
+    double rows = run->generator ? INFINITY : (double)run->tasks.offsets[run->tasks.count];
+    for (banp_fit *fit = fits; fit < fits + count; fit++) {
+        float *dof = fit->weights + fit->network->slots[BANP_FULL_TAILS] + BANP_TAILS_DOF;
+        *dof = (float)fmin(*dof, log(fmax(tasks - BANP_LEAST_DOF, 0.01)));
+    }
+    banp_tails_set(fits, count, BANP_TAILS_UNRESOLVED,
+                   UNRESOLVED_SHARE + UNRESOLVED_ROWS / (rows + 4 * UNRESOLVED_ROWS));
+}
+
 banp_status banp_ensemble_calibrate(const banp_run *run, banp_fit *fits, int count, banp_error *error) {
     validation j = {
         .run = run, .fits = fits, .count = count, .error = error, .evidence = count_evidence(run)};
+    allow_for_few_data(run, fits, count);
     if (j.evidence == 0)
         return BANP_OK;
     j.verdicts = banp_allocate((size_t)count * (size_t)fits->validation_episodes, sizeof *j.verdicts);
     if (!j.verdicts)
         return BANP_FAIL_MEMORY(error);
     double positions[BANP_COUNT(dials)] = {0};
-    for (int round = 1; round <= 2; round++)
+    for (int round = 1; round <= 2; round++) {
+        j.status = j.status ? j.status : banp_tails_calibrate(run, fits, count, j.evidence, error);
         for (size_t i = 0; i < BANP_COUNT(dials); i++)
             tune(&j, dials[i], 0.5 / round, &positions[i]);
+    }
     for (size_t i = 0; count > 1 && i < BANP_COUNT(dials); i++)
         turn(&j, dials[i], (ENSEMBLE_SHARE - 1) * positions[i], &positions[i]);
     j.with_coverage = true;

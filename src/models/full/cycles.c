@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "models/full/basis_fit.h"
+#include "models/points.h"
 
 #include <stdlib.h>
 
@@ -33,27 +34,39 @@ typedef struct peak {
     double frequency, share;
 } peak;
 
+/* Roughly what a reading says that f is. */
+static double rough_latent(const banp_run *run, size_t row, int output) {
+    const banp_schema *schema = run->schema;
+    banp_points point = {run->tasks.x + row * (size_t)schema->feature_count,
+                         run->tasks.y + row * (size_t)schema->output_count, 1};
+    if (isnan(point.y[output]))
+        return NAN;
+    banp_observation seen = banp_points_observation(schema, point, output);
+    return banp_is_plain(&seen) ? seen.y : banp_likelihood_of(seen.column)->tilt(&seen, 0, 1, 0.01).mean;
+}
+
 /* Pools one output, less each task's mean, and returns the number of bins in use, which come first. */
 static int pool(const banp_run *run, const float *fields, int feature, int output, bin *bins) {
     const banp_tasks *tasks = &run->tasks;
-    size_t inputs = (size_t)run->schema->feature_count, outputs = (size_t)run->schema->output_count;
+    size_t inputs = (size_t)run->schema->feature_count;
     for (int i = 0; i < BINS; i++)
         bins[i] = (bin){0};
     for (size_t t = 0; t < tasks->count; t++) {
         double sum = 0, count = 0;
-        for (size_t row = tasks->offsets[t]; row < tasks->offsets[t + 1]; row++)
-            if (fabsf(tasks->y[row * outputs + output]) < WILD_OUTPUT) {
-                sum += tasks->y[row * outputs + output];
-                count++;
-            }
+        for (size_t row = tasks->offsets[t]; row < tasks->offsets[t + 1]; row++) {
+            double value = rough_latent(run, row, output);
+            sum += fabs(value) < WILD_OUTPUT ? value : 0;
+            count += fabs(value) < WILD_OUTPUT;
+        }
         for (size_t row = tasks->offsets[t]; row < tasks->offsets[t + 1]; row++) {
             double z =
                 (tasks->x[row * inputs + feature] - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE];
-            if (!(fabsf(tasks->y[row * outputs + output]) < WILD_OUTPUT && fabs(z) < 1))
+            double value = rough_latent(run, row, output);
+            if (!(fabs(value) < WILD_OUTPUT && fabs(z) < 1))
                 continue;
             bin *own = &bins[(int)((z + 1) / 2 * BINS)];
             own->position += z;
-            own->value += tasks->y[row * outputs + output] - sum / count;
+            own->value += value - sum / count;
             own->count++;
         }
     }

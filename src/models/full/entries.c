@@ -16,11 +16,11 @@ banp_entries banp_entries_take(const banp_full_shape *shape, int capacity, banp_
     return made;
 }
 
-void banp_entries_append(const banp_full_shape *shape, const banp_full_trace *trace, int cell,
+void banp_entries_append(const banp_full_shape *shape, const banp_full_trace *trace, int entry,
                          banp_entries *some) {
     double *h = some->h + some->count * shape->order;
     some->readings[some->count++] =
-        banp_full_read(shape, trace, cell / shape->outputs, cell % shape->outputs, h);
+        banp_full_read(shape, trace, entry / shape->outputs, entry % shape->outputs, h);
 }
 
 void banp_entries_project(const banp_member *member, const banp_full_shape *shape,

@@ -7,6 +7,8 @@
  * distance. So large a share of that is noise, which no reading elsewhere can explain. */
 #define DRIFT_RATE 2.0F
 #define DRIFT_NOISE 0.5
+/* On the scale of a link the drift levels off here, since a rate follows its exponential. */
+#define GREATEST_LINK_DRIFT 0.8
 
 static void expand_points(const banp_member *member, const banp_full_shape *shape, const float *x, int rows,
                           banp_full_trace *trace, banp_arena *arena) {
@@ -57,7 +59,8 @@ static void make_fourier_features(const banp_member *member, const banp_full_sha
 banp_full_trace banp_full_forward(const banp_member *member, const banp_full_shape *shape, const float *x,
                                   int rows, banp_arena *arena) {
     const banp_mlp *mlp = &member->network->mlps[0];
-    banp_full_trace trace = {.rounding = banp_full_tensor(member, BANP_FULL_ROUNDING)};
+    banp_full_trace trace = {.rounding = banp_full_tensor(member, BANP_FULL_ROUNDING),
+                             .outputs = member->schema->outputs};
     expand_points(member, shape, x, rows, &trace, arena);
     trace.hidden = BANP_TAKE(arena, float, banp_matrix_size(rows, shape->hidden));
     memset(trace.hidden, 0, banp_matrix_size(rows, shape->hidden) * sizeof(float));
@@ -98,14 +101,17 @@ banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace 
     const float *head = trace->head + banp_matrix_size(row, shape->head);
     const float *scales = trace->scales + banp_matrix_size(row, 2 * shape->outputs);
     const float *loadings = head + shape->loading_at + output * shape->loadings;
-    double gain = scales[shape->gain_at + output], stray = DRIFT_NOISE * trace->drift[row];
+    double gain = scales[shape->gain_at + output], drift = trace->drift[row];
+    if (trace->outputs[output].likelihood != BANP_CONTINUOUS)
+        drift /= 1 + drift * trace->outputs[output].scale / GREATEST_LINK_DRIFT;
+    double stray = DRIFT_NOISE * drift;
     double least = (double)trace->rounding[output] * trace->rounding[output] + BANP_LEAST_NOISE;
     double *factors = h + shape->first_factor;
     banp_reading reading = {head[shape->mean_at + output],
                             gain * gain * scales[output] + stray * stray + least};
     memset(h, 0, (size_t)shape->order * sizeof *h);
     h[output] = 1;
-    h[shape->outputs + output] = trace->drift[row];
+    h[shape->outputs + output] = drift;
     factors[0] = reading.mean;
     for (int d = 0; d < shape->factors; d++) {
         factors[d] += d > 0 ? gain * loadings[d] : loadings[d];

@@ -2,7 +2,7 @@
  *
  *     y_j = m_j(x) + h_j(x)ᵀ z + ε,   ε ~ N(0, c_k v_j(x)),   z ~ N(μ_k, diag s_k),   k ~ Categorical(π).
  *
- * This header has the shape of the model, the functions m, h and v, and the prior. docs/full.md derives it.
+ * This header has the shape of the model, the functions m, h and v, and the prior. docs/model.md derives it.
  */
 #ifndef BANP_MODELS_FULL_FULL_H
 #define BANP_MODELS_FULL_FULL_H
@@ -24,6 +24,7 @@ enum {
     BANP_FULL_SCALES,        /* [BANP_SCALE_ROWS, components] */
     BANP_FULL_VARIANCE,      /* [components, latent]: the rest of log s */
     BANP_FULL_MEAN,          /* [components, latent] */
+    BANP_FULL_TAILS,         /* [BANP_TAILS_FIELDS], which lies after the MLP */
     BANP_FULL_TENSORS
 };
 
@@ -101,6 +102,9 @@ int banp_full_term_limit(const banp_full_shape *shape);
 int banp_full_expand(const banp_member *member, const banp_full_shape *shape, const float *x,
                      banp_term *terms, float *distance);
 
+/* Where a point is on the axis along which a task may change: from −1 to 1 in training. 0 without an axis. */
+float banp_full_position(const banp_member *member, const banp_full_shape *shape, const float *x);
+
 /* The network at some points. Matrices are padded. */
 typedef struct banp_full_trace {
     banp_term *terms; /* [rows, term limit] */
@@ -111,6 +115,7 @@ typedef struct banp_full_trace {
     float *head;   /* [rows, head] */
     float *scales; /* [rows, 2 outputs]: exp of the head's log noises and log gains */
     const float *rounding;
+    const banp_column *outputs;
     float *sines, *cosines; /* [rows, blocks · pairs] */
 } banp_full_trace;
 
@@ -131,28 +136,8 @@ typedef struct banp_full_prior {
     banp_vec noise, weight;
 } banp_full_prior;
 
-/* Fills a prior whose two arrays the caller has set. */
+/* Fills a prior whose two arrays the caller has set. row[padded latent] is scratch. */
 void banp_full_prior_fill(const banp_member *member, const banp_full_shape *shape, int vec,
-                          banp_full_prior *prior, banp_arena arena);
-
-/* A reading falls in one of three bands, by its distance from the prior prediction: ordinary, far, or absurd.
- */
-enum { BANP_BANDS = 3 };
-
-/* The first two moments of z and the mean of c, over the components: all that the band depends on. */
-typedef struct banp_full_gate {
-    double *mean, *square; /* [order] */
-    double noise;
-} banp_full_gate;
-
-banp_full_gate banp_full_gate_start(const banp_full_shape *shape, banp_arena *arena);
-void banp_full_gate_add(const banp_full_shape *shape, const banp_full_prior *prior, banp_full_gate *gate);
-
-/* The band of a reading with the residual e = y − m. */
-int banp_full_band(const banp_full_shape *shape, const banp_full_gate *gate, const double *h, double residual,
-                   double noise);
-
-/* How many bands count, given the readings of output j in band b at counts[b · stride + j]. */
-int banp_full_bands_followed(const double *counts, size_t stride, int outputs);
+                          banp_full_prior *prior, float *row);
 
 #endif

@@ -1,59 +1,86 @@
-/* How much each row counts in a full-covariance factored posterior that holds it. docs/full.md derives the
+/* How much each row counts in a full-covariance factored posterior that holds it. docs/model.md derives the
  * formulas. */
 #include "models/full/entries.h"
+#include "models/points.h"
 
 #include <string.h>
 
-/* A row's readings that the factored posterior follows, as cells first .. first + count − 1 of a pass. */
+/* A row's readings that the factored posterior follows, as entries first .. first + count − 1 of a pass. */
 typedef struct held_row {
     int first, count;
     int readings; /* followed or not */
+    int in_runs;  /* those that are the whole fit at their own points */
     bool plain;   /* the factored posterior without the row has the same prior, and so a closed form */
 } held_row;
 
 typedef struct influence_pass {
     const banp_member *member;
     banp_full_shape shape;
-    const double *stats;
+    banp_full_stats stats;
     const void *factored;
-    banp_full_gate gate;
+    banp_points points;
+    banp_full_reading *reading; /* the one in hand */
+    double *h;
     banp_full_trace trace;
     banp_entries some;
     double *residuals; /* [capacity] */
-    double *counts;    /* [bands, outputs] */
     /* [rows of a pass, vecs]: each component's log weight without the row, up to a constant, and its
      * divergence. */
     banp_vec *log_weights, *divergences;
 } influence_pass;
 
-static held_row take_row(influence_pass *work, const float *y, int row) {
-    const banp_full_shape *shape = &work->shape;
-    banp_full_sums at = banp_full_sums_of(shape);
+/* Whether a reading of the context is left out. `glitches` are the buffered ones that count as that. */
+static bool is_left_out(influence_pass *work, int entry, uint64_t glitches) {
+    const banp_full_verdict *verdict = work->factored;
+    banp_full_reading_at(work->member, &work->shape, &work->trace, work->points, entry, work->reading,
+                         work->h);
+    if (!(verdict->outliers > 0 || verdict->in_runs))
+        return false;
+    int index = banp_full_find(&work->stats, banp_full_key(work->member, work->points, entry));
+    return index >= 0 ? glitches >> index & 1
+                      : banp_full_was_dropped(work->member, &work->shape, &work->stats, work->reading);
+}
+
+/* A reading that is not plain has about the site that it would get as a new one. */
+static double site_variance(influence_pass *work) {
+    banp_entries one = work->some;
+    one.h = work->h;
+    one.count = 1;
+    const banp_full_factor *factor = banp_full_factor_at(&work->shape, work->factored, 0);
+    banp_entries_project(work->member, &work->shape, factor, &one);
+    int best = 0;
+    for (int k = 1; k < BANP_VEC; k++)
+        best = factor->weight.lane[k] > factor->weight.lane[best] ? k : best;
+    banp_observation seen = banp_full_observation(work->member, work->reading);
+    banp_site site = banp_site_fit(&seen, work->reading->mean + one.dots->lane[best], one.squares->lane[best],
+                                   work->reading->noise);
+    return site.variance / banp_full_noise_scale(&work->shape, work->factored);
+}
+
+static held_row take_row(influence_pass *work, int row) {
+    const banp_full_verdict *verdict = work->factored;
     banp_entries *some = &work->some;
-    int outputs = shape->outputs, bands = banp_full_factor_at(shape, work->factored, 0)->bands;
-    for (int band = 0; band < BANP_BANDS; band++)
-        memcpy(work->counts + band * outputs, work->stats + band * at.size + at.counts,
-               outputs * sizeof(double));
-    held_row held = {.first = some->count};
-    for (int j = 0; j < outputs; j++) {
-        if (isnan(y[row * outputs + j]))
+    held_row held = {.first = some->count, .plain = verdict->simple && !verdict->in_runs};
+    for (int entry = row * work->shape.outputs; entry < (row + 1) * work->shape.outputs; entry++) {
+        if (isnan(work->points.y[entry]))
             continue;
-        int i = some->count;
-        banp_entries_append(shape, &work->trace, row * outputs + j, some);
-        work->residuals[i] = y[row * outputs + j] - some->readings[i].mean;
-        int band = banp_full_band(shape, &work->gate, some->h + i * shape->order, work->residuals[i],
-                                  some->readings[i].noise);
-        work->counts[band * outputs + j]--;
-        some->count -= band >= bands;
         held.readings++;
+        if (is_left_out(work, entry, verdict->glitches | verdict->in_runs)) {
+            held.in_runs += !is_left_out(work, entry, verdict->glitches);
+            continue;
+        }
+        double noise =
+            banp_full_is_plain(work->member, work->reading) ? work->reading->noise : site_variance(work);
+        work->residuals[some->count] = work->reading->y - work->reading->mean;
+        banp_entries_append(&work->shape, &work->trace, entry, some);
+        some->readings[some->count - 1].noise = noise;
     }
     held.count = some->count - held.first;
-    held.plain = bands == 1 && banp_full_bands_followed(work->counts, (size_t)outputs, outputs) == 1;
     return held;
 }
 
-/* For one vec, with the row's cells scaled by 1 / √(c v): tr W Wᵀ, |r|², and with G = I − W Wᵀ, rᵀ G⁻¹ r and
- * log det G. */
+/* For one vec, with the row's entries scaled by 1 / √(c v): tr W Wᵀ, |r|², and with G = I − W Wᵀ, rᵀ G⁻¹ r
+ * and log det G. */
 typedef struct row_fit {
     banp_vec leverage, square, distance, log_det;
 } row_fit;
@@ -89,12 +116,15 @@ static row_fit fit_row(const influence_pass *work, const banp_full_factor *vec, 
 
 static void leave_out(const influence_pass *work, const banp_full_factor *vec, held_row held,
                       const row_fit *fit, banp_vec *log_weight, banp_vec *divergence) {
-    double others = banp_full_count(&work->shape, work->stats) - held.count, order = work->shape.order;
+    double order = work->shape.order;
     for (int k = 0; k < BANP_VEC; k++) {
         double distance = fit->distance.lane[k], log_det = fit->log_det.lane[k];
-        double widening = banp_full_widening(vec->mahalanobis.lane[k] - distance, others),
+        double dof = vec->dof.lane[k], count = vec->count.lane[k], all = vec->mahalanobis.lane[k];
+        double widening = banp_student_widening(dof, count - held.count, all - distance),
                ratio = vec->widening.lane[k] / widening;
-        log_weight->lane[k] = (distance + held.count * log(vec->noise.lane[k]) - log_det) / 2;
+        log_weight->lane[k] = banp_student_kernel(dof, count - held.count, all - distance) -
+                              banp_student_kernel(dof, count, all) +
+                              (held.count * log(vec->noise.lane[k]) - log_det) / 2;
         divergence->lane[k] = (ratio * (order - fit->leverage.lane[k]) - order * (1 + log(ratio)) +
                                (distance - fit->square.lane[k]) / widening - log_det) /
                               2;
@@ -137,7 +167,7 @@ static void measure_pass(const influence_pass *work, const held_row *held, int r
         }
     }
     for (int i = 0; i < rows; i++) {
-        weight[i] = BANP_MIN(weight[i], 1);
+        weight[i] = BANP_MIN(weight[i] + (double)held[i].in_runs / BANP_MAX(held[i].readings, 1), 1);
         if (information)
             information[i] = !held[i].plain       ? NAN
                              : held[i].count == 0 ? 0
@@ -146,17 +176,39 @@ static void measure_pass(const influence_pass *work, const held_row *held, int r
     }
 }
 
+static influence_pass start_pass(const banp_member *member, const double *stats, const void *factored,
+                                 banp_points points, banp_arena *arena) {
+    influence_pass work = {.member = member,
+                           .shape = banp_full_shape_of(member->network),
+                           .factored = factored,
+                           .points = points};
+    work.stats = banp_full_stats_of(&work.shape, stats);
+    work.trace = banp_full_forward(member, &work.shape, points.x, points.count, arena);
+    work.reading = (banp_full_reading *)BANP_TAKE(arena, double, work.stats.stride);
+    work.h = BANP_TAKE(arena, double, work.shape.order);
+    return work;
+}
+
+/* A dropped reading inside a run was only thinned out. */
+void banp_full_mark_outliers(const banp_member *member, const double *stats, const void *factored,
+                             banp_points points, int *votes, banp_arena arena) {
+    influence_pass work = start_pass(member, stats, factored, points, &arena);
+    for (int entry = 0; entry < points.count * work.shape.outputs; entry++) {
+        if (isnan(points.y[entry]) ||
+            !is_left_out(&work, entry, ((const banp_full_verdict *)factored)->glitches))
+            continue;
+        banp_moments run = banp_full_run_effect(factored, work.reading->output, work.reading->position);
+        votes[entry] += !(fabs(run.mean) > run.std);
+    }
+}
+
 void banp_full_influence(const banp_member *member, const double *stats, const void *factored,
                          banp_points points, double *weight, double *information, banp_arena arena) {
-    influence_pass work = {
-        .member = member, .shape = banp_full_shape_of(member->network), .stats = stats, .factored = factored};
+    influence_pass work = start_pass(member, stats, factored, points, &arena);
     const banp_full_shape *shape = &work.shape;
     int capacity = banp_entries_capacity(shape, points.count), pass = shape->outputs > 1 ? 1 : capacity;
-    work.gate = banp_full_gate_of(member, shape, &arena);
-    work.trace = banp_full_forward(member, shape, points.x, points.count, &arena);
     work.some = banp_entries_take(shape, capacity, &arena);
     work.residuals = BANP_TAKE(&arena, double, capacity);
-    work.counts = BANP_TAKE(&arena, double, BANP_BANDS * shape->outputs);
     work.log_weights = BANP_TAKE(&arena, banp_vec, BANP_TILE * shape->vecs);
     work.divergences = BANP_TAKE(&arena, banp_vec, BANP_TILE * shape->vecs);
     for (int first = 0; first < points.count; first += pass) {
@@ -164,7 +216,7 @@ void banp_full_influence(const banp_member *member, const double *stats, const v
         int rows = BANP_MIN(pass, points.count - first);
         work.some.count = 0;
         for (int i = 0; i < rows; i++)
-            held[i] = take_row(&work, points.y, first + i);
+            held[i] = take_row(&work, first + i);
         measure_pass(&work, held, rows, weight + first, information ? information + first : NULL, arena);
     }
 }

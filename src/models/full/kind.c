@@ -1,6 +1,7 @@
 /* The default model as a kind. */
 #include "base/choice.h"
 #include "base/error.h"
+#include "models/full/noise.h"
 #include "models/full/recipe.h"
 
 static bool reads(const banp_architecture *architecture, const char *setting) {
@@ -22,10 +23,34 @@ static double reading_cost(const banp_network *network) {
            network->component_count * pow(network->architecture.latent_size, 3) / 3;
 }
 
+/* Format 1 had Gaussian predictions, and no scale for a task. */
+static void upgrade(banp_model *model) {
+    for (int m = 0; m < model->network.architecture.members; m++) {
+        float *tails = model->record->weights + (size_t)m * model->network.weight_count +
+                       model->network.slots[BANP_FULL_TAILS];
+        tails[BANP_TAILS_GLITCH] = -8;
+        tails[BANP_TAILS_DOF] = 20;
+    }
+}
+
+static void describe(const banp_model *model, banp_model_facts *facts) {
+    int members = model->network.architecture.members;
+    double inverse_dof = facts->glitch_rate = facts->tail_weight = 0;
+    for (int m = 0; m < members; m++) {
+        banp_member member = banp_model_member(model, m);
+        facts->glitch_rate += banp_full_glitch_rate(&member) / members;
+        facts->tail_weight += banp_full_tail_share(&member, BANP_TAILS_WEIGHT) / members;
+        inverse_dof += banp_full_dof(&member) < BANP_GAUSSIAN_DOF ? 1 / banp_full_dof(&member) : 0;
+    }
+    facts->scale_dof = inverse_dof > 0 ? members / inverse_dof : INFINITY;
+}
+
 const banp_kind banp_kind_full = {.name = "full",
                                   .method = &banp_method_full,
-                                  .code_bytes = 80000,
+                                  .code_bytes = 97000,
                                   .reads = reads,
                                   .check = check,
                                   .train = banp_full_train,
-                                  .reading_cost = reading_cost};
+                                  .reading_cost = reading_cost,
+                                  .upgrade = upgrade,
+                                  .describe = describe};

@@ -1,5 +1,5 @@
 /* The sizes and tensors of a full-covariance model. */
-#include "models/full/full.h"
+#include "models/full/noise.h"
 
 /* Outputs past this many share the blocks of Fourier features of the others. */
 enum { MOST_BLOCKS = 4 };
@@ -64,7 +64,7 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
     const struct {
         const char *group, *part;
         int rows, columns;
-    } tensors[BANP_FULL_TENSORS] = {
+    } tensors[BANP_FULL_TAILS] = {
         [BANP_FULL_INPUTS] = {"basis", "inputs", s.inputs, BANP_INPUT_FIELDS},
         [BANP_FULL_AXES] = {"basis", "axes", axes, BANP_AXIS_KNOTS + s.knots},
         [BANP_FULL_ROUNDING] = {"noise", "rounding", 1, s.outputs},
@@ -77,7 +77,7 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
         [BANP_FULL_SCALES] = {"prior", "ladder", BANP_SCALE_ROWS, s.components},
         [BANP_FULL_VARIANCE] = {"prior", "log_variance", s.components, s.latent},
         [BANP_FULL_MEAN] = {"prior", "mean", s.components, s.latent}};
-    for (int i = 0; i < BANP_FULL_TENSORS; i++) {
+    for (int i = 0; i < BANP_FULL_TAILS; i++) {
         banp_tensor tensor = {.group = tensors[i].group,
                               .layer = -1,
                               .part = tensors[i].part,
@@ -87,4 +87,12 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
         network->slots[i] = banp_layout_add(layout, tensor).offset;
     }
     network->mlps[0] = lay_out_mlp(&network->architecture, &s, layout);
+    banp_tensor tails = {.group = "noise",
+                         .layer = -1,
+                         .part = "tails",
+                         .rows = 1,
+                         .columns = BANP_TAILS_FIELDS,
+                         .rate = 1,
+                         .since_format_2 = true};
+    network->slots[BANP_FULL_TAILS] = banp_layout_add(layout, tails).offset;
 }

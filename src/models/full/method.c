@@ -1,25 +1,30 @@
 /* The method of full-covariance aggregation, with its draws of z and its divergence. */
 #include "models/full/conditioning.h"
+#include "models/points.h"
 
 /* A factorisation costs about as much as one update for so many of its rows. */
 enum { ORDER_PER_UPDATE = 10 };
 
+/* A drawn function is z, the factor on v, and standard normals for what the model does not resolve and for
+ * runs. */
+enum { DRAW_NOISE, DRAW_UNRESOLVED, DRAW_RUN, DRAW_EXTRAS };
+
 static void lay_out(banp_network *network, banp_layout *layout) {
     banp_full_shape shape = banp_full_shape_of(network);
     banp_full_lay_out_weights(network, layout);
-    network->stats_size = BANP_BANDS * banp_full_sums_of(&shape).size;
-    network->target_stats_size = banp_full_sums_of(&shape).size + 1;
-    network->factored_size = (size_t)shape.vecs * banp_full_factor_size(&shape);
-    network->draw_size = banp_round_up((size_t)shape.order + 1, layout->lanes);
-    network->component_count = shape.components;
+    network->stats_size = network->target_stats_size = banp_full_stats_size(&shape);
+    network->sum_size = banp_full_sums_size(&shape) + 1; /* with the count of sites */
+    network->factored_size = banp_full_factored_size(&shape);
+    network->draw_size = banp_round_up((size_t)shape.order + DRAW_EXTRAS, layout->lanes);
+    network->component_count = shape.components + 1;
     network->update_rows = (shape.order / ORDER_PER_UPDATE + 1) / shape.outputs;
 }
 
-static double factor_entry(const banp_full_shape *shape, const banp_full_factor *vec, int i, int j,
-                           int lane) {
-    double stored = vec->numbers[(size_t)shape->order + banp_packed_row(i) + j].lane[lane];
-    return i == j ? 1 / stored : stored;
+static double outlier_count(const void *factored) {
+    return ((const banp_full_verdict *)factored)->outliers;
 }
+
+#ifndef BANP_INFERENCE_ONLY
 
 static int draw_component(const banp_full_shape *shape, const void *factored, banp_random *random) {
     double left = banp_random_uniform(random);
@@ -30,7 +35,7 @@ static int draw_component(const banp_full_shape *shape, const void *factored, ba
     return k;
 }
 
-/* A function is z = L⁻ᵀ(u + √widening · ε), and then the factor on v. */
+/* z = L⁻ᵀ(u + √widening · ε) */
 static void draw(const banp_member *member, const void *factored, banp_random *random, float *function,
                  banp_arena arena) {
     banp_full_shape shape = banp_full_shape_of(member->network);
@@ -39,26 +44,52 @@ static void draw(const banp_member *member, const void *factored, banp_random *r
     double *z = BANP_TAKE(&arena, double, shape.order), spread = sqrt(vec->widening.lane[lane]);
     for (int d = 0; d < shape.order; d++)
         z[d] = vec->numbers[d].lane[lane] + spread * banp_random_normal(random);
-    for (int i = shape.order - 1; i >= 0; i--) {
-        z[i] /= factor_entry(&shape, vec, i, i, lane);
-        for (int j = 0; j < i; j++)
-            z[j] -= factor_entry(&shape, vec, i, j, lane) * z[i];
-        function[i] = (float)z[i];
-    }
-    function[shape.order] = (float)(vec->widening.lane[lane] * vec->noise.lane[lane]);
+    banp_full_back_substitute(&shape, vec, lane, z);
+    for (int d = 0; d < shape.order; d++)
+        function[d] = (float)z[d];
+    function[shape.order + DRAW_NOISE] = (float)(vec->widening.lane[lane] * vec->noise.lane[lane]);
+    function[shape.order + DRAW_UNRESOLVED] = (float)banp_random_normal(random);
+    function[shape.order + DRAW_RUN] = (float)banp_random_normal(random);
 }
 
-static void evaluate(const banp_member *member, const float *function, const float *x, int rows, float *value,
-                     float *noise_std, banp_arena arena) {
+/* Moves what the model does not resolve from a continuous reading's noise to its mean, and perhaps makes it a
+ * glitch. */
+static banp_reading add_tails(const banp_member *member, banp_reading reading, const float *extras,
+                              banp_random *random) {
+    double unresolved = banp_full_tail_share(member, BANP_TAILS_UNRESOLVED) * reading.noise;
+    bool glitch = random && banp_random_uniform(random) < banp_full_tail_share(member, BANP_TAILS_WEIGHT);
+    reading.mean += sqrt(unresolved) * extras[DRAW_UNRESOLVED];
+    reading.noise +=
+        (glitch ? BANP_TAIL_NOISE * reading.noise + pow(banp_full_tail(member, BANP_TAILS_STD), 2) : 0) -
+        unresolved;
+    return reading;
+}
+
+static void evaluate(const banp_member *member, const void *factored, const float *function, const float *x,
+                     int rows, banp_random *random, float *value, float *noise_std, banp_arena arena) {
     banp_full_shape shape = banp_full_shape_of(member->network);
     banp_full_trace trace = banp_full_forward(member, &shape, x, rows, &arena);
+    const float *extras = function + shape.order;
     double *h = BANP_TAKE(&arena, double, shape.order);
-    for (int cell = 0; cell < rows * shape.outputs; cell++) {
-        banp_reading reading = banp_full_read(&shape, &trace, cell / shape.outputs, cell % shape.outputs, h);
+    for (int entry = 0; entry < rows * shape.outputs; entry++) {
+        int row = entry / shape.outputs, output = entry % shape.outputs;
+        const banp_column *column = &member->schema->outputs[output];
+        banp_reading reading = banp_full_read(&shape, &trace, row, output, h);
         for (int d = 0; d < shape.latent; d++)
             reading.mean += h[d] * function[d];
-        value[cell] = (float)reading.mean;
-        noise_std[cell] = (float)sqrt(function[shape.order] * reading.noise);
+        reading.noise *= banp_noise_scales(column) ? extras[DRAW_NOISE] : 1;
+        if (column->likelihood == BANP_CONTINUOUS)
+            reading = add_tails(member, reading, extras, random);
+        if (column->companion)
+            reading.noise +=
+                banp_known_variance(column, banp_points_companion(member->schema, x, entry), reading.mean);
+        if (((const banp_full_verdict *)factored)->run_count) {
+            banp_moments run = banp_full_run_effect(
+                factored, output, banp_full_position(member, &shape, x + row * shape.inputs));
+            reading.mean += run.mean + run.std * extras[DRAW_RUN];
+        }
+        value[entry] = (float)reading.mean;
+        noise_std[entry] = (float)sqrt(reading.noise);
     }
 }
 
@@ -75,7 +106,7 @@ static banp_vec gaussian_divergences(const banp_member *member, const banp_full_
     for (int j = 0; j < shape->order; j++) {
         for (int i = 0; i < shape->order; i++)
             for (int k = 0; k < BANP_VEC; k++)
-                column[i].lane[k] = i < j ? 0 : factor_entry(shape, before, i, j, k);
+                column[i].lane[k] = i < j ? 0 : banp_full_factor_entry(shape, before, i, j, k);
         member->kernels->linalg->solve(after->numbers + shape->order, shape->order, column, 1,
                                        j - j % BANP_TILE);
         for (int k = 0; k < BANP_VEC; k++) {
@@ -107,20 +138,26 @@ static double divergence(const banp_member *member, const void *after, const voi
     return fmax(total, 0);
 }
 
-/* A device leaves out the joint likelihood, whose second factor would double its memory, and the weights of
- * points. */
+#endif
+
+/* A device neither scores, draws nor explains. */
 const banp_method banp_method_full = {
     .lay_out = lay_out,
     .add = banp_full_add,
+    .merge = banp_full_merge,
+    .forget = banp_full_forget,
+    .saved_size = banp_full_saved_size,
+    .load = banp_full_load,
     .factorise = banp_full_factorise,
     .predict = banp_full_predict,
+    .outlier_count = outlier_count,
+#ifndef BANP_INFERENCE_ONLY
     .score = banp_full_score,
+    .joint = banp_full_joint,
     .draw = draw,
     .evaluate = evaluate,
-
-    .divergence = divergence,
-#ifndef BANP_INFERENCE_ONLY
-    .joint = banp_full_joint,
     .influence = banp_full_influence,
+    .mark_outliers = banp_full_mark_outliers,
+    .divergence = divergence,
 #endif
 };

@@ -1,8 +1,9 @@
-/* The loss of a full-covariance model: minus the exact log marginal likelihood of an episode's rows.
+/* The loss of a full-covariance model: minus the log marginal likelihood of an episode's rows.
  *
  * By the chain rule that is the sum of the losses of predicting each row from those before it, so it trains
  * every context size at once and needs no split into context and targets. */
 #include "models/full/backward.h"
+#include "models/full/evidence.h"
 
 #include <string.h>
 
@@ -17,157 +18,105 @@ typedef struct workspace {
     banp_full_shape shape;
     double weight;
     banp_full_prior *priors, *prior_deltas; /* [vecs]; a delta's weight is the gradient in log π */
-    banp_full_gate gate;
+    double glitch_rate, dof;
 } workspace;
-
-/* The readings of some rows, with room for whole tiles. */
-typedef struct readings {
-    int count;
-    int *cells, *bands;
-    double *h, *e, *v;
-} readings;
 
 static void take_priors(workspace *work, banp_arena *arena) {
     const banp_full_shape *shape = &work->shape;
     work->priors = BANP_TAKE(arena, banp_full_prior, 2 * shape->vecs);
     work->prior_deltas = work->priors + shape->vecs;
-    work->gate = banp_full_gate_start(shape, arena);
+    float *row = BANP_TAKE(arena, float, banp_padded((size_t)shape->latent));
     for (int b = 0; b < 2 * shape->vecs; b++) {
         banp_vec *moments = BANP_TAKE(arena, banp_vec, 2 * shape->order);
         memset(moments, 0, 2 * (size_t)shape->order * sizeof *moments);
         work->priors[b] = (banp_full_prior){.mean = moments, .variance = moments + shape->order};
     }
     for (int b = 0; b < shape->vecs; b++) {
-        banp_full_prior_fill(&work->pass->member, shape, b, &work->priors[b], *arena);
-        banp_full_gate_add(shape, &work->priors[b], &work->gate);
+        banp_full_prior_fill(&work->pass->member, shape, b, &work->priors[b], row);
     }
 }
 
-/* Keeps the readings in the first `bands` bands, and zeros the rest of the last tile. */
-static void keep_bands(readings *some, int order, int bands) {
-    int kept = 0;
-    for (int i = 0; i < some->count; i++) {
-        if (some->bands[i] >= bands)
-            continue;
-        if (kept < i)
-            memcpy(some->h + kept * order, some->h + i * order, (size_t)order * sizeof(double));
-        some->cells[kept] = some->cells[i];
-        some->e[kept] = some->e[i];
-        some->v[kept++] = some->v[i];
-    }
-    some->count = kept;
-    memset(some->h + kept * order, 0, (size_t)(banp_tiled(kept) - kept) * order * sizeof(double));
-}
-
-/* The readings of rows first .. end − 1 that a posterior would follow, absurd ones apart: a task in other
- * units must not set the scale of the prior. */
-static readings take_readings(const workspace *work, const banp_full_trace *trace, const float *y, int first,
-                              int end, banp_arena *arena) {
-    const banp_full_shape *shape = &work->shape;
-    int outputs = shape->outputs, most = banp_tiled((end - first) * outputs);
-    readings some = {0};
-    some.cells = BANP_TAKE(arena, int, most);
-    some.bands = BANP_TAKE(arena, int, most);
-    some.h = BANP_TAKE(arena, double, most *(shape->order + 2));
-    some.e = some.h + most * shape->order;
-    some.v = some.e + most;
-    double *counts = BANP_TAKE(arena, double, BANP_BANDS *outputs);
-    memset(counts, 0, (size_t)outputs * BANP_BANDS * sizeof *counts);
-    for (int row = first; row < end; row++) {
-        for (int j = 0, cell = row * outputs; j < outputs; j++, cell++) {
-            if (isnan(y[cell]))
-                continue;
-            int i = some.count++;
-            double *h = some.h + i * shape->order;
-            banp_reading reading = banp_full_read(shape, trace, row, j, h);
-            some.cells[i] = cell;
-            some.e[i] = y[cell] - reading.mean;
-            some.v[i] = reading.noise;
-            some.bands[i] = banp_full_band(shape, &work->gate, h, some.e[i], reading.noise);
-            counts[some.bands[i] * outputs + j]++;
-        }
-    }
-    int followed = banp_full_bands_followed(counts, (size_t)outputs, outputs);
-    keep_bands(&some, shape->order, BANP_MIN(followed, BANP_BANDS - 1));
-    return some;
-}
-
-/* Fills each vec's evidence and log π p(readings | component). Returns the log of their sum, or NaN. */
-static double component_evidence(const workspace *work, const readings *some, banp_evidence *evidences,
-                                 banp_vec *terms, banp_arena *arena) {
-    const banp_full_shape *shape = &work->shape;
-    int order = banp_tiled(some->count);
-    double total[2] = {-INFINITY};
-    for (int b = 0; b < shape->vecs; b++) {
-        const banp_full_prior *prior = &work->priors[b];
-        banp_vec *numbers = BANP_TAKE(arena, banp_vec, banp_packed_row(order) + (size_t)order);
-        evidences[b] = (banp_evidence){.count = some->count,
-                                       .width = shape->order,
-                                       .h = some->h,
-                                       .e = some->e,
-                                       .v = some->v,
-                                       .mean = prior->mean,
-                                       .variance = prior->variance,
-                                       .noise = &prior->noise,
-                                       .factor = numbers + order,
-                                       .whitened = numbers};
-        banp_arena scratch = *arena;
-        if (!work->pass->member.kernels->linalg->evidence(
-                &evidences[b], BANP_TAKE(&scratch, banp_vec, BANP_TILE * shape->order)))
-            return NAN;
-        for (int k = 0; k < BANP_VEC; k++)
-            terms[b].lane[k] = log(prior->weight.lane[k]) + evidences[b].log_density.lane[k];
-        total[1] = banp_log_sum_exp(terms[b].lane, BANP_VEC);
-        total[0] = b ? banp_log_sum_exp(total, 2) : total[1];
-    }
-    return total[0];
-}
-
-/* Each component's gradient counts by its share of the posterior. */
-static void vec_backward(const workspace *work, int vec, const banp_evidence *evidence, banp_vec terms,
-                         double total, banp_evidence_deltas deltas, banp_arena arena) {
+/* Each component's gradient counts by its share of the posterior. Returns the gradient in ν. */
+static double vec_backward(const workspace *work, const banp_full_piece *piece, int vec,
+                           banp_evidence_deltas deltas, banp_arena arena) {
     banp_full_prior *prior_deltas = &work->prior_deltas[vec];
-    int order = banp_tiled(evidence->count);
-    double share = 0;
+    const banp_evidence *evidence = &piece->evidences[vec];
+    int order = banp_tiled(piece->count);
+    double share = 0, by_dof = 0;
+    banp_vec weights, precisions;
     for (int k = 0; k < BANP_VEC; k++) {
-        double posterior = exp(terms.lane[k] - total);
+        double posterior = exp(piece->log_weights[vec].lane[k]), distance = evidence->mahalanobis.lane[k];
         share += posterior;
-        terms.lane[k] = work->weight * posterior;
+        weights.lane[k] = work->weight * posterior;
+        precisions.lane[k] = 1 / banp_student_scale(piece->dof, piece->count, distance);
         prior_deltas->weight.lane[k] += work->weight * (work->priors[vec].weight.lane[k] - posterior);
+        by_dof +=
+            posterior > NEGLIGIBLE_WEIGHT
+                ? posterior * (log1p(distance / piece->dof) - precisions.lane[k] * distance / piece->dof) / 2
+                : 0;
     }
     if (share < NEGLIGIBLE_WEIGHT)
-        return;
+        return 0;
     deltas.mean = prior_deltas->mean;
     deltas.variance = prior_deltas->variance;
     deltas.noise = &prior_deltas->noise;
     work->pass->member.kernels->linalg->evidence_backward(
-        evidence, &terms, &deltas, BANP_TAKE(&arena, banp_vec, order * (2 * order + 1)));
+        evidence, &weights, &precisions, &deltas, BANP_TAKE(&arena, banp_vec, order * (2 * order + 1)));
+    return by_dof;
 }
 
-static double piece_loss(const workspace *work, const banp_full_trace *trace, const float *y, int first,
+/* `by_dof` lacks the part of the Student t's constant. */
+static void tails_backward(const workspace *work, const banp_full_piece *piece, double by_dof) {
+    float *gradient = work->pass->gradient + work->pass->member.network->slots[BANP_FULL_TAILS];
+    double rate = work->glitch_rate, share = (rate - BANP_LEAST_GLITCH_RATE) / BANP_GLITCH_RANGE,
+           dof = piece->dof, step = 1e-3 * dof;
+    gradient[BANP_TAILS_GLITCH] += (float)(work->weight * BANP_GLITCH_RANGE * share * (1 - share) *
+                                           (piece->count / (1 - rate) - piece->glitches / rate));
+    if (dof + step >= BANP_GAUSSIAN_DOF)
+        return;
+    by_dof -=
+        (banp_student_constant(dof + step, piece->count) - banp_student_constant(dof - step, piece->count)) /
+        (2 * step);
+    gradient[BANP_TAILS_DOF] += (float)(work->weight * by_dof * (dof - BANP_LEAST_DOF));
+}
+
+/* At the fixed point of expectation propagation the sites may be held still, so only its own evidence ties a
+ * reading to v. */
+static double site_noise_gradient(const banp_piece_reading *reading) {
+    const double step = 0.02;
+    banp_tilted wider = banp_likelihood_of(reading->seen.column)
+                            ->tilt(&reading->seen, reading->cavity_mean, reading->cavity_variance,
+                                   reading->cavity_noise * (1 + step));
+    return (reading->log_density - wider.log_evidence) / (step * reading->read.noise);
+}
+
+static double piece_loss(const workspace *work, const banp_full_trace *trace, banp_points points, int first,
                          int end, const banp_full_deltas *out, banp_arena arena) {
     const banp_full_shape *shape = &work->shape;
-    readings some = take_readings(work, trace, y, first, end, &arena);
-    if (some.count == 0)
-        return 0;
-    banp_evidence *evidences = BANP_TAKE(&arena, banp_evidence, shape->vecs);
-    banp_vec *terms = BANP_TAKE(&arena, banp_vec, shape->vecs);
-    double total = component_evidence(work, &some, evidences, terms, &arena);
-    if (!isfinite(total))
-        return -total;
-    size_t most = (size_t)banp_tiled(some.count), order = (size_t)shape->order;
-    banp_evidence_deltas deltas = {.h = BANP_TAKE(&arena, double, most *(order + 2))};
-    memset(deltas.h, 0, most * (order + 2) * sizeof(double));
+    banp_full_piece piece = {.member = &work->pass->member,
+                             .shape = shape,
+                             .priors = work->priors,
+                             .glitch_rate = work->glitch_rate,
+                             .dof = work->dof};
+    banp_full_piece_fit(&piece, trace, points, first, end, &arena);
+    double loss = -piece.log_evidence - piece.count * log1p(-work->glitch_rate), by_dof = 0;
+    if (piece.count == 0 || !isfinite(loss))
+        return loss;
+    size_t most = (size_t)banp_tiled(piece.count), order = (size_t)shape->order;
+    banp_evidence_deltas deltas = {.h = BANP_TAKE_ZEROED(&arena, double, most *(order + 2))};
     deltas.e = deltas.h + most * order;
     deltas.v = deltas.e + most;
     for (int b = 0; b < shape->vecs; b++)
-        vec_backward(work, b, &evidences[b], terms[b], total, deltas, arena);
-    for (int i = 0; i < some.count; i++) {
-        banp_reading reading_deltas = {-deltas.e[i], deltas.v[i]};
-        banp_full_read_backward(shape, trace, some.cells[i], some.h + i * order, deltas.h + i * order,
-                                reading_deltas, out);
+        by_dof += vec_backward(work, &piece, b, deltas, arena);
+    tails_backward(work, &piece, by_dof);
+    for (int i = 0; i < piece.count; i++) {
+        banp_reading reading_deltas = {-deltas.e[i],
+                                       piece.fixed[i] ? work->weight * site_noise_gradient(&piece.readings[i])
+                                                      : deltas.v[i]};
+        banp_full_read_backward(shape, trace, piece.readings[i].entry, piece.h + i * order,
+                                deltas.h + i * order, reading_deltas, out);
     }
-    return -total;
+    return loss;
 }
 
 static double episode_loss(const workspace *work, const banp_episode *episode, banp_arena arena) {
@@ -178,7 +127,8 @@ static double episode_loss(const workspace *work, const banp_episode *episode, b
     banp_full_deltas deltas = banp_full_deltas_start(&work->shape, rows, &arena);
     double loss = 0;
     for (int first = 0; first < rows; first += piece)
-        loss += piece_loss(work, &trace, episode->y, first, BANP_MIN(rows, first + piece), &deltas, arena);
+        loss += piece_loss(work, &trace, (banp_points){episode->x, episode->y, rows}, first,
+                           BANP_MIN(rows, first + piece), &deltas, arena);
     banp_full_backward(work->pass, &work->shape, &trace, &deltas, arena);
     return loss;
 }
@@ -186,6 +136,8 @@ static double episode_loss(const workspace *work, const banp_episode *episode, b
 static double shard_loss(const banp_pass *pass, const banp_shard *shard, banp_arena arena) {
     workspace work = {
         .pass = pass, .shape = banp_full_shape_of(pass->member.network), .weight = shard->weight};
+    work.glitch_rate = banp_full_glitch_rate(&pass->member);
+    work.dof = banp_full_dof(&pass->member);
     take_priors(&work, &arena);
     double loss = 0, rows = 0;
     for (const banp_episode *episode = shard->episodes; episode < shard->episodes + shard->count; episode++) {

@@ -1,4 +1,5 @@
 /* The prior means of a full-covariance member's weights: the model that it is when the data say nothing. */
+#include "models/full/noise.h"
 #include "models/full/shrinkage.h"
 
 /* The Fourier features of one axis are the odd harmonics of an interval this many times its range, so that
@@ -34,7 +35,7 @@ static void set_constants(const prior_mean *to) {
         float *loadings = loadings_of(to, shape->inputs, j);
         head[j] = -3;
         head[shape->gain_at + j] = -0.5F;
-        if (column->low >= 0)
+        if (column->low >= 0 && column->likelihood == BANP_CONTINUOUS && column->transform != BANP_ASINH)
             loadings[0] = (float)fmax(0, fmin(column->center / column->scale, 3));
         if (shape->factors > 1)
             loadings[1 + j % (shape->factors - 1)] = 1;
@@ -119,6 +120,22 @@ static void set_scales(const prior_mean *to) {
     }
 }
 
+/* A task may change along the forecast's input, or else along the first date, or else along the first axis.
+ */
+static void set_tails(const prior_mean *to) {
+    float *tails = row_of(to, BANP_FULL_TAILS, 0, 0);
+    int axis = 0, best = 0;
+    for (int a = 0; a < to->shape.axes; a++) {
+        int column = to->basis->axes[a].column,
+            rank = column == to->run->along ? 2 : to->run->schema->inputs[column].kind != BANP_NUMBER;
+        axis = rank > best ? a : axis;
+        best = BANP_MAX(rank, best);
+    }
+    tails[BANP_TAILS_AXIS] = (float)axis;
+    tails[BANP_TAILS_GLITCH] = -4;
+    tails[BANP_TAILS_DOF] = 2.5F;
+}
+
 void banp_full_prior_mean(const banp_run *run, const banp_basis_fit *basis, const banp_network *network,
                           uint64_t seed, float *weights) {
     prior_mean to = {run, basis, network, banp_full_shape_of(network), weights};
@@ -129,4 +146,5 @@ void banp_full_prior_mean(const banp_run *run, const banp_basis_fit *basis, cons
         set_axis(&to, a);
     set_spectrum(&to, &random);
     set_scales(&to);
+    set_tails(&to);
 }

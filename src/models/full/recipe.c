@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "models/full/backward.h"
 #include "models/full/calibration.h"
+#include "models/full/outputs.h"
 #include "models/full/shrinkage.h"
 #include "train/folds.h"
 
@@ -11,6 +12,8 @@
 
 enum { STREAM_SPLIT, STREAM_PRIOR_MEAN, STREAM_START, STREAM_FIT };
 enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300, MOST_EPISODE_READINGS = 1024 };
+
+enum { TRIAL_STEPS = 400, TRIAL_KNOTS = 24, TRIAL_AXES = 8 };
 
 /* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
 #define WORK_PER_ROW 1e7
@@ -35,6 +38,8 @@ static double row_count(const banp_run *run) {
 
 /* Thousands of curves along one input are all but an endless supply, however short each is. */
 static const tier *tier_of(const banp_run *run) {
+    if (run->is_trial)
+        return tiers;
     bool endless = run->generator || (run->schema->input_count == 1 && run->tasks.count >= 2000);
     double readings = endless ? INFINITY : row_count(run) * run->schema->output_count;
     const tier *found = tiers;
@@ -155,14 +160,9 @@ static banp_kl_shares shares_of(const banp_run *run, const banp_fit *fit) {
     return (banp_kl_shares){(float)(1 / tasks), (float)(used / row_count(run) / tasks)};
 }
 
-typedef struct ensemble {
-    banp_fit fits[BANP_MAX_MEMBERS];
-    banp_weight_prior priors[BANP_MAX_MEMBERS];
-    size_t *order;
-} ensemble;
-
-static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_model *model, ensemble *all,
+static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_full_ensemble *all,
                                banp_error *error) {
+    banp_model *model = all->model;
     const banp_settings *settings = &model->record->settings;
     int members = settings->architecture.members;
     for (int member = 0; member < members; member++)
@@ -181,31 +181,60 @@ static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_
                                         &all->priors[member], error));
         fit->optimizer = banp_variational_start(&all->priors[member], fit->weights, fit->seed);
     }
-    BANP_TRY(banp_fit_all(run, all->fits, members, error));
-    BANP_TRY(banp_ensemble_calibrate(run, all->fits, members, error));
-    banp_record_fits(model->record, all->fits, members);
-    return BANP_OK;
+    return banp_fit_all(run, all->fits, members, error);
 }
 
-static banp_status train_model(banp_run *run, const banp_basis_fit *basis, const banp_settings *settings,
-                               banp_model **model, banp_error *error) {
-    BANP_TRY(banp_model_create(run->schema, settings, model, error));
-    ensemble all = {0};
-    banp_status status = fit_members(run, basis, *model, &all, error);
-    for (int member = 0; member < BANP_MAX_MEMBERS; member++)
-        banp_weight_prior_free(&all.priors[member]);
-    free(all.order);
-    return status;
-}
-
-banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error) {
+static banp_status fit_ensemble(banp_run *run, banp_full_ensemble *ensemble, banp_error *error) {
     banp_basis_fit basis;
     banp_status status = banp_basis_fit_create(run, &basis, error);
     if (status == BANP_OK) {
         banp_settings settings = choose_settings(run, &basis);
         status = check_episodes(run, &settings, error);
-        status = status ? status : train_model(run, &basis, &settings, model, error);
+        status = status ? status : banp_model_create(run->schema, &settings, &ensemble->model, error);
+        status = status ? status : fit_members(run, &basis, ensemble, error);
     }
     banp_basis_fit_free(&basis);
+    return status;
+}
+
+void banp_full_ensemble_free(banp_full_ensemble *ensemble) {
+    for (int member = 0; member < BANP_MAX_MEMBERS; member++)
+        banp_weight_prior_free(&ensemble->priors[member]);
+    free(ensemble->order);
+    banp_model_free(ensemble->model);
+}
+
+/* It has the sizes of the smallest tier whatever the options, and no more steps than they ask for. */
+banp_status banp_full_trial(banp_run *run, banp_full_ensemble *ensemble, banp_error *error) {
+    const banp_train_options *given = run->options;
+    banp_train_options options = *given;
+    banp_settings *settings = &options.settings;
+    *settings = banp_train_defaults().settings;
+    settings->architecture = (banp_architecture){.aggregator = BANP_AGGREGATOR_FULL,
+                                                 .members = BANP_TRIAL_MEMBERS,
+                                                 .knots = TRIAL_KNOTS,
+                                                 .axes = TRIAL_AXES};
+    settings->steps = given->settings.steps ? BANP_MIN(given->settings.steps, TRIAL_STEPS) : TRIAL_STEPS;
+    settings->validation = 1.0 / BANP_TRIAL_MEMBERS;
+    settings->seed = given->settings.seed;
+    run->options = &options;
+    run->is_trial = true;
+    banp_status status = fit_ensemble(run, ensemble, error);
+    run->options = given;
+    return status;
+}
+
+banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error) {
+    BANP_TRY(banp_outputs_choose(run, error));
+    banp_full_ensemble ensemble = {0};
+    banp_status status = fit_ensemble(run, &ensemble, error);
+    int members = status ? 0 : ensemble.model->network.architecture.members;
+    status = status ? status : banp_ensemble_calibrate(run, ensemble.fits, members, error);
+    if (status == BANP_OK) {
+        banp_record_fits(ensemble.model->record, ensemble.fits, members);
+        *model = ensemble.model;
+        ensemble.model = NULL;
+    }
+    banp_full_ensemble_free(&ensemble);
     return status;
 }

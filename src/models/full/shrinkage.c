@@ -1,6 +1,7 @@
 /* The groups of a full-covariance member's weights, with the prior scale at which each starts. */
 #include "models/full/shrinkage.h"
 #include "base/error.h"
+#include "models/full/noise.h"
 
 #include <string.h>
 
@@ -135,6 +136,8 @@ static void treat_basis_rows(builder *b, int first, int rows, source from) {
 static void treat_inputs(builder *b, const banp_schema *schema) {
     for (const banp_column *column = schema->inputs; column < schema->inputs + schema->input_count;
          column++) {
+        if (column->auxiliary)
+            continue;
         bool category = column->kind == BANP_CATEGORY;
         source within = {1, false, 0.7F, category ? WITHIN_TASKS : UNBOUNDED};
         source between = {0.1F, true, 0.1F, OF_TASKS};
@@ -240,6 +243,7 @@ banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *ba
     treat_mlp(&b);
     treat_latent(&b);
     treat_scales_and_frequencies(&b);
+    treat(&b, rows_of(&b, BANP_FULL_TAILS, 0, 1, BANP_TAILS_DOF + 1), of_prior(&b, 2, false));
     /* If a component's own weights moved first, it would take every task and leave the others untrained. */
     prior->late_first = network->slots[BANP_FULL_VARIANCE];
     prior->late_end = network->slots[BANP_FULL_MEAN] + banp_matrix_size(b.shape.components, b.shape.latent);

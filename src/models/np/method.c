@@ -39,6 +39,7 @@ static void lay_out(banp_network *network, banp_layout *layout) {
         network->draw_size = banp_biases_size(network, 1);
     }
     network->stats_size = (size_t)aggregator->term_count * (size_t)architecture->latent_size + 1;
+    network->sum_size = network->stats_size;
     network->factored_size =
         banp_aligned(sizeof(float) * (2 * padded_latent(network) + BANP_LANES +
                                       banp_biases_size(network, network->component_count)));
@@ -61,8 +62,8 @@ static bool is_blank(const banp_network *network, banp_points points, int row) {
 }
 
 static bool add(const banp_member *member, banp_points points, double weight, double *stats, void *factored,
-                banp_arena arena) {
-    (void)factored;
+                bool current, banp_arena arena) {
+    (void)factored, (void)current;
     const banp_network *network = member->network;
     int size = network->architecture.latent_size, terms = banp_aggregator_of(network)->term_count;
     banp_encoding encoding = encode_points(member, points, &arena);
@@ -78,6 +79,32 @@ static bool add(const banp_member *member, banp_points points, double weight, do
         *sums += weight;
     }
     return false;
+}
+
+static void merge(const banp_member *member, double *stats, const double *other, void *factored,
+                  banp_arena arena) {
+    (void)factored, (void)arena;
+    for (size_t i = 0; i < member->network->stats_size; i++)
+        stats[i] += other[i];
+}
+
+static void forget(const banp_member *member, double *stats, double factor) {
+    for (size_t i = 0; i < member->network->stats_size; i++)
+        stats[i] *= factor;
+}
+
+/* Every format has the sums as they are. */
+static size_t saved_size(const banp_network *network, int format) {
+    (void)format;
+    return network->stats_size;
+}
+
+static bool load(const banp_member *member, int format, const void *bytes, double *stats) {
+    size_t count = saved_size(member->network, format);
+    memcpy(stats, bytes, count * sizeof *stats);
+    while (count > 0 && isfinite(stats[count - 1]))
+        count--;
+    return count == 0;
 }
 
 /* What is left of the count, by rounding, when every point has been removed. */
@@ -152,11 +179,6 @@ static void predict(const banp_member *member, const void *factored, const float
     }
 }
 
-static double log_add_exp(double a, double b) {
-    double larger = BANP_MAX(a, b);
-    return isinf(larger) ? larger : larger + log1p(exp(-fabs(a - b)));
-}
-
 static void score(const banp_member *member, const void *factored, banp_points points, double *marginal,
                   double *target_stats, banp_arena arena) {
     const banp_network *network = member->network;
@@ -165,7 +187,7 @@ static void score(const banp_member *member, const void *factored, banp_points p
         banp_decoding decoding = decode_component(member, factored, k, points.x, points.count, arena);
         for (int row = 0; row < points.count; row++) {
             double density = banp_decoding_log_density(network, &decoding, points.y, row, 1);
-            marginal[row] = k ? log_add_exp(marginal[row], log_weight + density) : log_weight + density;
+            marginal[row] = k ? banp_log_add_exp(marginal[row], log_weight + density) : log_weight + density;
             if (target_stats)
                 target_stats[k] += density;
         }
@@ -188,8 +210,9 @@ static void draw(const banp_member *member, const void *factored, banp_random *r
     apply_draws(member, parts_of(network, factored), noise, 1, banp_biases_at(network, 1, function), arena);
 }
 
-static void evaluate(const banp_member *member, const float *function, const float *x, int rows, float *value,
-                     float *noise_std, banp_arena arena) {
+static void evaluate(const banp_member *member, const void *factored, const float *function, const float *x,
+                     int rows, banp_random *random, float *value, float *noise_std, banp_arena arena) {
+    (void)factored, (void)random;
     banp_decoding decoding =
         banp_decode(member, banp_biases_at(member->network, 1, function), x, rows, &arena);
     size_t bytes = sizeof(float) * (size_t)rows * (size_t)member->network->output_size;
@@ -226,9 +249,14 @@ static double divergence(const banp_member *member, const void *after, const voi
 }
 
 const banp_method banp_method_np = {
+    .gaussian_only = true,
     .independent = true,
     .lay_out = lay_out,
     .add = add,
+    .merge = merge,
+    .forget = forget,
+    .saved_size = saved_size,
+    .load = load,
     .factorise = factorise,
     .predict = predict,
     .score = score,

@@ -1,0 +1,230 @@
+#include "models/full/outputs.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "likelihood/site.h"
+#include "models/full/recipe.h"
+#include "models/points.h"
+#include "table/schema.h"
+#include "train/validation.h"
+
+#include <stdlib.h>
+
+/* ROOT is an asinh that bends at the median, and LOGARITHM one that bends below every reading. */
+typedef enum form { AS_GIVEN, ROOT, LOGARITHM, COUNTS, BINARY } form;
+
+/* Nats a reading by which a form must beat the output as it was given. */
+static const double handicaps[] = {[ROOT] = 0.03, [LOGARITHM] = 0.03, [COUNTS] = 0.01};
+
+/* The trials see at most about so many tasks and rows. */
+enum { TRIAL_TASKS = 300, TRIAL_ROWS = 30000, FEWEST_TASKS = 24 };
+/* A transform is tried if the sizes' 95th percentile is so many times their 5th, or, with both signs, their
+ * median. */
+#define ONE_SIGN_RATIO 2.0
+#define BOTH_SIGNS_RATIO 6.0
+/* Counts are not tried if 95% of them are above this, where they are as good as continuous. */
+#define LARGE_COUNT 100
+
+typedef struct choice {
+    bool open[BINARY]; /* the forms to try */
+    bool whole;        /* its readings are scored by the chance of their nearest whole number */
+    double median;     /* of their sizes */
+    form best;
+    double scores[BINARY];
+} choice;
+
+static void survey(const banp_data *data, const banp_data *sample, int output, double *sizes, choice *made) {
+    const banp_column *column = &data->schema->outputs[output];
+    size_t outputs = (size_t)data->schema->output_count, count = 0, negative = 0;
+    double greatest = 0, least = INFINITY;
+    made->whole = !column->settled;
+    for (size_t row = 0; made->whole && row < data->offsets[data->task_count]; row++) {
+        double y = data->y[row * outputs + (size_t)output];
+        made->whole = isnan(y) || banp_is_count(y);
+        greatest = fmax(greatest, y);
+        least = fmin(least, y);
+    }
+    for (size_t row = 0; row < sample->offsets[sample->task_count]; row++) {
+        (void)banp_censoring(sample->y[row * outputs + (size_t)output], &sizes[count]);
+        bool usual = fabs(sizes[count] - column->center) < 100 * column->scale;
+        negative += usual && sizes[count] < 0;
+        sizes[count] = fabs(sizes[count]);
+        count += usual;
+    }
+    if (column->likelihood != BANP_CONTINUOUS || column->transform != BANP_UNBOUNDED || column->companion ||
+        count == 0)
+        return;
+    banp_sort(sizes, count);
+    double low = sizes[count / 20], high = sizes[count - 1 - count / 20];
+    bool one_sign = BANP_MIN(negative, count - negative) <= count / 20;
+    made->median = sizes[count / 2];
+    made->best = made->whole && least == 0 && greatest == 1 ? BINARY : AS_GIVEN;
+    made->open[LOGARITHM] =
+        made->best != BINARY && high > (one_sign ? ONE_SIGN_RATIO * low : BOTH_SIGNS_RATIO * made->median);
+    made->open[ROOT] = made->open[LOGARITHM] && made->median > 4 * low;
+    made->open[COUNTS] = made->best != BINARY && made->whole && greatest > least && low <= LARGE_COUNT;
+    made->open[AS_GIVEN] = made->open[LOGARITHM] || made->open[COUNTS];
+}
+
+/* Gives each output of `data` a form, from the columns as they were `given`. One that is not open to it has
+ * its best. */
+static banp_status take_form(const banp_column *given, const choice *choices, form candidate, banp_data *data,
+                             banp_error *error) {
+    banp_column *columns = banp_schema_columns(data->schema) + data->schema->input_count;
+    for (int j = 0; j < data->schema->output_count; j++) {
+        form own = candidate < BINARY && choices[j].open[candidate] ? candidate : choices[j].best;
+        columns[j].likelihood = own == BINARY   ? BANP_BINARY
+                                : own == COUNTS ? BANP_COUNTS
+                                                : given[j].likelihood;
+        columns[j].transform = own == ROOT || own == LOGARITHM ? BANP_ASINH : given[j].transform;
+        columns[j].margin = own == ROOT ? choices[j].median : given[j].margin;
+        columns[j].ceiling = given[j].ceiling;
+    }
+    return banp_data_refit_outputs(data, error);
+}
+
+typedef struct trial {
+    const banp_run *run;
+    const banp_column *given;
+    const choice *choices;
+    banp_fit *fits;
+    double *sums; /* [episodes, outputs, 2]: of the scores, and their count */
+} trial;
+
+/* Every form has the same small chance of a glitch, so that glitches do not decide. */
+static double score_reading(banp_predictive *predictive, const banp_column *given, bool whole, double y) {
+    const banp_likelihood *likelihood = banp_likelihood_of(predictive->column);
+    double own = !whole || likelihood->discrete ? exp(banp_predictive_log_density(predictive, y))
+                                                : likelihood->cdf(predictive, round(y) + 0.5) -
+                                                      likelihood->cdf(predictive, round(y) - 0.5);
+    double glitch =
+        banp_censoring(y, NULL) ? 1 : exp(banp_cauchy_log_density(y - given->center, given->scale));
+    return log(fmax(own, 0) + 1e-3 * glitch);
+}
+
+static banp_status score_episode(const void *user, size_t index, banp_worker *worker, banp_error *error) {
+    (void)error;
+    const trial *t = user;
+    const banp_schema *schema = t->run->schema;
+    size_t episodes = (size_t)t->fits->validation_episodes;
+    banp_trainer trainer = {.fit = &t->fits[index / episodes], .weights = t->fits[index / episodes].weights};
+    banp_points targets;
+    banp_components components;
+    double *sums = t->sums + index * 2 * (size_t)schema->output_count;
+    if (!banp_validation_predict(t->run, &trainer, (int)(index % episodes), &targets, &components,
+                                 &worker->arena))
+        return BANP_OK;
+    for (int entry = 0; entry < targets.count * schema->output_count; entry++) {
+        int j = entry % schema->output_count;
+        if (isnan(targets.y[entry]) || !t->choices[j].open[AS_GIVEN])
+            continue;
+        banp_observation seen = banp_points_observation(schema, targets, entry);
+        banp_predictive predictive;
+        banp_predictive_start(&predictive,
+                              banp_mixture_at(&components, (int)components.stride, (size_t)entry),
+                              seen.column, seen.companion);
+        sums[2 * j] += score_reading(&predictive, &t->given[j], t->choices[j].open[COUNTS],
+                                     banp_observation_value(&seen)) /
+                       targets.count;
+        sums[2 * j + 1] += 1.0 / targets.count;
+    }
+    return BANP_OK;
+}
+
+static banp_status score_trial(const banp_run *run, banp_fit *fits, const banp_column *given, choice *choices,
+                               form candidate, banp_error *error) {
+    size_t episodes = BANP_TRIAL_MEMBERS * (size_t)fits->validation_episodes,
+           outputs = (size_t)run->schema->output_count;
+    trial t = {run, given, choices, fits, banp_allocate(episodes, 2 * outputs * sizeof(double))};
+    banp_status status =
+        t.sums ? banp_pool_run(run->pool, score_episode, &t, episodes, error) : BANP_FAIL_MEMORY(error);
+    for (size_t j = 0; status == BANP_OK && j < outputs; j++) {
+        double sum = 0, count = 0;
+        for (size_t e = 0; e < episodes; e++) {
+            sum += t.sums[2 * (e * outputs + j)];
+            count += t.sums[2 * (e * outputs + j) + 1];
+        }
+        choices[j].scores[candidate] = sum / count - handicaps[candidate];
+    }
+    free(t.sums);
+    return status;
+}
+
+static banp_status try_form(const banp_run *run, banp_data *sample, choice *choices, form candidate,
+                            banp_error *error) {
+    BANP_TRY(take_form(run->schema->outputs, choices, candidate, sample, error));
+    banp_run small = *run;
+    small.schema = sample->schema;
+    small.data = sample;
+    small.generator = NULL;
+    small.held_out_by = banp_allocate(sample->task_count, sizeof(int));
+    banp_full_ensemble ensemble = {0};
+    banp_status status = banp_tasks_create(sample, run->along, &small.tasks, error);
+    status = status || small.held_out_by ? status : BANP_FAIL_MEMORY(error);
+    if (status == BANP_OK && small.tasks.count >= BANP_TRIAL_MEMBERS) {
+        status = banp_full_trial(&small, &ensemble, error);
+        status = status ? status
+                        : score_trial(&small, ensemble.fits, run->schema->outputs, choices, candidate, error);
+    }
+    banp_full_ensemble_free(&ensemble);
+    banp_tasks_free(&small.tasks);
+    free(small.held_out_by);
+    return status;
+}
+
+/* Tasks that are spread evenly through the run's. */
+static banp_status take_sample(const banp_run *run, banp_data **sample, banp_error *error) {
+    size_t all = run->tasks.count, tasks[TRIAL_TASKS];
+    size_t count = BANP_MIN(BANP_MIN(all, TRIAL_TASKS),
+                            BANP_MAX(TRIAL_ROWS * all / run->tasks.offsets[all], FEWEST_TASKS));
+    for (size_t t = 0; t < count; t++)
+        tasks[t] = run->tasks.origins[t * all / count];
+    return banp_data_subset(run->data, tasks, count, false, sample, error);
+}
+
+static banp_status adopt(banp_run *run, const choice *choices, banp_error *error) {
+    run->chosen = *run->data;
+    run->chosen.schema = NULL;
+    BANP_TRY(banp_schema_copy(run->schema, &run->chosen.schema, error));
+    BANP_TRY(take_form(run->schema->outputs, choices, BINARY, &run->chosen, error));
+    run->data = &run->chosen;
+    run->schema = run->chosen.schema;
+    banp_tasks_free(&run->tasks);
+    return banp_tasks_create(run->data, run->along, &run->tasks, error);
+}
+
+static banp_status choose(banp_run *run, banp_data *sample, choice *choices, double *sizes,
+                          banp_error *error) {
+    int outputs = run->schema->output_count;
+    bool wanted[BINARY] = {false}, changed = false;
+    for (int j = 0; j < outputs; j++) {
+        survey(run->data, sample, j, sizes, &choices[j]);
+        for (form candidate = AS_GIVEN; candidate < BINARY; candidate++)
+            wanted[candidate] = wanted[candidate] || choices[j].open[candidate];
+    }
+    for (form candidate = AS_GIVEN; candidate < BINARY; candidate++)
+        BANP_TRY(wanted[candidate] ? try_form(run, sample, choices, candidate, error) : BANP_OK);
+    for (choice *own = choices; own < choices + outputs; own++) {
+        for (form candidate = ROOT; candidate < BINARY; candidate++)
+            own->best = own->open[candidate] && own->scores[candidate] > own->scores[own->best] ? candidate
+                                                                                                : own->best;
+        changed = changed || own->best != AS_GIVEN;
+    }
+    return changed ? adopt(run, choices, error) : BANP_OK;
+}
+
+/* A generator's later tasks may hold what its sample does not, so its outputs stay as they are. */
+banp_status banp_outputs_choose(banp_run *run, banp_error *error) {
+    if (run->options->from || run->generator)
+        return BANP_OK;
+    banp_data *sample;
+    BANP_TRY(take_sample(run, &sample, error));
+    choice *choices = banp_allocate((size_t)run->schema->output_count, sizeof *choices);
+    double *sizes = banp_allocate(sample->offsets[sample->task_count] + 1, sizeof *sizes);
+    banp_status status =
+        choices && sizes ? choose(run, sample, choices, sizes, error) : BANP_FAIL_MEMORY(error);
+    free(choices);
+    free(sizes);
+    banp_data_free(sample);
+    return status;
+}
