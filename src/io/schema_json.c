@@ -23,6 +23,8 @@ static json_t *column_to_json(const banp_column *column, bool input) {
         json = banp_json_set(json, "likelihood", json_string(banp_likelihood_of(column)->name));
     if (column->companion)
         json = banp_json_set(json, "companion", json_integer(column->companion - 1));
+    if (column->settled)
+        json = banp_json_set(json, "settled", json_true());
     if (column->censored)
         json = banp_json_set(json, "censored", json_string(column->censored));
     if (column->category_count > 0) {
@@ -70,6 +72,7 @@ static bool read_likelihood(json_t *json, banp_column *column) {
         kind++;
     column->likelihood = (banp_likelihood_kind)kind;
     column->companion = companion + 1;
+    column->settled = json_is_true(json_object_get(json, "settled"));
     return banp_likelihood_at(kind) && (kind != BANP_BINOMIAL || column->companion) &&
            (kind == BANP_CONTINUOUS || (column->transform == BANP_UNBOUNDED && !column->censored));
 }
