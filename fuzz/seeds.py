@@ -19,6 +19,9 @@ TABLES = {
     "plain": 't,a,b,y\np,1.5,u,2\np,2,v,\nq,3,u,3e2\nq,4,"u",0\n',
     "excel": 'sep=;\r\nTitle\r\nT;A;B;Y\r\np;"1.234,5";13/04/2021 6:00 pm;2\r\nq;2;14 Mar 2021;0,5\r\n',
     "periods": "t,a,b,y\np,2015Q1,0 days 01:30:00,1\np,2015Q2,13:05,2\nq,2016Q4,1:02:03,3\n",
+    "words": "t,a,b,y\np,1,2,yes\np,0,1,No\nq,3,,YES\nq,1,4,\n",
+    "limits": "t,a,b,y\np,1,2,<0.1\np,0,1,2\nq,-1,,>= 40\nq,0,4,≤1\n",
+    "counts": "t,a,b,y\np,3,2,1\np,2,1,2\nq,1,0.5,1\nq,4,4,2\n",
     "long": "t,a,b,y\n" + "".join(f'p,{row}.5,"u",{row}\n' for row in range(100)),
 }
 TRAINING = "--task t --x a,b --y y --positive y --quiet --steps 2 --members 1 --encoder 2"

@@ -12,13 +12,14 @@
 
 static void check_scaling(const banp_data *data) {
     const banp_schema *schema = banp_data_schema(data);
+    size_t inputs = (size_t)schema->input_count;
     for (size_t t = 0; t < banp_data_count(data).task_count; t++) {
         banp_task task = banp_data_task(data, t);
         require(task.count > 0 && banp_data_find_task(data, task.name) == (ptrdiff_t)t);
         for (size_t row = 0; row < task.count; row++) {
             require(!isnan(banp_column_standardise(&schema->outputs[0], task.y[row])));
-            for (size_t i = 0; i < 2; i++)
-                require(banp_column_admits_input(&schema->inputs[i], task.x[2 * row + i]) &&
+            for (size_t i = 0; i < inputs; i++)
+                require(banp_column_admits_input(&schema->inputs[i], task.x[inputs * row + i]) &&
                         schema->inputs[i].scale > 0 && isfinite(schema->inputs[i].scale));
         }
     }
@@ -26,10 +27,12 @@ static void check_scaling(const banp_data *data) {
 
 static void check_same_tasks(const banp_data *data, const banp_data *other) {
     require(banp_data_count(data).task_count == banp_data_count(other).task_count);
+    size_t inputs = (size_t)banp_data_schema(data)->input_count;
     for (size_t t = 0; t < banp_data_count(data).task_count; t++) {
         banp_task a = banp_data_task(data, t), b = banp_data_task(other, t);
         require(a.count == b.count && !strcmp(a.name, b.name) &&
-                !memcmp(a.x, b.x, 2 * a.count * sizeof *a.x) && !memcmp(a.y, b.y, a.count * sizeof *a.y));
+                !memcmp(a.x, b.x, inputs * a.count * sizeof *a.x) &&
+                !memcmp(a.y, b.y, a.count * sizeof *a.y));
     }
 }
 
@@ -62,9 +65,12 @@ static void read_twice(arguments *args, const char *path) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const command reader = {.shared = TAKES_ROLES | TAKES_TABLES};
-    static char *const extras[] = {"--dates=auto", "--positive=y",    "--bounded=y=0:1000",
-                                   "--group=b",    "--categorical=a", "--encoding=latin1"};
-    char path[32], *words[] = {"--task=t", "--x=a,b", "--y=y", extras[size % 6]};
+    static char *const extras[] = {"--dates=auto",   "--positive=y",    "--bounded=y=0:1000",
+                                   "--group=b",      "--categorical=a", "--encoding=latin1",
+                                   "--binary=y",     "--count=y",       "--out-of=y=a",
+                                   "--exposure=y=b", "--noise=y=b",     "--censored=y=a"};
+    char path[32],
+        *words[] = {"--task=t", "--x=a,b", "--y=y", extras[size % (sizeof extras / sizeof *extras)]};
     struct option_set options = {0};
     arguments args = {.command = &reader, .options = &options};
     banp_error error;

@@ -207,7 +207,7 @@ static banp_status parse_cell(const banp_table *table, const strip *part, size_t
                : refuse_text(table, part, row, text, error);
 }
 
-/* For all but a plain number that the table keeps as one, which *value is otherwise. */
+/* The slow way, for text, limits and bounds. *value comes as the number that the table keeps, or NaN. */
 static banp_status read_cell(const banp_table *table, const strip *part, size_t row, double *value,
                              banp_error *error) {
     int side = 0;
@@ -215,7 +215,7 @@ static banp_status read_cell(const banp_table *table, const strip *part, size_t 
         BANP_TRY(parse_cell(table, part, row, value, &side, error));
     else if (table->columns[part->place].numbers)
         side = banp_censoring(*value, value);
-    if (side || fabs(*value) > largest_value || part->column->transform != BANP_UNBOUNDED)
+    if (side || fabs(*value) > largest_value || banp_column_has_floor(part->column))
         BANP_TRY(check_value(table, part, row, *value, side, error));
     *value = banp_limit(*value + 0.0, side);
     return BANP_OK;
@@ -256,9 +256,10 @@ static banp_status read_strip(const banp_table *table, strip part, banp_error *e
                               banp_kind_name(cells.kind), banp_kind_name(column->kind));
     if (column->likelihood == BANP_BINARY)
         return read_binary_strip(table, &part, error);
+    double unchecked = banp_column_has_floor(column) ? -1 : largest_value;
     for (size_t row = part.begin; row < part.end; row++) {
         double value = banp_table_column_number(&cells, row);
-        if (!(fabs(value) <= largest_value) || column->transform != BANP_UNBOUNDED)
+        if (!(fabs(value) <= unchecked))
             BANP_TRY(read_cell(table, &part, row, &value, error));
         part.values[row * part.stride] = value + 0.0; /* which makes −0 into 0 */
     }
