@@ -110,12 +110,39 @@ static void append_likelihood(char *line, const banp_schema *schema, const banp_
     }
 }
 
+/* Training leaves any table a little room for glitches and for tasks of other scales. That is no finding. */
+static void append_tails(char *line, banp_model_facts facts) {
+    static const double usual_glitch_rate = 0.008, slight_weight = 0.005, many_dof = 30;
+    bool glitches = facts.glitch_rate > usual_glitch_rate, wide = facts.tail_weight > slight_weight;
+    append(line, "%s", glitches || wide ? "heavy tails: " : "no heavy tails seen");
+    if (glitches)
+        append(line, "about %g%% of readings are glitches%s", roughly(100 * facts.glitch_rate),
+               wide ? ", and " : "");
+    if (wide)
+        append(line, "predictions allow for %g%% of readings far off", roughly(100 * facts.tail_weight));
+    if (facts.scale_dof <= many_dof)
+        append(line, "; tasks differ in scale (Student t, %g degrees of freedom)", roughly(facts.scale_dof));
+    else
+        append(line, "; tasks share one scale");
+}
+
+static bool has_continuous_output(const banp_schema *schema) {
+    for (int j = 0; j < schema->output_count; j++)
+        if (schema->outputs[j].likelihood == BANP_CONTINUOUS)
+            return true;
+    return false;
+}
+
 bool banp_summarise_readings(const banp_model *model, int index, char line[BANP_SUMMARY_SIZE]) {
     const banp_schema *schema = banp_model_schema(model);
     *line = 0;
     if (index < schema->output_count) {
         append(line, "%s ", schema->outputs[index].name);
         append_likelihood(line, schema, &schema->outputs[index]);
+    } else if (index == schema->output_count && has_continuous_output(schema)) {
+        banp_model_facts facts = banp_model_get_facts(model);
+        if (!isnan(facts.glitch_rate))
+            append_tails(line, facts);
     }
     return *line;
 }

@@ -88,3 +88,21 @@ def test_a_stored_study_of_another_score_is_refused(growth, roles, first, second
         banp.tune(growth, score=second, **options)
     assert len(optuna.load_study(study_name="banp", storage=storage).trials) == bool(first)
     assert banp.tune(growth, score=second, study_name="other", **options).score > 0
+
+
+def test_whole_objectives_may_be_followed_by_fractions():
+    def study_of(objective, sampler):
+        study = optuna.create_study(sampler=sampler)
+        study.optimize(lambda trial: objective(abs(trial.suggest_float("x", -1, 1))), n_trials=12)
+        return study
+
+    earlier = [study_of(lambda d: round(8 * d), optuna.samplers.RandomSampler(seed)) for seed in range(6)]
+    sampler = BanpSampler(earlier, seed=0, members=1)
+    assert study_of(lambda d: 8 * d - 0.25, sampler).best_value < 0.5
+
+
+@pytest.mark.parametrize("score", ["log_likelihood", "crps"])
+def test_counts_can_be_tuned(growth, roles, score):
+    counts = growth.assign(weight=np.random.default_rng(0).poisson(growth.weight / 20))
+    tuning = banp.tune(counts, **roles, count="weight", trials=2, folds=2, score=score, steps=20, members=1)
+    assert 0.3 < abs(tuning.score) < 2
