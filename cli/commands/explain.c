@@ -15,9 +15,10 @@ const command command_explain = {
     .summary = "say how much each context row counted",
     .usage = "MODEL --context FILE",
     .description =
-        "Writes the rows with two more columns. weight is the row's share, from 0 to 1, of what the\n"
+        "Writes the rows with more columns. weight is the row's share, from 0 to 1, of what the\n"
         "model believes of its task. information is what the row adds to the task's other rows, in\n"
-        "nats. Where the table has either name, they are aggregation_weight and information_nats.",
+        "nats. Where the table has either name, they are aggregation_weight and information_nats.\n"
+        "For the default model, Y_set_aside is 1 where the reading of Y was left out as an outlier.",
     .examples = "banp explain model.safetensors --context new-cell.csv",
     .options = options,
     .queries = {"explain"},

@@ -3,6 +3,7 @@
 #include "banp/family.h"
 #include "input.h"
 #include "query/binding.h"
+#include "query/outliers.h"
 #include "query/warnings.h"
 #include "synthetic/seeds.h"
 
@@ -132,9 +133,12 @@ static void report_panels(const subject *what, const panel_set *set) {
         return;
     banp_warnings warnings = {0};
     banp_warn_of_contexts(&warnings, what->models[0], contexts);
-    for (int t = 0; t < set->task_count; t++)
-        if (!set->of[t][0].context.name)
+    for (int t = 0; t < set->task_count; t++) {
+        const panel_data *view = &set->of[t][0];
+        if (!view->context.name)
             banp_warn_of_unknown_task(&warnings, contexts, set->names[t]);
+        banp_warn_of_marked(&warnings, view->schema, view->context, view->slice->set_aside);
+    }
     print_warnings(what->args, &warnings);
 }
 

@@ -154,14 +154,20 @@ static void describe_held(const panel_data *of, char text[HEADING_SIZE]) {
     }
 }
 
-/* The output's name, and for yes or no, what it is the chance of. */
+/* The output's name, with the word that a chance is of, or the size that counts are scaled to. */
 static const char *label_output(view v, char text[HEADING_SIZE]) {
     const banp_column *column = &v.of->schema->outputs[v.output];
     char buffer[BANP_TEXT_SIZE];
-    if (column->likelihood != BANP_BINARY)
+    int size = column->likelihood == BANP_CONTINUOUS ? -1 : column->companion - 1;
+    if (size >= 0 &&
+        banp_schema_find_input(v.of->schema, v.of->schema->inputs[size].name) != v.of->slice->along)
+        snprintf(text, HEADING_SIZE, "%.200s, scaled to %.200s = %.4g", column->name,
+                 v.of->schema->inputs[size].name, v.of->slice->x[size]);
+    else if (column->likelihood != BANP_BINARY)
         return column->name;
-    snprintf(text, HEADING_SIZE, "chance of %.200s = %.200s", column->name,
-             banp_column_format(column, 1, buffer));
+    else
+        snprintf(text, HEADING_SIZE, "chance of %.200s = %.200s", column->name,
+                 banp_column_format(column, 1, buffer));
     return text;
 }
 

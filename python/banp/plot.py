@@ -99,10 +99,15 @@ def spell(schema: Schema, index: int, values: Floats) -> Any:
     return as_times(values, "M8[us]") if schema.pointer.inputs[index].kind == c.BANP_DATE else values
 
 
-def label_output(column: Any) -> str:
-    if column.likelihood != c.BANP_BINARY:
-        return text(column.name)
-    return f"chance of {text(column.name)} = {text(column.categories[1]) if column.category_count else 1}"
+def label_output(schema: Schema, output: int, cut: Any) -> str:
+    """Its name, with the word that a chance is of, or the size that counts are scaled to."""
+    name, column = schema.outputs[output], schema.pointer.outputs[output]
+    if column.likelihood == c.BANP_BINARY:
+        return f"chance of {name} = {text(column.categories[1]) if column.category_count else 1}"
+    size = column.companion - 1
+    if column.likelihood == c.BANP_CONTINUOUS or size < 0 or schema.inputs[size] == schema.inputs[cut.along]:
+        return name
+    return f"{name}, scaled to {schema.inputs[size]} = {cut.x[size]:.4g}"
 
 
 def draw_readings(axes: Axes, label: str, marks: Any, color: str, **points: Any) -> None:
@@ -143,6 +148,7 @@ def predictions(
     known, unseen = pick_tasks(model, sets[0], sets[1], task)
     options = slice_options(model, along, span, at or {})
     cut = own(c.banp_slice_create(model._pointer, known, unseen, options, OUT), c.banp_slice_free)
+    warn_of(c.banp_warn_of_marked, schema.pointer, known, cut.set_aside)
     inputs, outputs = len(schema.inputs), len(schema.outputs)
 
     def places(rows: Any) -> Any:
@@ -151,7 +157,7 @@ def predictions(
     def of_output(array: Any, rows: int, *shape: int) -> Any:
         return view(array, rows, outputs, *shape)[:, j].copy()
 
-    axes = label_axes(ax, schema.inputs[cut.along], label_output(schema.pointer.outputs[j]))
+    axes = label_axes(ax, schema.inputs[cut.along], label_output(schema, j, cut))
     x, edges = places(cut), of_output(cut.quantiles, cut.count, c.BANP_SLICE_LEVELS)
     axes.fill_between(x, edges[:, 0], edges[:, 3], color=color, alpha=0.15, linewidth=0, label="90%")
     axes.fill_between(x, edges[:, 1], edges[:, 2], color=color, alpha=0.3, linewidth=0, label="50%")

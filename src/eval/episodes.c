@@ -110,7 +110,7 @@ static banp_status start_from_prior(banp_scorer *scorer, banp_error *error) {
     return banp_posterior_predict(scorer->posterior, scorer->task.x, scorer->rows, &prediction, error);
 }
 
-static banp_status run_fixed(banp_scorer *scorer, size_t task, banp_error *error) {
+static banp_status run_fixed(banp_scorer *scorer, size_t task, banp_outliers *outliers, banp_error *error) {
     banp_task context = banp_plan_context(scorer->plan, task);
     scorer->rows = 0;
     deal(scorer, context, NULL);
@@ -120,7 +120,8 @@ static banp_status run_fixed(banp_scorer *scorer, size_t task, banp_error *error
     while (scorer->plan->sizes[split.size_index] != context.count)
         split.size_index++;
     BANP_TRY(start_from_prior(scorer, error));
-    return run_episode(scorer, split, error);
+    BANP_TRY(run_episode(scorer, split, error));
+    return split.count ? banp_outliers_find(scorer->posterior, context, outliers, error) : BANP_OK;
 }
 
 /* A uniform choice among the sizes that leave a target, in rising order. */
@@ -138,13 +139,13 @@ static banp_status run_sizes(banp_scorer *scorer, banp_random *random, banp_erro
 }
 
 banp_status banp_task_score(const banp_plan *plan, const banp_model *model, size_t task, banp_worker *worker,
-                            banp_measure *measures, banp_error *error) {
+                            banp_measure *measures, banp_outliers *outliers, banp_error *error) {
     banp_scorer own = start_scorer(plan, model, worker), *scorer = &own;
     banp_random random = banp_random_stream(plan->options.seed, task);
     scorer->task.random = banp_random_stream(random.counter, 0);
     scorer->task.measures = memset(measures, 0, banp_measure_count(plan) * sizeof *measures);
     if (plan->fixed)
-        return run_fixed(scorer, task, error);
+        return run_fixed(scorer, task, outliers, error);
     for (int repeat = 0; repeat < plan->repeats; repeat++) {
         scorer->rows = 0;
         deal(scorer, banp_data_task(plan->data, task), plan->protocol ? NULL : &random);

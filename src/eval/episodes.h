@@ -4,9 +4,11 @@
 
 #include "base/parallel.h"
 #include "eval/plan.h"
+#include "query/outliers.h"
 
-/* Fills measures[banp_measure_count] from all the episodes of a task. */
+/* Fills measures[banp_measure_count] from all the episodes of a task, and *outliers from its fixed context.
+ */
 banp_status banp_task_score(const banp_plan *plan, const banp_model *model, size_t task, banp_worker *worker,
-                            banp_measure *measures, banp_error *error);
+                            banp_measure *measures, banp_outliers *outliers, banp_error *error);
 
 #endif

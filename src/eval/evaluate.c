@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "eval/ceiling.h"
+#include "eval/folds.h"
 #include "eval/sweep.h"
 #include "query/warnings.h"
 #include "synthetic/seeds.h"
@@ -54,7 +55,8 @@ static banp_status train_without(const job *work, size_t first, size_t end, banp
     options.checkpoint = NULL;
     options.resume = false;
     banp_data *subset = NULL;
-    banp_status status = banp_data_subset(work->plan.data, kept, count, !options.from, &subset, error);
+    banp_status status = options.from ? banp_data_subset(work->plan.data, kept, count, false, &subset, error)
+                                      : banp_fold_tasks(work->plan.data, kept, count, &subset, error);
     if (status == BANP_OK)
         status = banp_train(subset, &options, model, error);
     banp_data_free(subset);
@@ -95,6 +97,7 @@ static banp_status run_steps(job *work, banp_evaluation **evaluation, banp_error
     const banp_data *data = work->plan.data;
     const banp_settings *settings =
         work->model ? banp_model_settings(work->model) : &work->training->settings;
+    work->plan.kinds = work->model ? banp_model_schema(work->model) : data->schema;
     BANP_TRY(banp_plan_complete(&work->plan, settings->forecast, error));
     work->group_count = banp_data_count(data).group_count;
     work->tasks = banp_allocate(data->task_count + 1, sizeof *work->tasks);
@@ -124,10 +127,6 @@ static banp_status run(job *work, const banp_evaluate_options *options, banp_eva
     return status;
 }
 
-static banp_status refuse_column(const banp_column *column, banp_error *error) {
-    return BANP_FAIL(error, BANP_BAD_DATA, "these tasks do not hold '%s' as the model does", column->name);
-}
-
 static banp_status check_columns(const banp_model *model, const banp_data *data, banp_error *error) {
     const banp_schema *wanted = banp_model_schema(model), *given = data->schema;
     if (given->input_count != wanted->input_count || given->output_count != wanted->output_count)
@@ -137,10 +136,8 @@ static banp_status check_columns(const banp_model *model, const banp_data *data,
     for (int i = 0; i < wanted->input_count; i++)
         if (given->inputs[i].kind != wanted->inputs[i].kind ||
             given->inputs[i].category_count != wanted->inputs[i].category_count)
-            return refuse_column(&wanted->inputs[i], error);
-    for (int j = 0; j < wanted->output_count; j++)
-        if ((given->outputs[j].likelihood == BANP_BINARY) != (wanted->outputs[j].likelihood == BANP_BINARY))
-            return refuse_column(&wanted->outputs[j], error);
+            return BANP_FAIL(error, BANP_BAD_DATA, "these tasks do not hold '%s' as the model does",
+                             wanted->inputs[i].name);
     return BANP_OK;
 }
 

@@ -1,7 +1,6 @@
 #include "eval/likelihoods.h"
 
 #include "base/error.h"
-#include "models/points.h"
 
 #include <string.h>
 
@@ -60,7 +59,7 @@ banp_status banp_predict_and_score(banp_posterior *posterior, const double *x, s
         BANP_TRY(banp_posterior_predict(posterior, x, rows, prediction, error));
         return banp_score_rows(posterior, x, prediction->y, rows, terms, sums, error);
     }
-    BANP_TRY(banp_points_check(posterior->model->schema, x, prediction->y, rows, error));
+    BANP_TRY(banp_model_check_points(posterior->model, x, prediction->y, rows, true, error));
     BANP_TRY(banp_posterior_factorise(posterior, error));
     predict_and_sum(posterior, x, rows, prediction, terms, sums);
     return BANP_OK;

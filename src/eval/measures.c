@@ -77,7 +77,7 @@ static void record_entries(banp_answered *task, banp_episode episode) {
     record(&task->measures[banp_censored_slot(plan)], censored, 1);
 }
 
-/* `binary` counts the yes/no outputs before this one. */
+/* `binary` counts the outputs with bins before this one. */
 static void record_reliability(const banp_answered *task, banp_episode episode, size_t output,
                                size_t binary) {
     double sums[BANP_CHANCE_BINS][BANP_BIN_SUMS] = {{0}}, count = 0;
@@ -137,8 +137,10 @@ static void record_horizons(const banp_answered *task, banp_episode episode, siz
 void banp_record_targets(banp_answered *task, banp_episode episode) {
     record_entries(task, episode);
     for (size_t output = 0, binary = 0; output < task->outputs; output++) {
-        if (task->plan->data->schema->outputs[output].likelihood == BANP_BINARY)
-            record_reliability(task, episode, output, binary++);
+        bool has_bins = banp_plan_has_bins(task->plan, output);
+        if (has_bins && task->schema->outputs[output].likelihood == BANP_BINARY)
+            record_reliability(task, episode, output, binary);
+        binary += has_bins;
         if (task->plan->forecast >= 0)
             record_horizons(task, episode, output);
     }

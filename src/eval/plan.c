@@ -146,7 +146,7 @@ banp_status banp_plan_complete(banp_plan *plan, const char *trained_forecast, ba
         plan->longest =
             BANP_MAX(plan->longest, banp_data_task(plan->data, t).count + banp_plan_context(plan, t).count);
     for (int j = 0; j < plan->data->schema->output_count; j++)
-        plan->binary_count += plan->data->schema->outputs[j].likelihood == BANP_BINARY;
+        plan->binary_count += banp_plan_has_bins(plan, (size_t)j);
     choose_effort(plan);
     if (plan->forecast >= 0)
         choose_horizons(plan);

@@ -15,6 +15,7 @@ typedef struct banp_plan {
     bool fixed;                /* the tasks of `data` are targets, and those of `contexts` their contexts */
     const banp_data *contexts; /* may be NULL */
     const banp_protocol *protocol; /* the rows stay in order and this splits them; or NULL */
+    const banp_schema *kinds;      /* the model's, or that which the folds' models start from */
     banp_evaluate_options options;
     int repeats;
     size_t *sizes; /* of contexts, rising */
@@ -25,7 +26,7 @@ typedef struct banp_plan {
     int forecast;                       /* an input, or −1 */
     double horizons[BANP_MAX_HORIZONS]; /* the upper ends of the bins */
     size_t horizon_count;
-    size_t binary_count; /* yes/no outputs */
+    size_t binary_count; /* outputs that may be yes or no */
 } banp_plan;
 
 /* Completes a plan whose fields down to `options` are set. `trained_forecast` is the model's setting. Free
@@ -34,6 +35,12 @@ banp_status banp_plan_complete(banp_plan *plan, const char *trained_forecast, ba
 
 /* The fixed context of a task; empty if there is none. */
 banp_task banp_plan_context(const banp_plan *plan, size_t task);
+
+/* Whether the output has room for a reliability table: a fold's training may find that it is yes or no. */
+static inline bool banp_plan_has_bins(const banp_plan *plan, size_t output) {
+    const banp_column *column = &plan->kinds->outputs[output];
+    return column->likelihood == BANP_BINARY || (!column->settled && column->low == 0 && column->high == 1);
+}
 
 /* A weighted mean in the making. */
 typedef struct banp_measure {
@@ -80,7 +87,7 @@ static inline size_t banp_censored_slot(const banp_plan *plan) {
     return banp_calibration_slot(plan) + BANP_CALIBRATION_LEVELS;
 }
 
-/* `binary` counts only the yes/no outputs. */
+/* `binary` counts only the outputs that have bins. */
 static inline size_t banp_bin_slot(const banp_plan *plan, size_t binary, size_t bin) {
     return banp_censored_slot(plan) + 1 + (binary * BANP_CHANCE_BINS + bin) * BANP_BIN_SUMS;
 }

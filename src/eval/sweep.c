@@ -16,8 +16,9 @@ typedef struct wave {
     const banp_model *model;
     const size_t *tasks;
     size_t size;
-    banp_measure *measures; /* [size, banp_measure_count] */
-    bool *seen;             /* [size]: the model trained on the task */
+    banp_measure *measures;  /* [size, banp_measure_count] */
+    banp_outliers *outliers; /* [size] */
+    bool *seen;              /* [size]: the model trained on the task */
 } wave;
 
 static banp_status score_task(const void *user, size_t index, banp_worker *worker, banp_error *error) {
@@ -26,8 +27,9 @@ static banp_status score_task(const void *user, size_t index, banp_worker *worke
     w->seen[index] = banp_model_saw_task(w->model, banp_data_task(w->plan->data, task)) ||
                      banp_model_saw_task(w->model, banp_plan_context(w->plan, task));
     banp_error cause;
-    banp_status status = banp_task_score(w->plan, w->model, task, worker,
-                                         w->measures + index * banp_measure_count(w->plan), &cause);
+    banp_status status =
+        banp_task_score(w->plan, w->model, task, worker, w->measures + index * banp_measure_count(w->plan),
+                        &w->outliers[index], &cause);
     return status ? BANP_FAIL(error, status, "task '%s': %s", w->plan->data->names[task], cause.message)
                   : BANP_OK;
 }
@@ -40,7 +42,8 @@ static banp_status run_waves(wave *w, banp_pool *pool, size_t count, banp_totals
         w->size = BANP_MIN(w->size, count - done);
         BANP_TRY(banp_pool_run(pool, score_task, w, w->size, error));
         for (size_t i = 0; i < w->size; i++)
-            banp_totals_add(totals, w->tasks[i], w->measures + i * banp_measure_count(w->plan), w->seen[i]);
+            banp_totals_add(totals, w->tasks[i], w->measures + i * banp_measure_count(w->plan), w->seen[i],
+                            w->outliers[i]);
     }
     return BANP_OK;
 }
@@ -55,10 +58,12 @@ banp_status banp_sweep(const banp_plan *plan, const banp_model *model, const siz
               .size = (size_t)banp_pool_size(pool) * TASKS_PER_WORKER};
     w.measures = banp_allocate(w.size, banp_measure_count(plan) * sizeof *w.measures);
     w.seen = banp_allocate(w.size, sizeof *w.seen);
-    banp_status status =
-        w.measures && w.seen ? run_waves(&w, pool, count, totals, error) : BANP_FAIL_MEMORY(error);
+    w.outliers = banp_allocate(w.size, sizeof *w.outliers);
+    banp_status status = w.measures && w.seen && w.outliers ? run_waves(&w, pool, count, totals, error)
+                                                            : BANP_FAIL_MEMORY(error);
     free(w.measures);
     free(w.seen);
+    free(w.outliers);
     banp_pool_free(pool);
     return status;
 }

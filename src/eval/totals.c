@@ -21,6 +21,8 @@ struct banp_totals {
     banp_scores *tasks; /* with `by_task` */
     bool *scored;
     size_t group, seen_count;
+    banp_outliers outliers; /* of all the contexts, with an example from the earliest task that has any */
+    size_t outlier_task;
 };
 
 banp_totals *banp_totals_create(const banp_plan *plan) {
@@ -87,7 +89,17 @@ static banp_scores scores_of_task(const banp_measure *measures) {
     return scores_of(values);
 }
 
-void banp_totals_add(banp_totals *totals, size_t task, const banp_measure *measures, bool seen) {
+static void add_outliers(banp_totals *totals, size_t task, banp_outliers found) {
+    size_t before = totals->outliers.count;
+    if (found.count > 0 && (before == 0 || task < totals->outlier_task)) {
+        totals->outliers = found;
+        totals->outlier_task = task;
+    }
+    totals->outliers.count = before + found.count;
+}
+
+void banp_totals_add(banp_totals *totals, size_t task, const banp_measure *measures, bool seen,
+                     banp_outliers outliers) {
     if (measures[BANP_METRIC_MARGINAL].weight == 0)
         return;
     size_t group = banp_data_task(totals->plan->data, task).group;
@@ -95,6 +107,7 @@ void banp_totals_add(banp_totals *totals, size_t task, const banp_measure *measu
         close_group(totals);
     totals->group = group;
     totals->seen_count += seen;
+    add_outliers(totals, task, outliers);
     totals->scored[task] = true;
     if (totals->plan->options.by_task)
         totals->tasks[task] = scores_of_task(measures);
@@ -186,7 +199,7 @@ static void fill_lists(const banp_totals *totals, writer *out, banp_evaluation *
 static void fill_reliability(const banp_totals *totals, writer *out, banp_evaluation *evaluation) {
     const banp_schema *schema = totals->plan->data->schema;
     for (size_t j = 0, binary = 0; j < (size_t)schema->output_count; j++) {
-        if (schema->outputs[j].likelihood != BANP_BINARY)
+        if (!banp_plan_has_bins(totals->plan, j))
             continue;
         const char *name = keep_name(out, schema->outputs[j].name);
         const total *sums = totals->measures + banp_bin_slot(totals->plan, binary++, 0);
@@ -249,6 +262,8 @@ banp_status banp_totals_finish(banp_totals *totals, banp_evaluation **evaluation
     made->censored_share = mean_of(&totals->measures[banp_censored_slot(totals->plan)]);
     fill_lists(totals, &out, made);
     fill_reliability(totals, &out, made);
+    banp_warn_of_outliers(made->warnings, totals->plan->kinds,
+                          banp_plan_context(totals->plan, totals->outlier_task), totals->outliers);
     warn_of_unscored(totals, made->warnings);
     return BANP_OK;
 }

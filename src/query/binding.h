@@ -6,6 +6,7 @@
 #include "banp/data.h"
 #include "banp/predict.h"
 #include "banp/query.h"
+#include "query/outliers.h"
 
 /* Checks the options together and works on the context, as the first step would. */
 banp_status banp_query_start(banp_query *query, banp_error *error);
@@ -26,7 +27,8 @@ banp_status banp_query_predictor(banp_query *query, banp_predictor **predictor, 
 banp_contexts banp_query_contexts(const banp_query *query);
 
 /* Warns, in the query's result, of the rows of x[rows, inputs] that are blank or far in a `prediction` with
- * `mean` and `far`. `tasks` may be NULL. Examples are named by their row in `points`, unless that is NULL. */
+ * `mean` and `far`, and of their contexts' outliers. `tasks` may be NULL. Examples are named by their row in
+ * `points`, unless that is NULL. */
 void banp_query_review(banp_query *query, const banp_table *points, const size_t *tasks, const double *x,
                        size_t rows, const banp_prediction *prediction);
 

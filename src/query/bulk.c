@@ -40,12 +40,12 @@ static banp_status answer_gathered(const bulk_call *call, gathered *batch, banp_
     const banp_schema *schema = call->predictor->model->schema;
     for (size_t i = 0; i < (size_t)count; i++) {
         const double *y = call->prediction->y;
-        BANP_TRY(banp_points_check(schema, batch->x + i * (size_t)schema->input_count,
-                                   y ? y + batch->places[i] * (size_t)schema->output_count : NULL, 1, error));
+        BANP_TRY(banp_model_check_points(call->predictor->model, batch->x + i * (size_t)schema->input_count,
+                                         y ? y + batch->places[i] * (size_t)schema->output_count : NULL, 1,
+                                         false, error));
     }
     if (!batch->conditioned) {
-        BANP_TRY(banp_predictor_condition(call->predictor, batch->task, posterior, error));
-        BANP_TRY(banp_posterior_factorise(posterior, error));
+        BANP_TRY(banp_predictor_prepare(call->predictor, batch->task, posterior, error));
         batch->conditioned = true;
     }
     banp_posterior_answer(posterior, batch->x, count, 0, batch->places, call->prediction);

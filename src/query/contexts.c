@@ -147,6 +147,20 @@ banp_status banp_predictor_condition(const banp_predictor *predictor, size_t tas
     return BANP_OK;
 }
 
+banp_status banp_predictor_prepare(const banp_predictor *predictor, size_t task, banp_posterior *posterior,
+                                   banp_error *error) {
+    const banp_contexts *contexts = &predictor->contexts;
+    const banp_schema *schema = predictor->model->schema;
+    BANP_TRY(banp_predictor_condition(predictor, task, posterior, error));
+    if (!predictor->findings || task == BANP_NO_TASK ||
+        atomic_exchange(&predictor->findings[task].sought, true))
+        return banp_posterior_factorise(posterior, error);
+    banp_task rows = {.count = rows_of(contexts, task),
+                      .x = contexts->x + contexts->offsets[task] * (size_t)schema->input_count,
+                      .y = contexts->y + contexts->offsets[task] * (size_t)schema->output_count};
+    return banp_outliers_find(posterior, rows, &predictor->findings[task].outliers, error);
+}
+
 typedef struct novelty_call {
     const banp_predictor *predictor;
     double *novelty;

@@ -1,4 +1,4 @@
-#include "banp/explain.h"
+#include "query/explain.h"
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -19,6 +19,7 @@ typedef struct explanation {
     const banp_model *model;
     const banp_contexts *contexts;
     double *weight, *information;
+    bool *set_aside;
     piece *pieces;
 } explanation;
 
@@ -148,6 +149,10 @@ static banp_status explain_piece(const void *user, size_t index, banp_worker *wo
         BANP_TRY(banp_posterior_factorise(pair->posterior, error));
     }
     measure_rows(job, pair->posterior, part.first, part.end, worker->arena);
+    if (job->set_aside && banp_posterior_outlier_count(pair->posterior) > 0)
+        BANP_TRY(banp_posterior_outliers(
+            pair->posterior, inputs_at(job, part.first), outputs_at(job, part.first), part.end - part.first,
+            job->set_aside + part.first * (size_t)job->model->schema->output_count, error));
     *held = (memo){!job->information || !any_open(job, part.first, part.end), part.task};
     if (held->whole)
         return BANP_OK;
@@ -172,14 +177,23 @@ static size_t cut_tasks(const banp_contexts *contexts, piece *pieces) {
     return count;
 }
 
-banp_status banp_explain(const banp_model *model, const banp_contexts *contexts, int threads, double *weight,
-                         double *information, banp_error *error) {
+banp_status banp_explain_rows(const banp_model *model, const banp_contexts *contexts, int threads,
+                              banp_explanation out, banp_error *error) {
     size_t count = cut_tasks(contexts, NULL);
-    explanation job = {model, contexts, weight, information, banp_allocate(count + 1, sizeof(piece))};
+    explanation job = {model,           contexts,      out.weight,
+                       out.information, out.set_aside, banp_allocate(count + 1, sizeof(piece))};
     if (!job.pieces)
         return BANP_FAIL_MEMORY(error);
     cut_tasks(contexts, job.pieces);
     banp_status status = banp_parallel_for(threads, explain_piece, &job, count, error);
     free(job.pieces);
     return status;
+}
+
+banp_status banp_explain(const banp_model *model, const banp_contexts *contexts, int threads, double *weight,
+                         double *information, banp_error *error) {
+    banp_explanation out = {0};
+    out.weight = weight;
+    out.information = information;
+    return banp_explain_rows(model, contexts, threads, out, error);
 }

@@ -4,6 +4,9 @@
 
 #include "banp/predict.h"
 #include "posterior/heap.h"
+#include "query/outliers.h"
+
+#include <stdatomic.h>
 
 /* Some rows of a long context, summed once. */
 typedef struct banp_piece {
@@ -11,14 +14,25 @@ typedef struct banp_piece {
     double count;
 } banp_piece;
 
+/* A context's outliers, which the first thread to condition on it finds. */
+typedef struct banp_finding {
+    atomic_bool sought;
+    banp_outliers outliers;
+} banp_finding;
+
 struct banp_predictor {
     const banp_model *model;
     banp_contexts contexts;
     int threads;
     size_t piece_count;
-    banp_piece *pieces; /* in order of task */
-    double *sums;       /* [piece_count, banp_sum_count] */
+    banp_piece *pieces;     /* in order of task */
+    double *sums;           /* [piece_count, banp_sum_count] */
+    banp_finding *findings; /* [task_count], which a query lends; or NULL */
 };
+
+/* Conditions `posterior` on a task and factorises it, with its findings. */
+banp_status banp_predictor_prepare(const banp_predictor *predictor, size_t task, banp_posterior *posterior,
+                                   banp_error *error);
 
 /* Refuses a task that is neither one of the contexts nor BANP_NO_TASK. */
 banp_status banp_predictor_check_task(const banp_predictor *predictor, size_t task, banp_error *error);

@@ -4,6 +4,7 @@
 #include "banp/curve.h"
 #include "query/companions.h"
 #include "query/names.h"
+#include "query/predictor.h"
 #include "table/arrays.h"
 #include "table/notation.h"
 #include "table/schema.h"
@@ -191,6 +192,9 @@ banp_status banp_query_start(banp_query *query, banp_error *error) {
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the query has already failed");
     banp_contexts contexts = banp_query_contexts(query);
     BANP_TRY(banp_predictor_create(query->model, &contexts, query->threads, &query->predictor, error));
+    query->predictor->findings = banp_query_allocate(query, contexts.task_count, sizeof(banp_finding));
+    if (!query->predictor->findings)
+        return BANP_FAIL_MEMORY(error);
     if (query->axis_count)
         BANP_TRY(banp_grid_make(query->schema, query->axes, query->axis_count, &query->grid,
                                 &query->grid_rows, error));

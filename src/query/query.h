@@ -147,7 +147,7 @@ banp_asked_task banp_query_context_task(const banp_query *query, size_t index);
 /* Answers the next part of the points. */
 banp_status banp_pass_step(banp_query *query, banp_error *error);
 
-/* Makes query->posterior that of the task. */
+/* Makes query->posterior that of the task, and warns of its outliers. */
 banp_status banp_query_condition(banp_query *query, const banp_asked_task *task, banp_error *error);
 
 /* `count` of the points, from number `first` on. */
@@ -157,6 +157,9 @@ banp_points_block banp_points_part(const banp_query *query, const banp_points_bl
 /* Warns of the points that are blank or far: by a prediction with `mean` and `far`, or else by looking. */
 void banp_query_review_points(banp_query *query, const banp_table *table, const banp_points_block *points,
                               const banp_prediction *prediction);
+
+/* Warns, once for each, of the outliers that the predictor has found in the contexts tasks[count]. */
+void banp_query_review_contexts(banp_query *query, const size_t *tasks, size_t count);
 
 /* echo.c. Each begins a block of the result, with the columns that say what its rows are about. */
 

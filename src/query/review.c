@@ -1,4 +1,5 @@
-/* Warning of points that got no answer, or lie far from the training inputs. */
+/* Warning of points that got no answer, or lie far from the training inputs, and of their contexts' outliers.
+ */
 #include "models/points.h"
 #include "query/predictor.h"
 #include "query/query.h"
@@ -74,8 +75,22 @@ void banp_query_review_points(banp_query *query, const banp_table *table, const 
     }
 }
 
+void banp_query_review_contexts(banp_query *query, const size_t *tasks, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        banp_outliers *found =
+            tasks[i] == BANP_NO_TASK ? NULL : &query->predictor->findings[tasks[i]].outliers;
+        if (!found || found->count == 0)
+            continue;
+        banp_warn_of_outliers(banp_result_warnings(query->result), query->schema,
+                              banp_data_task(query->context, tasks[i]), *found);
+        found->count = 0;
+    }
+}
+
 void banp_query_review(banp_query *query, const banp_table *points, const size_t *tasks, const double *x,
                        size_t rows, const banp_prediction *prediction) {
+    if (tasks && query->started)
+        banp_query_review_contexts(query, tasks, rows);
     banp_query_review_points(query, points, &(banp_points_block){.count = rows, .x = x, .tasks = tasks},
                              prediction);
 }

@@ -129,7 +129,8 @@ static banp_status answer(banp_posterior *posterior, const banp_task *context, b
     for (int j = 0; j < schema->output_count; j++)
         if (schema->outputs[j].likelihood == BANP_BINARY)
             band_chances(posterior, j, slice);
-    return BANP_OK;
+    return banp_posterior_outliers(posterior, context->x, context->y, context->count, slice->set_aside,
+                                   error);
 }
 
 static banp_status predict(const banp_model *model, const banp_task *context, banp_slice *slice,

@@ -1,7 +1,7 @@
 /* A stream keeps a few whole posteriors, its seats, ready to predict from. A task that loses its seat is kept
  * as its sums, which are quick to bring back, or as its rows, which are small: sums while an allowance lasts,
  * and after that only when they are the smaller. */
-#include "banp/stream.h"
+#include "query/stream.h"
 
 #include "banp/watch.h"
 #include "base/error.h"
@@ -13,12 +13,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SEATS = 256, SEAT_BATCH = 16, FEW_ROWS = 8, SEAT_BYTES = 16 << 20, ALLOWANCE_BYTES = 128 << 20 };
+enum {
+    MOST_SEATS = 256,
+    SEAT_BATCH = 16,
+    FEW_ROWS = 8,
+    REJUDGED_ROWS = 16,
+    SEAT_BYTES = 16 << 20,
+    ALLOWANCE_BYTES = 128 << 20
+};
 
 typedef struct stream_task {
     double *sums; /* or NULL, while it is kept as rows */
     double count;
-    double *x, *y; /* [room, inputs], [room, outputs] */
+    size_t outliers; /* found so far */
+    double *x, *y;   /* [room, inputs], [room, outputs] */
     size_t rows, room;
     double *latest;       /* [inputs]: its last complete row, or NaN */
     banp_watch watches[]; /* [outputs], and then `latest` */
@@ -39,7 +47,8 @@ struct banp_stream {
     size_t task_room;
     seat seats[MOST_SEATS]; /* task t uses seat t mod seat_count */
     size_t seat_count;
-    double x[]; /* [inputs]: the row in hand */
+    const seat *learner; /* where the latest reading went, until its outliers are sought */
+    double x[];          /* [inputs]: the row in hand */
 };
 
 banp_stream_options banp_stream_defaults(void) {
@@ -193,6 +202,7 @@ static banp_status learn(banp_stream *stream, const seat *place, const double *y
     BANP_TRY(stream->options.watch
                  ? banp_watch_add(task->watches, place->posterior, stream->x, y, NULL, error)
                  : banp_posterior_add(place->posterior, stream->x, y, 1, error));
+    stream->learner = place;
     if (task->rows < task->room) {
         memcpy(task->x + task->rows * stream->inputs, stream->x, stream->inputs * sizeof *y);
         memcpy(task->y + task->rows++ * stream->outputs, y, stream->outputs * sizeof *y);
@@ -204,7 +214,7 @@ static banp_status answer_and_learn(banp_stream *stream, size_t index, const dou
                                     const banp_prediction *prediction, banp_error *error) {
     const banp_schema *schema = stream->model->schema;
     seat *place = &stream->seats[index % stream->seat_count];
-    BANP_TRY(banp_points_check(schema, stream->x, y, 1, error));
+    BANP_TRY(banp_model_check_points(stream->model, stream->x, y, 1, false, error));
     BANP_TRY(seat_task(stream, stream->tasks[index], place, error));
     if (prediction)
         BANP_TRY(banp_posterior_predict(place->posterior, stream->x, 1, prediction, error));
@@ -227,5 +237,24 @@ banp_status banp_stream_step(banp_stream *stream, const char *task, const double
         banp_prediction_blank(prediction, 0, schema->output_count);
     if (novelty)
         *novelty = banp_watch_novelty(stream->tasks[index]->watches, stream->model);
+    return BANP_OK;
+}
+
+banp_status banp_stream_find_outliers(banp_stream *stream, banp_task *rows, banp_outliers *found,
+                                      banp_error *error) {
+    const seat *place = stream->learner;
+    *found = (banp_outliers){0};
+    stream->learner = NULL;
+    if (!place || !stream->model->network.method->outlier_count)
+        return BANP_OK;
+    stream_task *task = place->task;
+    bool whole = !task->sums && task->rows <= REJUDGED_ROWS;
+    if (whole)
+        *rows = (banp_task){.name = rows->name, .count = task->rows, .x = task->x, .y = task->y};
+    else if (rows->count == 1)
+        rows->x = stream->x; /* with its blanks filled */
+    BANP_TRY(banp_outliers_find(place->posterior, *rows, found, error));
+    found->count -= whole ? BANP_MIN(found->count, task->outliers) : 0;
+    task->outliers += found->count;
     return BANP_OK;
 }

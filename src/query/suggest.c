@@ -138,13 +138,18 @@ static banp_status note_reading(search *state, const double *x, double y, banp_e
     return BANP_OK;
 }
 
+/* An outlier is not the best reading. */
 static banp_status find_best(search *state, banp_error *error) {
     const banp_suggest_options *options = state->options;
     const banp_schema *schema = state->supposed->model->schema;
+    BANP_TRY(banp_posterior_factorise(state->supposed, error));
     for (size_t row = 0; options->goal != BANP_GOAL_LEARN && row < options->measured_count; row++) {
         const double *x = options->measured_x + row * (size_t)schema->input_count,
                      *y = options->measured_y + row * (size_t)schema->output_count;
-        BANP_TRY(note_reading(state, x, y[options->output], error));
+        bool set_aside[BANP_MAX_OUTPUTS] = {false};
+        if (banp_posterior_outlier_count(state->supposed) > 0)
+            BANP_TRY(banp_posterior_outliers(state->supposed, x, y, 1, set_aside, error));
+        BANP_TRY(note_reading(state, x, set_aside[options->output] ? NAN : y[options->output], error));
     }
     return BANP_OK;
 }

@@ -230,5 +230,7 @@ banp_status banp_pass_step(banp_query *query, banp_error *error) {
 banp_status banp_query_condition(banp_query *query, const banp_asked_task *task, banp_error *error) {
     if (!query->posterior)
         BANP_TRY(banp_posterior_create(query->model, &query->posterior, error));
-    return banp_predictor_condition(query->predictor, task->context, query->posterior, error);
+    BANP_TRY(banp_predictor_prepare(query->predictor, task->context, query->posterior, error));
+    banp_query_review_contexts(query, &task->context, 1);
+    return BANP_OK;
 }

@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 enum { NAMED_TASKS = 3, COMPARED_TASKS = 8, COMPARED_CATEGORIES = 256, NAMED_OMISSIONS = 5 };
 
@@ -27,6 +28,8 @@ static const struct {
     [BANP_WARN_NO_READINGS] = {"no_readings",
                                "task has only blank outputs in the context, and got the prior: ",
                                "tasks have only blank outputs in the context, and got the prior, such as "},
+    [BANP_WARN_OUTLIERS] = {"outliers", "reading was set aside as an outlier: ",
+                            "readings were set aside as outliers, such as "},
     [BANP_WARN_UNANSWERED] = {"unanswered",
                               "row has a blank input that no context fills, and got no answer: ",
                               "rows have a blank input that no context fills, and got no answer, such as "},
@@ -87,6 +90,9 @@ char *banp_warn(banp_warnings *warnings, banp_cause cause, size_t count) {
 }
 
 static bool is_in_schema(const banp_schema *schema, const char *name) {
+    for (int j = 0; j < schema->output_count; j++)
+        if (schema->outputs[j].censored && strcasecmp(schema->outputs[j].censored, name) == 0)
+            return true;
     return banp_schema_find_input(schema, name) >= 0 || banp_schema_find_output(schema, name) >= 0;
 }
 

@@ -12,6 +12,7 @@ typedef enum banp_cause {
     BANP_WARN_SIMILAR_CATEGORIES,
     BANP_WARN_UNKNOWN_TASK,
     BANP_WARN_NO_READINGS,
+    BANP_WARN_OUTLIERS,
     BANP_WARN_UNANSWERED,
     BANP_WARN_OUT_OF_RANGE,
     BANP_WARN_FEW_CANDIDATES,
@@ -43,7 +44,7 @@ void banp_warn_of_training(banp_warnings *warnings, const banp_table *table, con
 /* That `table` has no task column, if it has another that may have been meant as one. */
 void banp_warn_of_task_column(banp_warnings *warnings, const banp_table *table, const banp_schema *schema);
 
-/* Whatever a model makes of the rows of these contexts. Every mode that conditions on a table calls it. */
+/* Of the contexts that have no reading. */
 void banp_warn_of_contexts(banp_warnings *warnings, const banp_model *model, const banp_data *contexts);
 
 /* One more task, called `name`, that `contexts` lacks. */

@@ -1,47 +1,61 @@
-/* How much each row of a context counted. A row that was left out gets blanks. */
-#include "banp/explain.h"
+/* How much each row of a context counted. A row that was left out gets blanks, and is no outlier. */
+#include "query/explain.h"
 
+#include "models/model.h"
 #include "query/query.h"
-#include "table/arrays.h"
 
 #include <stdlib.h>
 
+enum { WEIGHT, INFORMATION, MARKS };
+
 typedef struct explaining {
-    double *by_row; /* [rows of the table, 2]: weight and information */
+    size_t width;
+    double *by_row; /* [rows of the table, width]: the weight, the information, and a mark for each output */
 } explaining;
 
-static banp_status explain_data(const banp_query *query, const banp_data *data, double *by_row,
-                                banp_error *error) {
+static void place_task(const explaining *state, banp_task task, banp_explanation found) {
+    size_t outputs = state->width - MARKS;
+    for (size_t i = 0; i < task.count; i++) {
+        double *row = state->by_row + state->width * task.rows[i];
+        row[WEIGHT] = found.weight[task.first + i];
+        row[INFORMATION] = found.information[task.first + i];
+        for (size_t j = 0; j < outputs; j++)
+            row[MARKS + j] = found.set_aside[(task.first + i) * outputs + j];
+    }
+}
+
+static banp_status explain_data(const banp_query *query, const banp_data *data, banp_error *error) {
     banp_contexts contexts = banp_contexts_of(data);
-    size_t kept = banp_data_count(data).row_count;
-    double *found = banp_array_resize(NULL, kept + 1, 2 * sizeof *found);
-    banp_status status =
-        found ? banp_explain(query->model, &contexts, query->threads, found, found + kept, error)
-              : BANP_FAIL_MEMORY(error);
+    size_t kept = banp_data_count(data).row_count, outputs = (size_t)query->schema->output_count;
+    double *memory = calloc(kept + 1, MARKS * sizeof *memory + outputs * sizeof(bool));
+    if (!memory)
+        return BANP_FAIL_MEMORY(error);
+    banp_explanation found = {memory, memory + kept, (bool *)(memory + MARKS * kept)};
+    banp_status status = banp_explain_rows(query->model, &contexts, query->threads, found, error);
     for (size_t t = 0; status == BANP_OK && t < contexts.task_count; t++) {
         banp_task task = banp_data_task(data, t);
-        for (size_t i = 0; i < task.count; i++) {
-            by_row[2 * task.rows[i]] = found[task.first + i];
-            by_row[2 * task.rows[i] + 1] = found[kept + task.first + i];
-        }
+        place_task(query->state, task, found);
+        banp_warn_of_marked(banp_result_warnings(query->result), query->schema, task,
+                            found.set_aside + task.first * outputs);
     }
-    free(found);
+    free(memory);
     return status;
 }
 
 static banp_status explain_table(banp_query *query, explaining *state, banp_error *error) {
     size_t rows = banp_table_row_count(query->table);
+    state->width = MARKS + (size_t)query->schema->output_count;
     free(state->by_row);
-    state->by_row = banp_array_resize(NULL, rows + 1, 2 * sizeof(double));
+    state->by_row = calloc(rows + 1, state->width * sizeof(double));
     if (!state->by_row)
         return BANP_FAIL_MEMORY(error);
-    for (size_t i = 0; i < 2 * rows; i++)
-        state->by_row[i] = NAN;
+    for (size_t i = 0; i < rows; i++)
+        state->by_row[i * state->width + WEIGHT] = state->by_row[i * state->width + INFORMATION] = NAN;
     banp_data *data;
     BANP_TRY(banp_data_read(query->table, query->schema, BANP_CONTEXT, NULL, &data, error));
     banp_warn_of_reading(banp_result_warnings(query->result), query->table, data);
     banp_warn_of_contexts(banp_result_warnings(query->result), query->model, data);
-    banp_status status = explain_data(query, data, state->by_row, error);
+    banp_status status = explain_data(query, data, error);
     banp_data_free(data);
     return status;
 }
@@ -55,11 +69,18 @@ static banp_status answer_rows(banp_query *query, const banp_points_block *point
     bool taken = query->echo != BANP_ECHO_NONE && (banp_table_find(query->table, names[0][0]) >= 0 ||
                                                    banp_table_find(query->table, names[0][1]) >= 0);
     banp_query_begin_points(query, NULL, points);
-    for (size_t k = 0; k < 2; k++)
+    const double *first = state->by_row + state->width * points->first;
+    for (size_t k = 0; k < MARKS; k++)
         banp_result_put(query->result, &(banp_field){.name = names[taken][k],
-                                                     .values = state->by_row + 2 * points->first + k,
-                                                     .stride = 2,
+                                                     .values = first + k,
+                                                     .stride = state->width,
                                                      .relative = true});
+    for (int j = 0; query->model->network.method->mark_outliers && j < query->schema->output_count; j++)
+        banp_result_put(query->result, &(banp_field){.name = query->schema->outputs[j].name,
+                                                     .suffix = "_set_aside",
+                                                     .type = BANP_RESULT_BOOLEAN,
+                                                     .values = first + MARKS + j,
+                                                     .stride = state->width});
     return banp_result_end(query->result, error);
 }
 

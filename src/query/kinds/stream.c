@@ -1,5 +1,5 @@
 /* Each row is answered from its task's earlier rows, then learnt from. */
-#include "banp/stream.h"
+#include "query/stream.h"
 
 #include "query/answers.h"
 
@@ -10,6 +10,13 @@ typedef struct streaming {
     banp_stream_options options;
     banp_stream *stream;
 } streaming;
+
+static banp_status review_outliers(banp_query *query, banp_task rows, banp_error *error) {
+    banp_outliers found;
+    BANP_TRY(banp_stream_find_outliers(((streaming *)query->state)->stream, &rows, &found, error));
+    banp_warn_of_outliers(banp_result_warnings(query->result), query->schema, rows, found);
+    return BANP_OK;
+}
 
 static banp_status prepare(banp_query *query, banp_error *error) {
     streaming *state = query->state;
@@ -22,6 +29,7 @@ static banp_status prepare(banp_query *query, banp_error *error) {
             BANP_TRY(banp_stream_step(state->stream, task.name,
                                       task.x + row * (size_t)query->schema->input_count,
                                       task.y + row * (size_t)query->schema->output_count, NULL, NULL, error));
+        BANP_TRY(review_outliers(query, task, error));
     }
     return BANP_OK;
 }
@@ -50,8 +58,10 @@ static banp_status answer_rows(banp_query *query, const banp_points_block *point
         const char *name = points->tasks[i] == BANP_NO_TASK && query->task_column >= 0
                                ? banp_table_text(query->table, points->first + i, query->task_column, buffer)
                                : banp_query_context_task(query, points->tasks[i]).name;
-        BANP_TRY(banp_stream_step(state->stream, name, points->x + i * (size_t)query->schema->input_count,
-                                  row.y, &row, answers->alarms ? &answers->novelty[i] : NULL, error));
+        const double *x = points->x + i * (size_t)query->schema->input_count;
+        BANP_TRY(banp_stream_step(state->stream, name, x, row.y, &row,
+                                  answers->alarms ? &answers->novelty[i] : NULL, error));
+        BANP_TRY(review_outliers(query, (banp_task){.name = name, .count = 1, .x = x, .y = row.y}, error));
     }
     banp_query_review_points(query, query->table, points, &answers->prediction);
     return banp_answers_put(query, answers, NULL, points, error);
