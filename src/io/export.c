@@ -20,7 +20,7 @@ static const char mark[] = "/* Written by banp export, which replaces this file 
 /* Bounds on a Cortex-M4, which the tests hold to what a linker and a run find. */
 enum {
     LIKELIHOOD_BYTES = 9000, /* for each but the Gaussian */
-    STACK_BYTES = 3072,
+    STACK_BYTES = 4608,
     COLUMN_BYTES = 120,
     POINTER_BYTES = 4
 };

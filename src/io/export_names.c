@@ -1,5 +1,6 @@
 /* The data's names and numbers as C, in forms that no name can break out of. */
 #include "io/export.h"
+#include "query/companions.h"
 #include "table/notation.h"
 
 #include <string.h>
@@ -67,6 +68,25 @@ static void put_enumerator(banp_exporter *exporter, const char *kind, const char
     banp_export_string(exporter->out, *category ? category : column);
 }
 
+/* What an output's readings are, or whose companion an input is. */
+static void put_role(FILE *out, const banp_schema *schema, const banp_column *column) {
+    static const char *const kinds[] = {[BANP_CONTINUOUS] = "",
+                                        [BANP_BINARY] = ", 0 or 1",
+                                        [BANP_BINOMIAL] = ", a count of successes",
+                                        [BANP_COUNTS] = ", a count"};
+    static const char *const companions[] = {[BANP_CONTINUOUS] = ", the standard error (NAN for none) of ",
+                                             [BANP_BINARY] = "",
+                                             [BANP_BINOMIAL] = ", the trials of ",
+                                             [BANP_COUNTS] = ", the exposure of "};
+    fputs(kinds[column->likelihood], out);
+    for (const banp_column *output = schema->outputs; output < schema->outputs + schema->output_count;
+         output++)
+        if (output->companion && column == &schema->inputs[output->companion - 1]) {
+            fputs(companions[output->likelihood], out);
+            banp_export_string(out, output->name);
+        }
+}
+
 static void put_columns(banp_exporter *exporter, const char *kind, const banp_column *columns, int count) {
     FILE *out = exporter->out;
     fputs("enum {\n", out);
@@ -74,6 +94,7 @@ static void put_columns(banp_exporter *exporter, const char *kind, const banp_co
         const banp_column *column = &columns[i];
         char low[BANP_TEXT_SIZE], high[BANP_TEXT_SIZE];
         put_enumerator(exporter, kind, column->name, "", i);
+        put_role(out, exporter->model.schema, column);
         if (column->kind == BANP_CATEGORY)
             fputs(": one of the categories below */\n", out);
         else
@@ -104,24 +125,35 @@ void banp_export_columns(banp_exporter *exporter) {
     put_columns(exporter, "X", schema->inputs, schema->input_count);
     fputs("\n/* Where each output is in y, and in every answer */\n", exporter->out);
     put_columns(exporter, "Y", schema->outputs, schema->output_count);
-    for (int i = 0; i < schema->input_count; i++)
-        if (schema->inputs[i].kind == BANP_CATEGORY)
-            put_categories(exporter, &schema->inputs[i]);
+    for (int i = 0; i < schema->input_count + schema->output_count; i++)
+        if (banp_schema_column(schema, i)->category_count > 0)
+            put_categories(exporter, banp_schema_column(schema, i));
 }
 
-static void put_middle(FILE *out, const banp_column *columns, int count) {
-    for (int i = 0; i < count; i++) {
-        char text[BANP_TEXT_SIZE];
-        double middle = columns[i].kind == BANP_CATEGORY ? 0 : columns[i].low / 2 + columns[i].high / 2;
-        banp_number_format(middle, 12, text);
-        fprintf(out, "%s%s%s", i ? ", " : "", text, strpbrk(text, ".e") ? "" : ".0");
-    }
+static double middle_of(const banp_column *column, bool whole) {
+    double middle = column->kind == BANP_CATEGORY ? 0 : column->low / 2 + column->high / 2;
+    return whole ? floor(middle) : middle;
+}
+
+static void put_item(FILE *out, int index, double value) {
+    char text[BANP_TEXT_SIZE];
+    banp_number_format(value, 12, text);
+    fprintf(out, "%s%s%s", index ? ", " : "", text, strpbrk(text, ".e") ? "" : ".0");
 }
 
 void banp_export_sample_x(banp_exporter *exporter) {
-    put_middle(exporter->out, exporter->model.schema->inputs, exporter->model.schema->input_count);
+    const banp_schema *schema = exporter->model.schema;
+    for (int i = 0; i < schema->input_count; i++)
+        put_item(exporter->out, i, middle_of(&schema->inputs[i], banp_input_is_trials(schema, i)));
 }
 
 void banp_export_sample_y(banp_exporter *exporter) {
-    put_middle(exporter->out, exporter->model.schema->outputs, exporter->model.schema->output_count);
+    const banp_schema *schema = exporter->model.schema;
+    for (int j = 0; j < schema->output_count; j++) {
+        const banp_column *output = &schema->outputs[j];
+        double most = output->likelihood == BANP_BINOMIAL
+                          ? middle_of(&schema->inputs[output->companion - 1], true)
+                          : INFINITY;
+        put_item(exporter->out, j, fmin(middle_of(output, output->likelihood != BANP_CONTINUOUS), most));
+    }
 }

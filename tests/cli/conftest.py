@@ -8,6 +8,8 @@ import random
 import subprocess
 from pathlib import Path
 
+import assay
+import devices
 import pytest
 
 ROLES = ("--task", "cell", "--x", "day,diet", "--y", "weight")
@@ -80,3 +82,17 @@ def growth_model(growth_csv):
         return paths[options]
 
     return train
+
+
+@pytest.fixture(scope="session")
+def assay_model(tmp_path_factory):
+    """The path of a model of the plates of assay.py."""
+    banp = Banp(tmp_path_factory.mktemp("assay"))
+    table = banp.write("plates.csv", assay.as_csv(assay.plates(0, 80, 12)))
+    banp("train", table, *assay.ROLES, *assay.COMPANIONS, "--members", 2, "--steps", 300, "-o", "model")
+    return banp.folder / "model"
+
+
+@pytest.fixture(scope="session")
+def drive(tmp_path_factory):
+    return devices.make_driver(tmp_path_factory)

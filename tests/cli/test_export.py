@@ -1,33 +1,19 @@
 """Exports against the library: on the host, and on a Cortex-M4 under QEMU."""
 
-import csv
 import ctypes
 import datetime
 import math
 import random
 import re
-import shutil
 import struct
 import subprocess
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pytest
+from devices import HARNESS, STRICT, TARGETS, check_footprint, columns, export, needs_m4, run, write_table
 from safetensors.numpy import load_file
 
-HARNESS = Path(__file__).parents[1] / "export"
-STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
-M4 = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16", "-Os", "--specs=nano.specs"]
-COMPILERS = {
-    "host": ["cc", *STRICT, "-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
-    "m4": ["arm-none-eabi-gcc", *STRICT, *M4, "-ffp-contract=fast", "-ffunction-sections", "-fdata-sections"],
-}
-LINKING = {"host": [], "m4": ["-nostartfiles", "-Wl,--gc-sections", "-T", HARNESS / "board_m4.ld"]}
-QEMU = ["qemu-system-arm", "-M", "mps2-an386", "-icount", "shift=0", "-nographic", "-semihosting", "-kernel"]
-needs_m4 = pytest.mark.skipif(
-    not (shutil.which(COMPILERS["m4"][0]) and shutil.which(QEMU[0])), reason="no Arm compiler or QEMU"
-)
 TINY = ("--latent-size", 5, "--encoder", "9,7", "--decoder-mean", 11, "--decoder-std", 6)
 MODELS = {
     "ba-pb": ("--loss", "pb", *TINY),
@@ -35,59 +21,6 @@ MODELS = {
     "ma-mc": ("--aggregator", "ma", "--loss", "mc", "--activation", "elu", "--members", 2, *TINY),
     "full": ("--aggregator", "full", "--latent-size", 12, "--components", 3, "--members", 2),
 }
-
-
-def run(*command, cwd):
-    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    result = subprocess.run(command, cwd=cwd, text=True, timeout=120, check=False, **options)
-    assert result.returncode == 0, result.stdout
-    return result.stdout
-
-
-def write_table(path, header, rows):
-    with open(path, "w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([header, *rows])
-
-
-def export(banp, model, folder, *options):
-    """The bytes of flash, constants, code, RAM and stack that the command prints."""
-    printed = banp("export", model, "-o", folder, *options).stdout
-    return dict(
-        zip(["flash", "constants", "code", "ram", "stack"], re.findall(r"\b\d+", printed), strict=True)
-    )
-
-
-def c_array(name, rows):
-    lines = ",\n".join(
-        "{" + ", ".join(str(value).replace("nan", "NAN") for value in row) + "}" for row in rows
-    )
-    return f"static const double {name}[][{len(rows[0])}] = {{{lines}}};\n"
-
-
-@pytest.fixture(scope="session")
-def drive(tmp_path_factory):
-    """drive(target, folder, context_x=…, …) runs driver.c on an export, and gives its numbers by label."""
-    runtimes = {}
-
-    def compile_runtime(target, folder):
-        runtimes[target] = tmp_path_factory.mktemp(target)
-        sources = [*folder.glob("model-*.c"), HARNESS / f"board_{target}.c"]
-        run(*COMPILERS[target], "-c", *sources, cwd=runtimes[target])
-
-    def build_and_run(target, folder, **points):
-        if target not in runtimes:
-            compile_runtime(target, folder)
-        arrays = "".join(c_array(name, rows) for name, rows in points.items())
-        (folder / "points.h").write_text("#include <math.h>\n" + arrays)
-        parts = [HARNESS / "driver.c", "model.c", *runtimes[target].glob("*.o")]
-        run(*COMPILERS[target], *LINKING[target], "-I.", *parts, "-lm", "-o", target, cwd=folder)
-        numbers = defaultdict(list)
-        for line in run(*(QEMU if target == "m4" else []), f"./{target}", cwd=folder).splitlines():
-            label, bits = line.split()
-            numbers[label].append(struct.unpack(">d", bytes.fromhex(bits))[0])
-        return numbers
-
-    return build_and_run
 
 
 def trial_rows(task, rng):
@@ -104,10 +37,6 @@ def points_of(rows):
     return x, [[level or math.nan, pulse] for *_, level, pulse in rows]
 
 
-def columns(rows, *names):
-    return [float(row[name] or "nan") for row in rows for name in names]
-
-
 def rows_in_saved_posterior(banp, model_path, words):
     """As the library counts them, once it has loaded a device's bytes."""
     library = ctypes.CDLL(Path(banp.path).with_name("libbanp.so"))
@@ -119,16 +48,8 @@ def rows_in_saved_posterior(banp, model_path, words):
     return library.banp_posterior_count(posterior)
 
 
-def check_footprint(folder, printed, measured):
-    text, data = map(int, run("arm-none-eabi-size", "m4", cwd=folder).splitlines()[1].split()[:2])
-    assert 0.6 * int(printed["flash"]) < text + data <= int(printed["flash"])
-    assert 0.25 * int(printed["stack"]) < measured["stack"][0] <= int(printed["stack"])
-    assert measured["posterior_size"] == [int(printed["ram"])]
-    return text + data
-
-
 @pytest.mark.parametrize("kind", MODELS)
-@pytest.mark.parametrize("target", ["host", pytest.param("m4", marks=needs_m4)])
+@pytest.mark.parametrize("target", TARGETS)
 def test_export_answers_as_the_library_does(banp, drive, kind, target):
     rng, header = random.Random(0), ["patient", "date", "arm", "dose", "level", "pulse"]
     write_table(banp.folder / "trial.csv", header, [row for t in range(30) for row in trial_rows(t, rng)])
@@ -149,6 +70,7 @@ def test_export_answers_as_the_library_does(banp, drive, kind, target):
     for answer in ["mean", "std", "q0.05"]:
         error = np.array(device[answer]) - columns(rows, f"level_{answer}", f"pulse_{answer}")
         assert np.all(abs(error) < 1e-3 * spread), answer
+    assert np.all(abs(np.subtract(device["mean_after_undoing"], device["mean"])) < 1e-3 * spread)
     assert device["below_q0.05"][1::2] == pytest.approx([0.05] * len(query), abs=1e-4)
     assert (device["far"][0], device["far"][-1]) == (0, 1)
     rows = banp.rows("predict", "m", "--stream", "--alarms", input=(banp.folder / "context.csv").read_text())

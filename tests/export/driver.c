@@ -10,6 +10,7 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 static model_posterior posterior;
+static double readings[COUNT(context_y)][MODEL_OUTPUTS];
 
 static void show(const char *label, const double *values, int count) {
     for (int i = 0; i < count; i++) {
@@ -51,7 +52,7 @@ static bool answer(const double *x, const double *y) {
 static bool watch_context(void) {
     double surprise[MODEL_OUTPUTS];
     for (size_t i = 0; i < COUNT(context_x); i++) {
-        if (!model_watch(&posterior, context_x[i], context_y[i], surprise))
+        if (!model_watch(&posterior, context_x[i], readings[i], surprise))
             return false;
         show("surprise", surprise, MODEL_OUTPUTS);
         show_one("novelty", model_novelty(&posterior));
@@ -63,11 +64,11 @@ static bool count_instructions(void) {
     double mean[MODEL_OUTPUTS], std[MODEL_OUTPUTS];
     bool well = true;
     for (size_t i = 0; i < COUNT(context_x); i++)
-        well = well && COUNTED("add_in_a_run", model_add(&posterior, context_x[i], context_y[i]));
+        well = well && COUNTED("add_in_a_run", model_add(&posterior, context_x[i], readings[i]));
     well = well && COUNTED("predict_after_a_run", model_predict(&posterior, query_x[0], mean, std));
     model_reset(&posterior);
     for (size_t i = 0; i < COUNT(context_x); i++)
-        well = well && COUNTED("add", model_add(&posterior, context_x[i], context_y[i])) &&
+        well = well && COUNTED("add", model_add(&posterior, context_x[i], readings[i])) &&
                COUNTED("predict_after_add", model_predict(&posterior, query_x[0], mean, std)) &&
                COUNTED("predict", model_predict(&posterior, query_x[0], mean, std));
     return well;
@@ -89,13 +90,28 @@ static bool change_and_undo(void) {
            model_add(&posterior, query_x[0], query_y[0]) && model_remove(&posterior, query_x[0], query_y[0]);
 }
 
+static void mark_limits(void) {
+    for (size_t i = 0; i < COUNT(context_y); i++)
+        for (int j = 0; j < MODEL_OUTPUTS; j++) {
+            double y = context_y[i][j], side = context_side[i][j];
+            readings[i][j] = side < 0 ? model_less_than(y) : side > 0 ? model_more_than(y) : y;
+        }
+}
+
 int main(void) {
+    mark_limits();
     model_reset(&posterior);
     bool well = count_instructions();
     model_reset(&posterior);
-    well = well && watch_context() && change_and_undo();
+    well = well && watch_context();
     for (size_t i = 0; i < COUNT(query_x); i++)
         well = well && answer(query_x[i], query_y[i]);
+    well = well && change_and_undo();
+    for (size_t i = 0; i < COUNT(query_x); i++) {
+        double mean[MODEL_OUTPUTS] = {0};
+        well = well && model_predict(&posterior, query_x[i], mean, NULL);
+        show("mean_after_undoing", mean, MODEL_OUTPUTS);
+    }
     show_one("posterior_size", sizeof posterior);
     show_one("stack", board_stack());
     return well ? 0 : 1;

@@ -1,5 +1,6 @@
 import banp.plot
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
@@ -47,3 +48,45 @@ def test_scores_calibration_and_training(model, fresh):
     coverage = dict(banp.plot.calibration(evaluation, ax=axes[1]).lines[0].get_xydata())
     assert coverage[0.9] == pytest.approx(evaluation["coverage_90"])
     assert banp.plot.training(model, ax=axes[2]).lines[0].get_ydata()[0] == model.training_curve["loss"][0]
+
+
+def test_outliers_are_marked_and_warned_of(model, fresh, ax):
+    known = fresh[:12].assign(weight=lambda rows: rows.weight.mask(rows.day == 4, 95))
+    message = "1 reading was set aside as an outlier: 95 in column 'weight', at day 4"
+    with pytest.warns(banp.DataWarning, match=message):
+        banp.plot.predictions(model, known, ax=ax)
+    assert ax.collections[-1].get_label() == "context, set aside"
+    assert ax.collections[-1].get_offsets().tolist() == [[4, 95]]
+    with pytest.warns(banp.DataWarning, match=message):
+        assert model.explain(known)["weight_set_aside"].tolist() == [day == 4 for day in range(12)]
+    with pytest.warns(banp.DataWarning, match=message):
+        model.predict(known, known)
+
+
+def test_chances_counts_and_limits():
+    rng = np.random.default_rng(0)
+    dose, wells = rng.uniform(-2, 2, 400), rng.choice([10, 20], 400)
+    data = pd.DataFrame({"plate": np.arange(400) // 10, "dose": dose, "wells": wells})
+    data["cured"] = np.where(dose + rng.normal(size=400) > 0, "yes", "no")
+    data["hits"] = rng.binomial(wells, 1 / (1 + np.exp(-dose)))
+    data["level"] = ["<-1" if level < -1 else f"{level:.2f}" for level in dose + rng.normal(0, 0.2, 400)]
+    outputs = ["cured", "hits", "level"]
+    model = banp.train(data, task="plate", x="dose", y=outputs, out_of={"hits": "wells"}, members=1, steps=60)
+    known, axes = data[:10], Figure().subplots(5)
+    for output, ax in zip(outputs, axes, strict=False):
+        banp.plot.predictions(model, known, output=output, at={"wells": 40}, ax=ax)
+
+    band = axes[0].collections[0].get_paths()[0].vertices[:, 1]
+    assert axes[0].get_ylabel() == "chance of cured = yes"
+    assert axes[1].get_ylabel() == "hits, scaled to wells = 40"
+    assert 0 < band.min() < 0.2 < 0.8 < band.max() < 1
+    assert_allclose(axes[1].collections[-1].get_offsets()[:, 1], 40 * known.hits / known.wells)
+    assert axes[2].collections[-1].get_offsets()[:, 1].tolist() == [-1] * (known.level == "<-1").sum()
+
+    with pytest.warns(banp.DataWarning, match="trained on"):
+        evaluation = model.evaluate(data, sizes=[3])
+    drawn = banp.plot.reliability(evaluation, ax=axes[3]).lines[0].get_xydata()
+    assert drawn.tolist() == [[row["predicted"], row["observed"]] for row in evaluation["reliability"]]
+    assert banp.plot.scores(evaluation, "brier", ax=axes[4]).lines[0].get_ydata()[0] == evaluation["brier"]
+    with pytest.raises(ValueError, match="no yes/no output 'hits'"):
+        banp.plot.reliability(evaluation, "hits")
