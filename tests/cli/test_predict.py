@@ -204,13 +204,14 @@ def test_a_stream_answers_each_row_before_the_next_arrives(banp, model):
 
 
 def test_a_stream_that_forgets_follows_a_change(banp, model):
-    rows = "diet,day,weight\n" + "lean,9,18\n" * 40 + "lean,9,23\n" * 10
+    """The change is within the noise. A larger one is followed even without forgetting."""
+    rows = "diet,day,weight\n" + "lean,9,18\n" * 40 + "lean,9,18.4\n" * 10
     keeping, forgetting = (
         column(banp.rows("predict", model, "--stream", "--forget", f, input=rows), "weight_mean")[-1]
         for f in (1, 0.5)
     )
-    assert keeping < 20
-    assert forgetting == pytest.approx(23, abs=0.5)
+    assert keeping < 18.16
+    assert forgetting == pytest.approx(18.4, abs=0.1)
 
 
 def test_memory_does_not_grow_with_the_query(banp, growth_model):

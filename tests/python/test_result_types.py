@@ -2,6 +2,7 @@
 
 import datetime
 import uuid
+import warnings
 
 import banp
 import numpy as np
@@ -87,6 +88,7 @@ MODES = {
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_missing_task_column_is_reported(model, fresh, mode):
+    warnings.filterwarnings("ignore", ".*set aside")  # four cells make a poor task
     with pytest.warns(banp.DataWarning, match="no column 'cell'.*: battery"):
         MODES[mode](model, fresh.rename(columns={"cell": "battery"}))
     with pytest.warns(banp.DataWarning, match="no column 'cell'.*index with no name"):

@@ -100,8 +100,10 @@ def test_suggest(command, any_model, context, fresh):
 
 def test_explain(command, any_model, context):
     shuffled = context.sample(frac=1, random_state=0)
-    theirs = command.table("explain", any_model, "--context", shuffled).iloc[:, -2:]
-    assert_same(any_model.explain(shuffled), theirs.set_axis(["weight", "information"], axis=1))
+    theirs = command.table("explain", any_model, "--context", shuffled).iloc[:, context.shape[1] :]
+    assert_same(
+        any_model.explain(shuffled), theirs.set_axis(["weight", "information", *theirs.columns[2:]], axis=1)
+    )
 
 
 def test_evaluate(command, model, context, fresh):
