@@ -145,6 +145,14 @@ class Posterior:
             joint = c.banp_posterior_score(self._pointer, points, readings, len(points), marginal, OUT)
         return Score(marginal, joint)
 
+    def outliers(self, x: Points, y: Points | None = None) -> NDArray[np.bool_]:
+        """[n, outputs]: which of these readings, all of which it holds, it sets aside as outliers."""
+        points, readings = self._schema.rows(x, y)
+        set_aside = np.empty(readings.shape, np.bool_)
+        with self._lock:
+            c.banp_posterior_outliers(self._pointer, points, readings, len(points), set_aside)
+        return set_aside
+
     def sample(
         self, x: Points, draws: int | None = None, *, noise: bool = False, seed: int = 0, threads: int = 0
     ) -> Floats:

@@ -138,3 +138,8 @@ def test_ten_million_points_in_a_row_do_not_drift():
         doubled.merge(doubled)
     np.testing.assert_allclose(added.predict(x).mean, doubled.predict(x).mean, atol=1e-6)
     np.testing.assert_allclose(added.predict(x).std, doubled.predict(x).std, rtol=1e-6)
+
+
+def test_a_posterior_names_its_outliers(model, fresh):
+    rows = fresh[:12].assign(weight=fresh.weight[:12].mask(fresh.day[:12] == 5, 200))
+    assert model.posterior(rows).outliers(rows)[:, 0].tolist() == (rows.day == 5).tolist()
