@@ -92,7 +92,7 @@ STRUCT_SIZES = {
     "model_facts": 136,
     "prediction": 176,
     "contexts": 96,
-    "column": 136,
+    "column": 144,
     "generator": 80,
     "sample_options": 56,
     "curve_options": 128,
