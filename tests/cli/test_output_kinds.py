@@ -73,6 +73,7 @@ def test_a_column_of_marks_is_remembered(banp):
         for name in ("marked", "written", "exact")
     )
     assert marked.stdout == written.stdout != exact.stdout
+    assert not marked.stderr
 
 
 def test_mistakes_name_their_cell(banp):
