@@ -95,6 +95,25 @@ def test_folds_choose_for_themselves_but_admit_every_reading(banp):
         assert ("reliability" in scores(banp, "m", "rare.csv", "--folds", 2)) == (odd == 1)
 
 
+def test_folds_keep_a_kind_that_was_given(banp):
+    """Readings that are nearly always 3 are far steadier than any count."""
+    rows = [[task, x, 3 + (task == x == 0)] for task in range(20) for x in range(6)]
+    roles = (
+        banp.write("threes.csv", as_csv(rows, ["task", "x", "y"])),
+        "--task",
+        "task",
+        "--x",
+        "x",
+        "--y",
+        "y",
+    )
+    found = {}
+    for kind in ("--count", "--continuous"):
+        banp("train", *roles, kind, "y", "--steps", 60, "-o", "m")
+        found[kind] = scores(banp, "m", "threes.csv", "--folds", 2)["crps"]
+    assert found["--count"] > 0.3 > 0.1 > found["--continuous"]
+
+
 def test_folds_do_not_inherit_a_transform(banp):
     """Two models with the same settings, of which only one chose a logarithm, cross-validate alike."""
     rng, roles = np.random.default_rng(0), ("--task", "task", "--x", "x", "--y", "y", "--steps", 40)

@@ -1,5 +1,6 @@
 /* The likelihoods of whole numbers against sums over a fine grid of the link. */
 #include "likelihood/likelihood.h"
+#include "query/acquisition.h"
 #include "support/check.h"
 
 enum { SLICES = 1500, DRAWS = 20000 };
@@ -282,6 +283,39 @@ static void test_draws_follow_the_cdf_and_the_moments(void **state) {
     }
 }
 
+static void test_what_a_search_asks_of_a_rate(void **state) {
+    (void)state;
+    for (size_t e = 0; e < BANP_COUNT(ordinary); e++) {
+        example given = ordinary[e];
+        prediction made;
+        banp_predictive *predictive = predict(given, &made);
+        double best = banp_rate_quantile(predictive, 0.7), below = 0, mean = 0, gain = 0, loss = 0,
+               entropy = 0;
+        for (int i = 0; i < DRAWS; i++) {
+            double f = made.mean + sqrt(given.variance / 4) * banp_normal_quantile((i + 0.5) / DRAWS);
+            double rate =
+                banp_likelihood_of(&made.column)->draw(&made.column, 1, f, sqrt(given.noise / 4), NULL);
+            below += (double)(rate < best) / DRAWS;
+            mean += rate / DRAWS;
+            gain += fmax(rate - best, 0) / DRAWS;
+            loss += fmax(best - rate, 0) / DRAWS;
+            entropy -= (rate * log(rate) + (1 - rate) * log1p(-rate)) / DRAWS;
+        }
+        assert_close(below, 0.7, 1e-3);
+        assert_close(banp_rate_mean(predictive) / mean, 1, 2e-3);
+        assert_close(banp_rate_improvement(predictive, best, 1) / gain, 1, 0.015);
+        assert_close(banp_rate_improvement(predictive, best, -1) / loss, 1, 0.015);
+        assert_close(banp_rate_improvement(predictive, 1e6, 1), mean - 1e6, 1e-6);
+        if (given.kind == BANP_BINARY)
+            assert_close(banp_discrete_information(predictive),
+                         -mean * log(mean) - (1 - mean) * log1p(-mean) - entropy, 1e-3);
+    }
+    /* Many trials at a chance near ½ read the link with a variance of 4 / n. */
+    prediction made;
+    assert_close(banp_discrete_information(predict((example){BANP_BINOMIAL, 4000, 0, 0.01, 0.002}, &made)),
+                 log(1 + 0.01 / 0.003) / 2, 0.005);
+}
+
 /* Members that disagree a little, each with a rare wide component. */
 static void test_a_mixture_is_close_to_the_sum_of_its_components(void **state) {
     (void)state;
@@ -336,6 +370,7 @@ int main(void) {
         cmocka_unit_test(test_surprise_counts_the_reading_in_its_tail),
         cmocka_unit_test(test_moments_and_crps_are_sums_over_the_readings),
         cmocka_unit_test(test_draws_follow_the_cdf_and_the_moments),
+        cmocka_unit_test(test_what_a_search_asks_of_a_rate),
         cmocka_unit_test(test_a_mixture_is_close_to_the_sum_of_its_components),
         cmocka_unit_test(test_absurd_predictions_stay_finite),
     };
