@@ -116,10 +116,7 @@ class Prediction:
 
     def cdf(self, y: Points | None = None) -> Floats:
         """P(reading ≤ y). For a binary output or a count it is a step function, of any number."""
-        values, schema = self._readings("cdf", y), self._source.model._schema
-        possible = schema.round_down(self._x, values)
-        cdf = self._score_readings("cdf", possible)
-        return cdf if possible is values else np.where(possible > values, 0 * cdf, cdf)
+        return self._score("cdf", y)
 
     def crps(self, y: Points | None = None) -> Floats:
         return self._score("crps", y)
@@ -148,17 +145,11 @@ class Prediction:
         return values
 
     def _score(self, field: str, y: Points | None) -> Floats:
-        return self._score_readings(field, self._readings(field, y))
-
-    def _readings(self, field: str, y: Points | None) -> Floats:
         if np.isscalar(y):
             y = np.full(self.mean.shape, y)
         readings = self._y if y is None else self._source.model._schema.readings(y, len(self))
         if readings is None:
             raise TypeError(f"{field} needs readings: pass y, or give model.predict a query that has outputs")
-        return readings
-
-    def _score_readings(self, field: str, readings: Floats) -> Floats:
         values = np.empty_like(self.mean)
         self._source.answer(self._x, {"y": readings, field: values})
         return values

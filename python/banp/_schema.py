@@ -15,7 +15,6 @@ from ._tables import listed, make_table, pick_columns, repeated, require_frame
 from ._types import Floats, Limits, Points, Tasks
 
 STRANGERS = 5
-LARGEST_COUNT = 2**24
 PLAIN = (np.ndarray, float, int, list, tuple, np.float64)
 
 
@@ -55,7 +54,6 @@ class Schema:
         self.regressors = [text(column.name) for column in inputs if not column.auxiliary]
         self.needed = {purpose: self.needs(purpose) for purpose in (c.BANP_CONTEXT, c.BANP_QUERY)}
         outputs = pointer.outputs[0 : pointer.output_count]
-        self.discrete = [j for j, column in enumerate(outputs) if column.likelihood != c.BANP_CONTINUOUS]
         self.marks = [text(column.censored) for column in outputs if column.censored]
         self.words = {
             text(column.name): [*map(text, column.categories[0:2])]
@@ -105,18 +103,6 @@ class Schema:
         for name, limit in limits.items():
             values[self.find(name, output=True)] = limit
         return values
-
-    def round_down(self, x: Floats, y: Floats) -> Floats:
-        """For each discrete output, the greatest possible reading up to y, or else 0. Others stay."""
-        rounded = y.copy() if self.discrete else y
-        for j in self.discrete:
-            column = self.pointer.outputs[j]
-            most: Any = 1 if column.likelihood == c.BANP_BINARY else LARGEST_COUNT
-            if column.companion:
-                amount = x[:, column.companion - 1]
-                most = amount if column.likelihood == c.BANP_BINOMIAL else most * (amount > 0)
-            rounded[:, j] = np.clip(np.floor(y[:, j]), 0, most)
-        return rounded
 
     def query_columns(self, x: Points, label: str = "query", *, strangers: bool = True) -> dict[str, Column]:
         frame = as_frame(as_record(x, self.inputs))

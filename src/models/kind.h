@@ -40,7 +40,7 @@ void banp_settings_drop_unread(banp_settings *settings);
 banp_status banp_architecture_check(const banp_architecture *architecture, int input_size, int output_size,
                                     banp_error *error);
 
-/* The parameters of all members of an architecture that passes the check. */
+/* The parameters that a file of any format has for an architecture that passes the check. */
 size_t banp_architecture_size(const banp_architecture *architecture, int input_size, int output_size);
 
 /* For a kind's own checks. */

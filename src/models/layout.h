@@ -27,7 +27,7 @@ typedef struct banp_layout {
     int count;
     size_t lanes;       /* rows are padded to a multiple of this */
     size_t size;        /* floats in the weights */
-    size_t late_size;   /* those of tensors since format 2, which are not counted as parameters */
+    size_t late_size;   /* those of tensors since format 2 */
     size_t mirror_size; /* floats in the transposed copies that backward passes read */
 } banp_layout;
 

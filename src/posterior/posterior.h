@@ -74,6 +74,11 @@ banp_status banp_model_check_points(const banp_model *model, const double *x, co
 /* Refuses a request that makes no sense. */
 banp_status banp_prediction_check(const banp_prediction *prediction, banp_error *error);
 
+/* Its readings if they must be possible ones, or else NULL: a CDF alone takes any number. */
+static inline const double *banp_prediction_readings(const banp_prediction *prediction) {
+    return prediction->log_density || prediction->crps || prediction->surprise ? prediction->y : NULL;
+}
+
 /* Answers up to a batch of checked rows from a factorised posterior. Row i's readings and answers are at row
  * places[i] of the prediction's arrays or, if that is NULL, at row first + i. The components that it returns
  * last until the posterior's next call. */

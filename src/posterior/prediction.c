@@ -270,8 +270,9 @@ banp_status banp_posterior_predict(banp_posterior *posterior, const double *x, s
                                    const banp_prediction *prediction, banp_error *error) {
     const banp_schema *schema = posterior->model->schema;
     banp_status status = banp_prediction_check(prediction, error);
-    status =
-        status ? status : banp_model_check_points(posterior->model, x, prediction->y, rows, false, error);
+    status = status ? status
+                    : banp_model_check_points(posterior->model, x, banp_prediction_readings(prediction), rows,
+                                              false, error);
     status = status ? status : banp_posterior_factorise(posterior, error);
     for (size_t first = 0; !status && first < rows; first += (size_t)posterior->batch)
         banp_posterior_answer(posterior, x + first * (size_t)schema->input_count,

@@ -39,7 +39,7 @@ static banp_status answer_gathered(const bulk_call *call, gathered *batch, banp_
     batch->count = 0;
     const banp_schema *schema = call->predictor->model->schema;
     for (size_t i = 0; i < (size_t)count; i++) {
-        const double *y = call->prediction->y;
+        const double *y = banp_prediction_readings(call->prediction);
         BANP_TRY(banp_model_check_points(call->predictor->model, batch->x + i * (size_t)schema->input_count,
                                          y ? y + batch->places[i] * (size_t)schema->output_count : NULL, 1,
                                          false, error));

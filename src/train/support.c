@@ -72,7 +72,7 @@ banp_status banp_support_attach(banp_model *model, const banp_data *data, const 
     size_t count = 0;
     for (int i = 0; i < schema->input_count; i++) {
         support_bins bins;
-        if (schema->inputs[i].kind == BANP_CATEGORY)
+        if (schema->inputs[i].kind == BANP_CATEGORY || schema->inputs[i].auxiliary)
             continue;
         fill_bins(&bins, &schema->inputs[i], i, data,
                   from ? banp_model_find_attachment(from, BANP_SUPPORT) : NULL);

@@ -69,8 +69,10 @@ def test_safetensors_reads_the_file(banp, growth_model):
     info = json.loads(banp("info", growth_model(), "--json").stdout)
     with safe_open(growth_model(), "numpy") as file:
         tensors = [file.get_tensor(name) for name in list(file.keys()) if not name.startswith("attachment.")]
+        names = [name for name in list(file.keys()) if not name.startswith(("attachment.", "calibration."))]
+        weights = [file.get_tensor(name).size for name in names]
         assert json.loads(file.metadata()["model"])["schema"]["inputs"][1]["categories"] == ["lean", "rich"]
-    assert sum(tensor.size for tensor in tensors) == info["parameters"]
+    assert sum(weights) == info["parameters"]
     assert all(tensor.dtype == np.float32 and np.isfinite(tensor).all() for tensor in tensors)
 
 

@@ -5,7 +5,8 @@
 
 enum { TASKS = 200 };
 
-/* Spoils one row of a trained member's scales by `shift`, and returns what is left after calibration. */
+/* Spoils one row of a trained member's scales by `shift`, and returns the held-out score after calibration.
+ */
 static double calibrate(const banp_model *model, banp_run *run, int row, float shift) {
     size_t tasks[TASKS], at = model->network.slots[BANP_FULL_SCALES] + banp_matrix_size(row, BANP_VEC);
     for (size_t task = 0; task < TASKS; task++)
@@ -15,12 +16,11 @@ static double calibrate(const banp_model *model, banp_run *run, int row, float s
                     .validation = {tasks, TASKS},
                     .validation_rule = {.context_max = 8, .row_max = 12, .favour_small = true},
                     .validation_episodes = 2 * TASKS};
-    float before = fit.weights[at];
     for (int k = 0; k < BANP_VEC; k++)
         fit.weights[at + k] += shift;
     assert_int_equal(banp_ensemble_calibrate(run, &fit, 1, NULL), BANP_OK);
     assert_close(fit.coverage, 0.9, 0.03);
-    return fit.weights[at] - before;
+    return fit.score;
 }
 
 static void held_out_tasks_undo_a_wrong_scale(void **state) {
@@ -37,10 +37,10 @@ static void held_out_tasks_undo_a_wrong_scale(void **state) {
                     .kernels = model->kernels};
     assert_int_equal(banp_tasks_create(data, -1, &run.tasks, NULL), BANP_OK);
     assert_int_equal(banp_pool_create(1, &run.pool, NULL), BANP_OK);
-    calibrate(model, &run, BANP_SCALE_NOISE, 0);
-    assert_close(calibrate(model, &run, BANP_SCALE_NOISE, 1), 0, 0.2);
-    assert_close(calibrate(model, &run, BANP_SCALE_NOISE, -1), 0, 0.2);
-    assert_close(calibrate(model, &run, BANP_SCALE_FACTORS, -1), 0, 0.3);
+    double score = calibrate(model, &run, BANP_SCALE_NOISE, 0);
+    assert_close(calibrate(model, &run, BANP_SCALE_NOISE, 1), score, 0.015);
+    assert_close(calibrate(model, &run, BANP_SCALE_NOISE, -1), score, 0.015);
+    assert_close(calibrate(model, &run, BANP_SCALE_FACTORS, -1), score, 0.015);
     banp_pool_free(run.pool);
     banp_tasks_free(&run.tasks);
     banp_model_free(model);

@@ -54,7 +54,7 @@ static void a_wild_rate_gives_no_model(void **state) {
     assert_int_equal(banp_train_generated(&line_generator, &options, &model, &error), BANP_BAD_DATA);
     assert_mentions(error, "diverged");
     options = quick_options(BANP_AGGREGATOR_FULL, BANP_LOSS_AUTO, 200);
-    options.settings.rate = 10;
+    options.settings.rate = 1000;
     assert_int_equal(banp_train_generated(&line_generator, &options, &model, &error), BANP_BAD_DATA);
     assert_mentions(error, "diverged");
 }

@@ -1,4 +1,4 @@
-/* The backward passes of model/full_forward.c and model/full_prior.c. */
+/* The backward passes of features.c and prior.c. */
 #include "models/full/backward.h"
 
 #include <string.h>

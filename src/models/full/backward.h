@@ -8,6 +8,8 @@
 /* An episode's loss is a sum over all its rows, and the gradient is of that. The value returned, which only
  * the training curve shows, is divided by the mean number of rows. */
 extern const banp_objective banp_objective_full;
+/* The same, but only gross readings can be glitches. */
+extern const banp_objective banp_objective_credulous;
 
 /* The loss's gradient at a trace's head and at the phases of its Fourier features, in turns. */
 typedef struct banp_full_deltas {

@@ -94,15 +94,22 @@ static double count_evidence(const banp_run *run) {
     return readings;
 }
 
-/* T tasks tell of the next one's scale with about T degrees of freedom at most. And the fewer the rows, the
- * more of what looks like noise is the error of the shared curves. */
-static void allow_for_few_data(const banp_run *run, banp_fit *fits, int count) {
+/* T tasks tell of the next one's scale with about T degrees of freedom at most, and it lies (T + 1) / (T − 1)
+ * times as far from their mean, in variance, as they do. And the fewer the rows, the more of what looks like
+ * noise is the error of the shared curves. */
+static void allow_for_few_data(const validation *j) {
+    const banp_run *run = j->run;
+    banp_fit *fits = j->fits;
+    int count = j->count;
     double tasks = run->generator || run->options->from ? INFINITY : (double)run->tasks.count;
     double rows = run->generator ? INFINITY : (double)run->tasks.offsets[run->tasks.count];
     for (banp_fit *fit = fits; fit < fits + count; fit++) {
         float *dof = fit->weights + fit->network->slots[BANP_FULL_TAILS] + BANP_TAILS_DOF;
         *dof = (float)fmin(*dof, log(fmax(tasks - BANP_LEAST_DOF, 0.01)));
     }
+    double unused = 0, widening = isinf(tasks) ? 0 : log((tasks + 1) / (tasks - 1));
+    turn(j, BANP_SCALE_FACTORS, widening, &unused);
+    turn(j, BANP_SCALE_FOURIER, widening, &unused);
     banp_tails_set(fits, count, BANP_TAILS_UNRESOLVED,
                    UNRESOLVED_SHARE + UNRESOLVED_ROWS / (rows + 4 * UNRESOLVED_ROWS));
 }
@@ -110,7 +117,7 @@ static void allow_for_few_data(const banp_run *run, banp_fit *fits, int count) {
 banp_status banp_ensemble_calibrate(const banp_run *run, banp_fit *fits, int count, banp_error *error) {
     validation j = {
         .run = run, .fits = fits, .count = count, .error = error, .evidence = count_evidence(run)};
-    allow_for_few_data(run, fits, count);
+    allow_for_few_data(&j);
     if (j.evidence == 0)
         return BANP_OK;
     j.verdicts = banp_allocate((size_t)count * (size_t)fits->validation_episodes, sizeof *j.verdicts);

@@ -21,7 +21,7 @@
 #define BANP_TAIL_NOISE 8.0
 
 /* The raw readings that a posterior holds, and the most that stay when it makes room. */
-enum { BANP_BUFFER = 40, BANP_BUFFER_KEPT = 30 };
+enum { BANP_BUFFER = 32, BANP_BUFFER_KEPT = 24 };
 /* A reading of a long task within so many noise stds of the fit so far goes straight into the sums. */
 #define BANP_SCREEN_STDS 3.0
 

@@ -179,7 +179,8 @@ static int find_glitch(const banp_full_piece *piece, left_out without) {
     for (int i = 0; i < piece->count; i++) {
         double own =
             piece->fixed[i] ? piece->readings[i].log_density : log_density_without(piece, without, i);
-        double odds = own < INFINITY ? glitch_density(piece, i) - own : 0;
+        double odds =
+            own < INFINITY && fabs(piece->e[i]) >= piece->least_glitch ? glitch_density(piece, i) - own : 0;
         worst = odds > worst_odds ? i : worst;
         worst_odds = fmax(odds, worst_odds);
     }

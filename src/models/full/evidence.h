@@ -19,6 +19,7 @@ typedef struct banp_full_piece {
     const banp_full_shape *shape;
     const banp_full_prior *priors; /* [vecs] */
     double glitch_rate, dof;
+    double least_glitch; /* the least distance from the prior mean at which a reading may be one */
     int count, sites, glitches;
     banp_piece_reading *readings;
     double *h, *e, *v; /* with room for whole tiles */
@@ -29,7 +30,7 @@ typedef struct banp_full_piece {
     double log_evidence;   /* of all its readings; not finite if that failed */
 } banp_full_piece;
 
-/* Given its first five fields, reads rows first .. end − 1 into a piece and works out the results. A piece
+/* Given its first six fields, reads rows first .. end − 1 into a piece and works out the results. A piece
  * that is mostly glitches keeps no readings: a task in other units must not set the prior. */
 void banp_full_piece_fit(banp_full_piece *piece, const banp_full_trace *trace, banp_points points, int first,
                          int end, banp_arena *arena);

@@ -87,7 +87,7 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
         network->slots[i] = banp_layout_add(layout, tensor).offset;
     }
     network->mlps[0] = lay_out_mlp(&network->architecture, &s, layout);
-    banp_tensor tails = {.group = "noise",
+    banp_tensor tails = {.group = "calibration",
                          .layer = -1,
                          .part = "tails",
                          .rows = 1,

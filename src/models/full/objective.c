@@ -12,13 +12,15 @@
 #define SHORT_ROWS 6
 /* A vec with less of the posterior than this is left out of the backward pass. */
 #define NEGLIGIBLE_WEIGHT 1e-5
+/* In the data's stds from the prior mean. */
+#define GROSS_GLITCH 5.0
 
 typedef struct workspace {
     const banp_pass *pass;
     banp_full_shape shape;
     double weight;
     banp_full_prior *priors, *prior_deltas; /* [vecs]; a delta's weight is the gradient in log π */
-    double glitch_rate, dof;
+    double glitch_rate, dof, least_glitch;
 } workspace;
 
 static void take_priors(workspace *work, banp_arena *arena) {
@@ -97,7 +99,8 @@ static double piece_loss(const workspace *work, const banp_full_trace *trace, ba
                              .shape = shape,
                              .priors = work->priors,
                              .glitch_rate = work->glitch_rate,
-                             .dof = work->dof};
+                             .dof = work->dof,
+                             .least_glitch = work->least_glitch};
     banp_full_piece_fit(&piece, trace, points, first, end, &arena);
     double loss = -piece.log_evidence - piece.count * log1p(-work->glitch_rate), by_dof = 0;
     if (piece.count == 0 || !isfinite(loss))
@@ -133,9 +136,12 @@ static double episode_loss(const workspace *work, const banp_episode *episode, b
     return loss;
 }
 
-static double shard_loss(const banp_pass *pass, const banp_shard *shard, banp_arena arena) {
-    workspace work = {
-        .pass = pass, .shape = banp_full_shape_of(pass->member.network), .weight = shard->weight};
+static double shard_loss(const banp_pass *pass, const banp_shard *shard, double least_glitch,
+                         banp_arena arena) {
+    workspace work = {.pass = pass,
+                      .shape = banp_full_shape_of(pass->member.network),
+                      .weight = shard->weight,
+                      .least_glitch = least_glitch};
     work.glitch_rate = banp_full_glitch_rate(&pass->member);
     work.dof = banp_full_dof(&pass->member);
     take_priors(&work, &arena);
@@ -149,4 +155,12 @@ static double shard_loss(const banp_pass *pass, const banp_shard *shard, banp_ar
     return shard->weight * loss * shard->count / BANP_MAX(rows, 1);
 }
 
-const banp_objective banp_objective_full = {.loss = shard_loss};
+static double sceptical_loss(const banp_pass *pass, const banp_shard *shard, banp_arena arena) {
+    return shard_loss(pass, shard, 0, arena);
+}
+
+static double credulous_loss(const banp_pass *pass, const banp_shard *shard, banp_arena arena) {
+    return shard_loss(pass, shard, GROSS_GLITCH, arena);
+}
+
+const banp_objective banp_objective_full = {sceptical_loss}, banp_objective_credulous = {credulous_loss};

@@ -2,11 +2,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "likelihood/site.h"
+#include "likelihood/likelihood.h"
+#include "models/full/merit.h"
 #include "models/full/recipe.h"
-#include "models/points.h"
 #include "table/schema.h"
-#include "train/validation.h"
 
 #include <stdlib.h>
 
@@ -32,6 +31,17 @@ typedef struct choice {
     form best;
     double scores[BINARY];
 } choice;
+
+/* Counts thin out upward. Whole numbers that pile up at their greatest are a scale with a cap, as marks are.
+ */
+static bool is_capped(const double *sorted, size_t count) {
+    size_t top = 0, next = 0;
+    for (size_t i = 0; i < count; i++) {
+        top += sorted[i] == sorted[count - 1];
+        next += sorted[i] == sorted[count - 1] - 1;
+    }
+    return (double)top > (double)next + 3 * sqrt((double)(top + next));
+}
 
 static void survey(const banp_data *data, const banp_data *sample, int output, double *sizes, choice *made) {
     const banp_column *column = &data->schema->outputs[output];
@@ -62,7 +72,8 @@ static void survey(const banp_data *data, const banp_data *sample, int output, d
     made->open[LOGARITHM] =
         made->best != BINARY && high > (one_sign ? ONE_SIGN_RATIO * low : BOTH_SIGNS_RATIO * made->median);
     made->open[ROOT] = made->open[LOGARITHM] && made->median > 4 * low;
-    made->open[COUNTS] = made->best != BINARY && made->whole && greatest > least && low <= LARGE_COUNT;
+    made->open[COUNTS] = made->best != BINARY && made->whole && greatest > least && low <= LARGE_COUNT &&
+                         !is_capped(sizes, count);
     made->open[AS_GIVEN] = made->open[LOGARITHM] || made->open[COUNTS];
 }
 
@@ -83,71 +94,17 @@ static banp_status take_form(const banp_column *given, const choice *choices, fo
     return banp_data_refit_outputs(data, error);
 }
 
-typedef struct trial {
-    const banp_run *run;
-    const banp_column *given;
-    const choice *choices;
-    banp_fit *fits;
-    double *sums; /* [episodes, outputs, 2]: of the scores, and their count */
-} trial;
-
-/* Every form has the same small chance of a glitch, so that glitches do not decide. */
-static double score_reading(banp_predictive *predictive, const banp_column *given, bool whole, double y) {
-    const banp_likelihood *likelihood = banp_likelihood_of(predictive->column);
-    double own = !whole || likelihood->discrete ? exp(banp_predictive_log_density(predictive, y))
-                                                : likelihood->cdf(predictive, round(y) + 0.5) -
-                                                      likelihood->cdf(predictive, round(y) - 0.5);
-    double glitch =
-        banp_censoring(y, NULL) ? 1 : exp(banp_cauchy_log_density(y - given->center, given->scale));
-    return log(fmax(own, 0) + 1e-3 * glitch);
-}
-
-static banp_status score_episode(const void *user, size_t index, banp_worker *worker, banp_error *error) {
-    (void)error;
-    const trial *t = user;
-    const banp_schema *schema = t->run->schema;
-    size_t episodes = (size_t)t->fits->validation_episodes;
-    banp_trainer trainer = {.fit = &t->fits[index / episodes], .weights = t->fits[index / episodes].weights};
-    banp_points targets;
-    banp_components components;
-    double *sums = t->sums + index * 2 * (size_t)schema->output_count;
-    if (!banp_validation_predict(t->run, &trainer, (int)(index % episodes), &targets, &components,
-                                 &worker->arena))
-        return BANP_OK;
-    for (int entry = 0; entry < targets.count * schema->output_count; entry++) {
-        int j = entry % schema->output_count;
-        if (isnan(targets.y[entry]) || !t->choices[j].open[AS_GIVEN])
-            continue;
-        banp_observation seen = banp_points_observation(schema, targets, entry);
-        banp_predictive predictive;
-        banp_predictive_start(&predictive,
-                              banp_mixture_at(&components, (int)components.stride, (size_t)entry),
-                              seen.column, seen.companion);
-        sums[2 * j] += score_reading(&predictive, &t->given[j], t->choices[j].open[COUNTS],
-                                     banp_observation_value(&seen)) /
-                       targets.count;
-        sums[2 * j + 1] += 1.0 / targets.count;
-    }
-    return BANP_OK;
-}
-
+/* The log score alone would take any transform that sharpens the commonest readings, whatever it does to the
+ * rest. */
 static banp_status score_trial(const banp_run *run, banp_fit *fits, const banp_column *given, choice *choices,
                                form candidate, banp_error *error) {
-    size_t episodes = BANP_TRIAL_MEMBERS * (size_t)fits->validation_episodes,
-           outputs = (size_t)run->schema->output_count;
-    trial t = {run, given, choices, fits, banp_allocate(episodes, 2 * outputs * sizeof(double))};
-    banp_status status =
-        t.sums ? banp_pool_run(run->pool, score_episode, &t, episodes, error) : BANP_FAIL_MEMORY(error);
-    for (size_t j = 0; status == BANP_OK && j < outputs; j++) {
-        double sum = 0, count = 0;
-        for (size_t e = 0; e < episodes; e++) {
-            sum += t.sums[2 * (e * outputs + j)];
-            count += t.sums[2 * (e * outputs + j) + 1];
-        }
-        choices[j].scores[candidate] = sum / count - handicaps[candidate];
-    }
-    free(t.sums);
-    return status;
+    banp_merit merits[BANP_MAX_OUTPUTS];
+    for (int j = 0; j < run->schema->output_count; j++)
+        merits[j].whole = choices[j].open[COUNTS];
+    BANP_TRY(banp_merits_find(run, given, fits, BANP_TRIAL_MEMBERS, merits, error));
+    for (int j = 0; j < run->schema->output_count; j++)
+        choices[j].scores[candidate] = (merits[j].log_score - merits[j].log_crps) / 2 - handicaps[candidate];
+    return BANP_OK;
 }
 
 static banp_status try_form(const banp_run *run, banp_data *sample, choice *choices, form candidate,

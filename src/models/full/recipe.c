@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "models/full/backward.h"
 #include "models/full/calibration.h"
+#include "models/full/merit.h"
 #include "models/full/outputs.h"
 #include "models/full/shrinkage.h"
 #include "train/folds.h"
@@ -13,11 +14,16 @@
 enum { STREAM_SPLIT, STREAM_PRIOR_MEAN, STREAM_START, STREAM_FIT };
 enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300, MOST_EPISODE_READINGS = 1024 };
 
+/* Held-out contexts go up to so many readings, since users give long ones too. */
+enum { VALIDATION_READINGS = 128 };
+
 enum { TRIAL_STEPS = 400, TRIAL_KNOTS = 24, TRIAL_AXES = 8 };
 
 /* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
 #define WORK_PER_ROW 1e7
 #define MOST_WORK 1.5e11
+
+#define MANY_GLITCHES 0.03
 
 /* The sizes for data with up to so many readings. */
 typedef struct tier {
@@ -132,15 +138,16 @@ static uint64_t member_seed(const banp_settings *settings, int stream, int membe
 static banp_fit plan_fit(const banp_run *run, const banp_model *model, int member) {
     const banp_settings *settings = &model->record->settings;
     int members = settings->architecture.members;
+    int contexts = BANP_MAX(settings->context_max, VALIDATION_READINGS / run->schema->output_count);
     return (banp_fit){
         .network = &model->network,
         .tensors = model->record->tensors,
         .tensor_count = model->record->tensor_count,
-        .objective = &banp_objective_full,
+
         .weights = model->record->weights + (size_t)member * model->network.weight_count,
         .rule = {.row_max = (int)BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1)},
-        .validation_rule = {.context_max = settings->context_max,
-                            .row_max = settings->context_max + VALIDATION_TARGETS,
+        .validation_rule = {.context_max = contexts,
+                            .row_max = contexts + VALIDATION_TARGETS,
                             .target_max = VALIDATION_TARGETS,
                             .favour_small = true,
                             .leading_share = run->along >= 0},
@@ -165,8 +172,10 @@ static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_
     banp_model *model = all->model;
     const banp_settings *settings = &model->record->settings;
     int members = settings->architecture.members;
-    for (int member = 0; member < members; member++)
+    for (int member = 0; member < members; member++) {
         all->fits[member] = plan_fit(run, model, member);
+        all->fits[member].objective = all->objective ? all->objective : &banp_objective_full;
+    }
     BANP_TRY(banp_folds_assign(run, settings->validation, member_seed(settings, STREAM_SPLIT, 0), all->fits,
                                members, &all->order, error));
     if (run->options->from)
@@ -224,17 +233,53 @@ banp_status banp_full_trial(banp_run *run, banp_full_ensemble *ensemble, banp_er
     return status;
 }
 
+static int member_count(const banp_full_ensemble *ensemble) {
+    return ensemble->model->network.architecture.members;
+}
+
+static banp_status fit_and_calibrate(banp_run *run, banp_full_ensemble *ensemble, banp_error *error) {
+    BANP_TRY(fit_ensemble(run, ensemble, error));
+    BANP_TRY(banp_ensemble_calibrate(run, ensemble->fits, member_count(ensemble), error));
+    banp_record_fits(ensemble->model->record, ensemble->fits, member_count(ensemble));
+    return BANP_OK;
+}
+
+/* Adds `sign` times the outputs' log CRPS on held-out tasks to *total. */
+static banp_status add_crps(const banp_run *run, banp_full_ensemble *ensemble, double sign, double *total,
+                            banp_error *error) {
+    banp_merit merits[BANP_MAX_OUTPUTS] = {{0}};
+    BANP_TRY(
+        banp_merits_find(run, run->schema->outputs, ensemble->fits, member_count(ensemble), merits, error));
+    for (int j = 0; j < run->schema->output_count; j++)
+        *total += sign * merits[j].log_crps;
+    return BANP_OK;
+}
+
+/* A reading that training sets aside teaches nothing, so cliffs and rare regimes can pass for glitches for
+ * good. Where there seem to be many, a second ensemble believes them, and the held-out tasks decide. */
+static banp_status fit_both(banp_run *run, banp_full_ensemble ensembles[2], int *better, banp_error *error) {
+    BANP_TRY(fit_and_calibrate(run, &ensembles[0], error));
+    if (!(banp_model_get_facts(ensembles[0].model).glitch_rate > MANY_GLITCHES))
+        return BANP_OK;
+    double gain = 0;
+    BANP_TRY(add_crps(run, &ensembles[0], 1, &gain, error));
+    ensembles[1].objective = &banp_objective_credulous;
+    BANP_TRY(fit_and_calibrate(run, &ensembles[1], error));
+    BANP_TRY(add_crps(run, &ensembles[1], -1, &gain, error));
+    *better = gain > 0;
+    return BANP_OK;
+}
+
 banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error) {
     BANP_TRY(banp_outputs_choose(run, error));
-    banp_full_ensemble ensemble = {0};
-    banp_status status = fit_ensemble(run, &ensemble, error);
-    int members = status ? 0 : ensemble.model->network.architecture.members;
-    status = status ? status : banp_ensemble_calibrate(run, ensemble.fits, members, error);
+    banp_full_ensemble ensembles[2] = {{0}};
+    int better = 0;
+    banp_status status = fit_both(run, ensembles, &better, error);
     if (status == BANP_OK) {
-        banp_record_fits(ensemble.model->record, ensemble.fits, members);
-        *model = ensemble.model;
-        ensemble.model = NULL;
+        *model = ensembles[better].model;
+        ensembles[better].model = NULL;
     }
-    banp_full_ensemble_free(&ensemble);
+    banp_full_ensemble_free(&ensembles[0]);
+    banp_full_ensemble_free(&ensembles[1]);
     return status;
 }

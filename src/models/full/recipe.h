@@ -8,6 +8,7 @@ banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error
 
 /* A model, and the fits of its members. All zero is an empty one. */
 typedef struct banp_full_ensemble {
+    const banp_objective *objective; /* NULL for the usual one */
     banp_model *model;
     banp_fit fits[BANP_MAX_MEMBERS];
     banp_weight_prior priors[BANP_MAX_MEMBERS];

@@ -37,7 +37,8 @@ static bool are_neighbours(const banp_full_inference *work, const banp_full_read
            above->position - below->position <= above->gap + NEIGHBOURLY * folded_spacing(work);
 }
 
-/* Their residuals differ by a Cauchy, as wide as the prior expects the difference to be. */
+/* Their residuals differ by a Student t, as wide as the prior expects the difference to be. Its tails are
+ * lighter than a glitch's, so that a huge jump never passes for agreement. */
 static double log_density_after(const banp_full_inference *work, const banp_full_prior *prior,
                                 const banp_full_reading *below, const banp_full_reading *above) {
     double variance = 0, total = 0;
@@ -48,8 +49,8 @@ static double log_density_after(const banp_full_inference *work, const banp_full
         variance += prior->weight.lane[k] * own;
         total += prior->weight.lane[k];
     }
-    return log(BANP_RUN_CHANCE) +
-           banp_cauchy_log_density(above->y - above->mean - (below->y - below->mean), sqrt(variance / total));
+    double step = above->y - above->mean - (below->y - below->mean), spread = 2 * variance / total;
+    return log(BANP_RUN_CHANCE * spread / 2) - 1.5 * log(spread + step * step);
 }
 
 void banp_full_link(banp_full_inference *work) {
