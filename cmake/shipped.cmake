@@ -29,6 +29,7 @@ set(shipped
     src/models/full/buffer.c
     src/models/full/cavities.c
     src/models/full/conditioning.c
+    src/models/full/edges.c
     src/models/full/entries.c
     src/models/full/features.c
     src/models/full/hedging.c
@@ -40,6 +41,7 @@ set(shipped
     src/models/full/readings.c
     src/models/full/runs.c
     src/models/full/saved.c
+    src/models/full/seasons.c
     src/models/full/statistics.c
     src/models/np/aggregator.c
     src/models/np/ba.c

@@ -44,7 +44,12 @@ typedef struct banp_architecture {
     int knots;      /* FULL: the most knots on an axis */
     int factors;    /* FULL: entries of z with learned directions */
     int members;    /* models in the ensemble */
-    BANP_RESERVED(8);
+    /* FULL: sizes that training always takes from the data. */
+    int drifts;      /* entries of z, for each output, that act where training had no data */
+    int seasons;     /* calendar and other cycles with a shape of their own */
+    int season_rows; /* the values that those shapes have in all */
+    int harmonics;   /* entries of z for a task's own seasons */
+    BANP_RESERVED(6);
 } banp_architecture;
 
 #endif

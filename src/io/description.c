@@ -108,7 +108,20 @@ json_t *banp_model_to_json(const banp_model *model) {
     errno = 0;
     json_t *json = banp_json_set(json_object(), "schema", banp_schema_to_json(model->schema));
     json = banp_json_set(json, "settings", settings_to_json(&model->record->settings));
+    const banp_architecture *a = &model->network.architecture;
+    if (a->drifts)
+        json = banp_json_set(json, "sizes",
+                             json_pack("{si si si si}", "drifts", a->drifts, "seasons", a->seasons,
+                                       "season_rows", a->season_rows, "harmonics", a->harmonics));
     return banp_json_set(json, "training", training_to_json(model->record));
+}
+
+/* Those that are no settings. Without them they are 0. */
+static banp_status sizes_from_json(json_t *json, banp_architecture *a, banp_error *error) {
+    if (json && json_unpack(json, "{si si si si}", "drifts", &a->drifts, "seasons", &a->seasons,
+                            "season_rows", &a->season_rows, "harmonics", &a->harmonics) != 0)
+        return BANP_FAIL(error, BANP_BAD_DATA, "its sizes are malformed");
+    return BANP_OK;
 }
 
 static banp_status create_within(const banp_schema *schema, const banp_settings *settings,
@@ -126,6 +139,7 @@ banp_status banp_model_from_json(json_t *json, size_t parameter_limit, banp_mode
     banp_schema *schema;
     *model = NULL;
     BANP_TRY(settings_from_json(json_object_get(json, "settings"), &settings, error));
+    BANP_TRY(sizes_from_json(json_object_get(json, "sizes"), &settings.architecture, error));
     BANP_TRY(banp_schema_from_json(json_object_get(json, "schema"), &schema, error));
     banp_status status = create_within(schema, &settings, parameter_limit, model, error);
     free(schema);

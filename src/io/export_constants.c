@@ -115,7 +115,7 @@ static void put_widths(FILE *out, const char *name, const banp_widths *widths) {
 }
 
 static void put_architecture(FILE *out, const banp_architecture *a) {
-    _Static_assert(offsetof(banp_architecture, reserved) <= 11 * sizeof(int) + 5 * sizeof(banp_widths),
+    _Static_assert(offsetof(banp_architecture, reserved) <= 15 * sizeof(int) + 5 * sizeof(banp_widths),
                    "write every field here");
     fprintf(
         out,
@@ -124,6 +124,8 @@ static void put_architecture(FILE *out, const banp_architecture *a) {
         "            .draws = %d, .components = %d, .axes = %d, .knots = %d, .factors = %d, .members = %d,\n",
         (int)a->aggregator, (int)a->loss, (int)a->activation, a->latent_size, a->draws, a->components,
         a->axes, a->knots, a->factors, a->members);
+    fprintf(out, "            .drifts = %d, .seasons = %d, .season_rows = %d, .harmonics = %d,\n", a->drifts,
+            a->seasons, a->season_rows, a->harmonics);
     put_widths(out, "encoder", &a->encoder);
     put_widths(out, "encoder_variance", &a->encoder_variance);
     put_widths(out, "latent_hidden", &a->latent_hidden);

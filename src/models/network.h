@@ -104,6 +104,9 @@ struct banp_method {
     double (*outlier_count)(const void *factored);
     void (*mark_outliers)(const banp_member *member, const double *stats, const void *factored,
                           banp_points points, int *votes, banp_arena arena);
+    /* Whether a point x[input_count], in the user's units, is in a season that training never saw. It may be
+     * NULL. */
+    bool (*is_unseen)(const banp_member *member, const double *x);
     /* weight[i]: the share, from 0 to 1, that context point i has in the factored posterior that holds it.
      * information[i], unless NULL: that factored posterior's divergence from the one without the point, or
      * NaN where only factorising that one tells. */

@@ -216,21 +216,19 @@ banp_components banp_posterior_answer(const banp_posterior *posterior, const dou
         else if (prediction->crps)
             answer_transformed_crps(&batch, j);
     }
-    if (prediction->far) {
-        const banp_attachment *support = banp_model_find_attachment(model, BANP_SUPPORT);
-        for (int i = 0; i < rows; i++)
-            prediction->far[place_of(&batch, i)] =
-                support && banp_support_misses(support, x + (size_t)i * (size_t)model->schema->input_count,
-                                               model->schema->input_count);
-    }
+    for (int i = 0; prediction->far && i < rows; i++)
+        prediction->far[place_of(&batch, i)] =
+            banp_model_count_far(model, x + (size_t)i * (size_t)model->schema->input_count, 1);
     return components;
 }
 
 size_t banp_model_count_far(const banp_model *model, const double *x, size_t rows) {
     const banp_attachment *support = banp_model_find_attachment(model, BANP_SUPPORT);
     size_t count = 0;
+    banp_member member = banp_model_member(model, 0);
     for (size_t row = 0; support && row < rows; row++, x += model->schema->input_count)
-        count += banp_support_misses(support, x, model->schema->input_count);
+        count += banp_support_misses(support, x, model->schema->input_count) ||
+                 (member.network->method->is_unseen && member.network->method->is_unseen(&member, x));
     return count;
 }
 

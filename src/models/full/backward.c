@@ -59,6 +59,8 @@ void banp_full_read_backward(const banp_full_shape *shape, const banp_full_trace
             to_gain += gain * loading * delta;
         head_deltas[first_loading + d] += d > 0 ? gain * delta : delta;
     }
+    for (int d = shape->first_harmonic; d < shape->first_fourier; d++)
+        to_gain += (float)(h[d] * h_deltas[d]);
     head_deltas[output] += to_noise;
     head_deltas[shape->gain_at + output] += to_gain;
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/order.h"
 #include "likelihood/censoring.h"
+#include "models/full/edges.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,14 +14,14 @@ enum {
     QUANTILE_KNOTS = 48,
     KNOTS_OF_ALL_AXES = 1536,
     LEAST_KNOT_LIMIT = 24,
-    GRID_REPEATS = 3,  /* values that recur so often on average lie on a grid, and each gets a knot */
+    GRID_REPEATS = 3, /* values that recur so often on average lie on a grid, and each gets a knot */
+    SMOOTHING_PASSES = 4,
     SEARCHED_AXES = 4, /* with more, only dates get cycles */
 };
 
 /* A standardised input past this is a glitch, and sets no range. */
 #define WILD_INPUT 12.0F
-/* How far past its range an axis, and any other input, is extrapolated. */
-#define AXIS_LIMIT 100.0F
+/* How far an input that is no axis is extrapolated. */
 #define OTHER_LIMIT 3.0F
 /* An ordinary new task often lies past the range of a few, so theirs widens by this over their number. */
 #define TASK_MARGIN 8.0F
@@ -134,6 +135,15 @@ static size_t keep_knots(double *values, size_t count, size_t step) {
     return kept;
 }
 
+/* A sample's quantiles are ragged, which would put ripples in a function of the rank. The knots beside a gap
+ * stay. */
+static void smooth_knots(float *knots, int count) {
+    for (int pass = 0; pass < SMOOTHING_PASSES; pass++)
+        for (int i = 1; i + 1 < count; i++)
+            if (BANP_MAX(knots[i] - knots[i - 1], knots[i + 1] - knots[i]) < 1.5F * BANP_KNOT_RADIUS)
+                knots[i] = (knots[i - 1] + 2 * knots[i] + knots[i + 1]) / 4;
+}
+
 static void place_knots(double *values, size_t count, size_t limit, banp_axis_fit *axis) {
     size_t distinct = 1;
     for (size_t i = 1; i < count; i++)
@@ -144,6 +154,9 @@ static void place_knots(double *values, size_t count, size_t limit, banp_axis_fi
     for (size_t i = 0; i < placed; i++)
         axis->knots[i] = (float)values[i * (kept - 1) / (placed - 1)];
     axis->knot_count = (int)placed;
+    axis->grid = grid;
+    if (!grid)
+        smooth_knots(axis->knots, axis->knot_count);
 }
 
 static banp_status fit_axes(const banp_run *run, banp_basis_fit *basis, double *values, banp_error *error) {
@@ -153,15 +166,20 @@ static banp_status fit_axes(const banp_run *run, banp_basis_fit *basis, double *
     for (banp_axis_fit *axis = basis->axes; axis < basis->axes + basis->axis_count; axis++) {
         const banp_column *column = &run->schema->inputs[axis->column];
         float *fields = basis->inputs[column->feature];
-        fields[BANP_INPUT_LIMIT] = AXIS_LIMIT;
+        fields[BANP_INPUT_LIMIT] = BANP_AXIS_LIMIT;
         size_t count = sample_axis(run, fields, axis->column, values);
         place_knots(values, count, (size_t)BANP_MAX(2, BANP_MIN(limit, BANP_MAX_FULL_LATENT)), axis);
         basis->most_knots = BANP_MAX(basis->most_knots, axis->knot_count);
         if (run->options->from)
             memcpy(axis->cycles, old_axis(run, axis->column) + BANP_AXIS_CYCLES, sizeof axis->cycles);
-        else if (column->kind == BANP_DATE || basis->axis_count <= SEARCHED_AXES)
+        else if (column->kind == BANP_DATE || basis->axis_count <= SEARCHED_AXES ||
+                 axis->column == run->along)
             BANP_TRY(banp_cycles_find(run, fields, axis, error));
+        if (!run->options->from && (column->kind == BANP_DATE || axis == basis->axes + basis->main_axis))
+            BANP_TRY(banp_seasons_find(run, axis, basis, error));
     }
+    if (run->options->from)
+        banp_seasons_inherit(run, basis);
     return BANP_OK;
 }
 
@@ -181,6 +199,19 @@ static float fit_rounding(const banp_run *run, int output, double *values) {
     return isinf(step) ? 0 : fminf(step, LARGEST_STEP) / sqrtf(12);
 }
 
+/* A task may change along the forecast's input, or else along the first date, or else along the first axis.
+ */
+static int main_axis_of(const banp_run *run, const banp_basis_fit *basis) {
+    int axis = 0, best = 0;
+    for (int a = 0; a < basis->axis_count; a++) {
+        int column = basis->axes[a].column,
+            rank = column == run->along ? 2 : run->schema->inputs[column].kind != BANP_NUMBER;
+        axis = rank > best ? a : axis;
+        best = BANP_MAX(rank, best);
+    }
+    return axis;
+}
+
 banp_status banp_basis_fit_create(const banp_run *run, banp_basis_fit *basis, banp_error *error) {
     int columns = run->schema->input_count, wanted = run->options->settings.architecture.axes;
     *basis =
@@ -193,6 +224,7 @@ banp_status banp_basis_fit_create(const banp_run *run, banp_basis_fit *basis, ba
     for (int i = 0; i < columns; i++)
         if (is_axis(run, basis, i) && (!wanted || basis->axis_count < wanted))
             basis->axes[basis->axis_count++].column = i;
+    basis->main_axis = main_axis_of(run, basis);
     double *values = banp_allocate(SAMPLE_SIZE + BANP_MAX_FULL_LATENT + 2, sizeof *values);
     banp_status status = values ? fit_axes(run, basis, values, error) : BANP_FAIL_MEMORY(error);
     for (int j = 0; values && j < run->schema->output_count; j++)
@@ -223,5 +255,15 @@ void banp_basis_fit_write(const banp_basis_fit *basis, const banp_schema *schema
         row[BANP_AXIS_KNOT_COUNT] = (float)axis->knot_count;
         memcpy(row + BANP_AXIS_CYCLES, axis->cycles, sizeof axis->cycles);
         memcpy(row + BANP_AXIS_KNOTS, axis->knots, (size_t)axis->knot_count * sizeof *row);
+        const float *fields = basis->inputs[schema->inputs[axis->column].feature];
+        banp_full_edges_start(network, a, fields[BANP_INPUT_LOW], fields[BANP_INPUT_HIGH], true, weights);
+    }
+    float *unseen = weights + network->slots[BANP_FULL_UNSEEN];
+    for (int s = 0; s < shape.seasons; s++) {
+        const banp_season_fit *season = &basis->seasons[s];
+        memcpy(weights + network->slots[BANP_FULL_SEASONS] + banp_matrix_size(s, BANP_SEASON_FIELDS),
+               season->fields, sizeof season->fields);
+        for (int node = 0; node < (int)season->fields[BANP_SEASON_NODES]; node++)
+            *unseen++ = season->unseen[node];
     }
 }

@@ -94,8 +94,7 @@ static double count_evidence(const banp_run *run) {
     return readings;
 }
 
-/* T tasks tell of the next one's scale with about T degrees of freedom at most, and it lies (T + 1) / (T − 1)
- * times as far from their mean, in variance, as they do. And the fewer the rows, the more of what looks like
+/* T tasks tell of the next one's scale with about T degrees of freedom at most, and it lies about (T + 1) / (T − 1.5) times as far from their mean, in variance, as they do. And the fewer the rows, the more of what looks like
  * noise is the error of the shared curves. */
 static void allow_for_few_data(const validation *j) {
     const banp_run *run = j->run;
@@ -107,7 +106,7 @@ static void allow_for_few_data(const validation *j) {
         float *dof = fit->weights + fit->network->slots[BANP_FULL_TAILS] + BANP_TAILS_DOF;
         *dof = (float)fmin(*dof, log(fmax(tasks - BANP_LEAST_DOF, 0.01)));
     }
-    double unused = 0, widening = isinf(tasks) ? 0 : log((tasks + 1) / (tasks - 1));
+    double unused = 0, widening = isinf(tasks) ? 0 : log((tasks + 1) / (tasks - 1.5));
     turn(j, BANP_SCALE_FACTORS, widening, &unused);
     turn(j, BANP_SCALE_FOURIER, widening, &unused);
     banp_tails_set(fits, count, BANP_TAILS_UNRESOLVED,

@@ -11,7 +11,7 @@ enum {
     BINS = 4096,
     OVERSAMPLING = 4,
     REFINEMENT = 16,
-    LEAST_CYCLES = 3, /* in the range; the linear B-splines follow anything slower */
+    LEAST_CYCLES = 3, /* in the range; the splines follow anything slower */
     BINS_PER_CYCLE = 3,
     SEARCHED_OUTPUTS = 3,
 };
@@ -34,8 +34,7 @@ typedef struct peak {
     double frequency, share;
 } peak;
 
-/* Roughly what a reading says that f is. */
-static double rough_latent(const banp_run *run, size_t row, int output) {
+double banp_rough_latent(const banp_run *run, size_t row, int output) {
     const banp_schema *schema = run->schema;
     banp_points point = {run->tasks.x + row * (size_t)schema->feature_count,
                          run->tasks.y + row * (size_t)schema->output_count, 1};
@@ -54,14 +53,14 @@ static int pool(const banp_run *run, const float *fields, int feature, int outpu
     for (size_t t = 0; t < tasks->count; t++) {
         double sum = 0, count = 0;
         for (size_t row = tasks->offsets[t]; row < tasks->offsets[t + 1]; row++) {
-            double value = rough_latent(run, row, output);
+            double value = banp_rough_latent(run, row, output);
             sum += fabs(value) < WILD_OUTPUT ? value : 0;
             count += fabs(value) < WILD_OUTPUT;
         }
         for (size_t row = tasks->offsets[t]; row < tasks->offsets[t + 1]; row++) {
             double z =
                 (tasks->x[row * inputs + feature] - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE];
-            double value = rough_latent(run, row, output);
+            double value = banp_rough_latent(run, row, output);
             if (!(fabs(value) < WILD_OUTPUT && fabs(z) < 1))
                 continue;
             bin *own = &bins[(int)((z + 1) / 2 * BINS)];

@@ -24,7 +24,12 @@ enum {
     BANP_FULL_SCALES,        /* [BANP_SCALE_ROWS, components] */
     BANP_FULL_VARIANCE,      /* [components, latent]: the rest of log s */
     BANP_FULL_MEAN,          /* [components, latent] */
-    BANP_FULL_TAILS,         /* [BANP_TAILS_FIELDS], which lies after the MLP */
+    /* The rest lie after the MLP, and format 1 lacks them. */
+    BANP_FULL_TAILS,   /* [BANP_TAILS_FIELDS] */
+    BANP_FULL_SEASONS, /* [seasons, BANP_SEASON_FIELDS] */
+    BANP_FULL_UNSEEN,  /* [season_rows]: 1 for a node that training never saw */
+    BANP_FULL_EDGES,   /* [axes, BANP_EDGES_FIELDS] */
+    BANP_FULL_DOUBT,   /* [axes · outputs, BANP_DOUBT_BETWEEN + knots] */
     BANP_FULL_TENSORS
 };
 
@@ -49,12 +54,13 @@ enum {
     BANP_AXIS_KNOTS = BANP_AXIS_CYCLES + BANP_CYCLE_COUNT
 };
 
-/* An axis's rows of the basis: its rank, a sine and a cosine for each cycle, and then levels of linear
- * B-splines. */
+/* An axis's rows of the basis: its rank, a sine and a cosine for each cycle, and then levels of splines. */
 enum { BANP_ROW_RANK, BANP_ROW_CYCLES, BANP_ROW_SPLINES = BANP_ROW_CYCLES + 2 * BANP_CYCLE_COUNT };
 
 /* Every training point is within this distance of a knot. */
 #define BANP_KNOT_RADIUS (1.0F / 16)
+/* An axis is cut off here. */
+#define BANP_AXIS_LIMIT 100.0F
 
 /* What sets a component apart: terms of log s for the other entries, for the Fourier features and in the log
  * frequency; log c; and log π up to a constant. */
@@ -74,11 +80,11 @@ enum {
 
 typedef struct banp_full_shape {
     int inputs, outputs, axes, knots, hidden, components, vecs;
-    /* z is an offset and a drift for each output, the factors, then blocks of `pairs` cosines and as many
-     * sines. Zeros in h fill it to `order`. */
-    int factors, blocks, pairs, first_factor, first_fourier, latent, order;
-    /* The basis is the inputs, a constant, then `axis_rows` for each axis. */
-    int axis_rows, basis;
+    /* z is an offset and `drifts` drifts for each output, the factors, blocks of `harmonics`, then as many
+     * blocks of `pairs` cosines and as many sines. Zeros in h fill it to `order`. */
+    int drifts, factors, blocks, harmonics, pairs, first_factor, first_harmonic, first_fourier, latent, order;
+    /* The basis is the inputs, a constant, `axis_rows` for each axis, then the seasons' nodes. */
+    int axis_rows, seasons, first_season_row, basis;
     /* The head is the network's result. For each output it has a log noise, a log gain, a mean, and a loading
      * for each factor and block; then come a warped position for each axis and a shift for each factor. */
     int gain_at, mean_at, loading_at, loadings, warp_at, shift_at, head;
@@ -97,10 +103,59 @@ int banp_full_level_intervals(int knots, int level);
 /* The most terms that a point has. */
 int banp_full_term_limit(const banp_full_shape *shape);
 
-/* Writes a point's non-zero basis functions and returns their count. `distance` is 0 among the training
- * inputs, and grows by 1 for each half of their range away from them. */
+/* An index that the weights hold as a float. It stays in range whatever a file says. */
+static inline int banp_index_within(float stored, int low, int high) {
+    return stored >= (float)high ? high : stored > (float)low ? (int)stored : low;
+}
+
+static inline const float *banp_full_input_fields(const banp_member *member, int input) {
+    return banp_full_tensor(member, BANP_FULL_INPUTS) + banp_matrix_size(input, BANP_INPUT_FIELDS);
+}
+
+static inline float banp_full_scale_input(const banp_member *member, const float *x, int input) {
+    const float *fields = banp_full_input_fields(member, input);
+    return (x[input] - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE];
+}
+
+/* An axis's row of BANP_FULL_AXES, and the input that it follows. */
+static inline const float *banp_full_axis(const banp_member *member, const banp_full_shape *shape,
+                                          int index) {
+    return banp_full_tensor(member, BANP_FULL_AXES) + banp_matrix_size(index, BANP_AXIS_KNOTS + shape->knots);
+}
+
+static inline int banp_full_axis_input(const banp_member *member, const banp_full_shape *shape, int index) {
+    return banp_index_within(banp_full_axis(member, shape, index)[BANP_AXIS_INPUT], 0, shape->inputs - 1);
+}
+
+/* The axis along which a task may change. */
+int banp_full_main_axis(const banp_member *member, const banp_full_shape *shape);
+
+/* Where the basis reads an axis's trend. Its cycles are always read at the point itself. */
+typedef struct banp_anchor {
+    float z;
+    float detail; /* a factor on the finest splines */
+    float place;  /* a result: the number of the knot below z, plus the share of the way to the next */
+} banp_anchor;
+
+/* Writes the non-zero basis functions of a point with anchors[axes], and returns their count. */
 int banp_full_expand(const banp_member *member, const banp_full_shape *shape, const float *x,
-                     banp_term *terms, float *distance);
+                     banp_anchor *anchors, banp_term *terms);
+
+static inline banp_term *banp_term_add(banp_term *terms, int index, float value) {
+    terms->index = index;
+    terms->value = value;
+    return terms + (value != 0);
+}
+
+/* The weights of four nodes in a row at the share u of the way from the second to the third: Catmull and
+ * Rom's, or a line's. */
+static inline void banp_spline_weights(float u, bool cubic, float w[4]) {
+    float bend = cubic ? u * (1 - u) / 2 : 0;
+    w[0] = -bend * (1 - u);
+    w[1] = 1 - u + bend * (2 - 3 * u);
+    w[2] = u + bend * (3 * u - 1);
+    w[3] = -bend * u;
+}
 
 /* Where a point is on the axis along which a task may change: from −1 to 1 in training. 0 without an axis. */
 float banp_full_position(const banp_member *member, const banp_full_shape *shape, const float *x);
@@ -109,8 +164,10 @@ float banp_full_position(const banp_member *member, const banp_full_shape *shape
 typedef struct banp_full_trace {
     banp_term *terms; /* [rows, term limit] */
     int *term_counts;
-    float *drift;  /* [rows]: how far a task may have strayed, this far from the training inputs */
-    float *hidden; /* [rows, hidden] */
+    float *doubt;     /* [rows, outputs, drifts + 1], as banp_full_doubt writes it */
+    bool *doubtful;   /* [rows]: whether it did */
+    float *harmonics; /* [rows, harmonics] */
+    float *hidden;    /* [rows, hidden] */
     banp_trace mlp;
     float *head;   /* [rows, head] */
     float *scales; /* [rows, 2 outputs]: exp of the head's log noises and log gains */
@@ -122,8 +179,13 @@ typedef struct banp_full_trace {
 banp_full_trace banp_full_forward(const banp_member *member, const banp_full_shape *shape, const float *x,
                                   int rows, banp_arena *arena);
 
+/* The same with other edges in place of the member's own. */
+banp_full_trace banp_full_forward_within(const banp_member *member, const banp_full_shape *shape,
+                                         const float *edges, const float *x, int rows, banp_arena *arena);
+
 typedef struct banp_reading {
     double mean, noise; /* m and v */
+    double doubt;       /* the part of v that is no noise, but ignorance of the curve */
 } banp_reading;
 
 /* m, v and h[order] of one output at one row of a trace. */

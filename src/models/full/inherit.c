@@ -1,6 +1,7 @@
 /* Carrying a full-covariance model's functions over to new categories and new knots. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "models/full/edges.h"
 #include "models/full/shrinkage.h"
 
 #include <stdlib.h>
@@ -19,9 +20,10 @@ typedef struct transfer {
  * carry. */
 static int terms_at_knot(const transfer *t, int a, int feature, float x, float rank) {
     int first = t->before.inputs + 1 + a * t->before.axis_rows, kept = 0;
-    float distance;
+    banp_anchor anchors[BANP_MAX_INPUTS];
     t->x[feature] = x;
-    int count = banp_full_expand(&t->old, &t->before, t->x, t->terms, &distance);
+    banp_full_anchor(&t->old, &t->before, banp_full_tensor(&t->old, BANP_FULL_EDGES), t->x, anchors);
+    int count = banp_full_expand(&t->old, &t->before, t->x, anchors, t->terms);
     t->x[feature] = 0;
     for (int i = 0; i < count; i++) {
         int row = t->terms[i].index - first;
@@ -39,6 +41,9 @@ static void transfer_basis(const transfer *t, const banp_run *run, const banp_ba
     int plain = t->after.inputs + 1;
     memset(to, 0, banp_matrix_size(t->after.basis, width) * sizeof *to);
     memcpy(to, from, banp_matrix_size(plain, width) * sizeof *to);
+    memcpy(to + banp_matrix_size(t->after.first_season_row, width),
+           from + banp_matrix_size(t->before.first_season_row, width),
+           banp_matrix_size(t->after.basis - t->after.first_season_row, width) * sizeof *to);
     for (int a = 0; a < t->after.axes; a++) {
         const banp_axis_fit *axis = &basis->axes[a];
         int feature = run->schema->inputs[axis->column].feature, row = plain + a * t->after.axis_rows;
@@ -64,7 +69,7 @@ static void transfer_member(const banp_run *run, const banp_basis_fit *basis, co
     t->weights = model->record->weights + (size_t)member * model->network.weight_count;
     size_t rest = model->network.slots[BANP_FULL_FREQUENCY];
     memcpy(t->weights + rest, banp_full_tensor(&t->old, BANP_FULL_FREQUENCY),
-           (model->network.weight_count - rest) * sizeof(float));
+           (model->network.slots[BANP_FULL_SEASONS] - rest) * sizeof(float));
     banp_basis_fit_write(basis, run->schema, &model->network, t->weights);
     for (int a = 0; a < t->before.axes; a++) /* new categories may have moved its input */
         old_weights[old->network.slots[BANP_FULL_AXES] +

@@ -1,8 +1,10 @@
 /* The default model as a kind. */
 #include "base/choice.h"
 #include "base/error.h"
+#include "models/full/edges.h"
 #include "models/full/noise.h"
 #include "models/full/recipe.h"
+#include "models/full/seasons.h"
 
 static bool reads(const banp_architecture *architecture, const char *setting) {
     (void)architecture;
@@ -15,6 +17,11 @@ static banp_status check(const banp_architecture *sizes, banp_error *error) {
     BANP_TRY(banp_check_count("axes", sizes->axes, 0, BANP_MAX_INPUTS, error));
     BANP_TRY(banp_check_count("knots", sizes->knots, 0, BANP_MAX_FULL_LATENT, error));
     BANP_TRY(banp_check_count("factors", sizes->factors, 0, BANP_MAX_FULL_LATENT, error));
+    BANP_TRY(banp_check_count("drifts", sizes->drifts, 0, BANP_MAX_DRIFTS, error));
+    BANP_TRY(banp_check_count("seasons", sizes->seasons, 0, BANP_MAX_SEASONS, error));
+    BANP_TRY(banp_check_count("season_rows", sizes->season_rows, sizes->seasons,
+                              BANP_MAX_SEASONS * BANP_MAX_NODES, error));
+    BANP_TRY(banp_check_count("harmonics", sizes->harmonics, 0, BANP_MAX_HARMONICS, error));
     return banp_check_widths("encoder", &sizes->encoder, 1, error);
 }
 
@@ -23,13 +30,17 @@ static double reading_cost(const banp_network *network) {
            network->component_count * pow(network->architecture.latent_size, 3) / 3;
 }
 
-/* Format 1 had Gaussian predictions, and no scale for a task. */
+/* Format 1 had Gaussian predictions, no scale for a task, linear splines, and a network that ran on past the
+ * edges. */
 static void upgrade(banp_model *model) {
+    banp_full_shape shape = banp_full_shape_of(&model->network);
     for (int m = 0; m < model->network.architecture.members; m++) {
-        float *tails = model->record->weights + (size_t)m * model->network.weight_count +
-                       model->network.slots[BANP_FULL_TAILS];
+        float *weights = model->record->weights + (size_t)m * model->network.weight_count;
+        float *tails = weights + model->network.slots[BANP_FULL_TAILS];
         tails[BANP_TAILS_GLITCH] = -8;
         tails[BANP_TAILS_DOF] = 20;
+        for (int a = 0; a < shape.axes; a++)
+            banp_full_edges_start(&model->network, a, -BANP_AXIS_LIMIT, BANP_AXIS_LIMIT, false, weights);
     }
 }
 

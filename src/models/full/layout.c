@@ -1,5 +1,7 @@
 /* The sizes and tensors of a full-covariance model. */
+#include "models/full/edges.h"
 #include "models/full/noise.h"
+#include "models/full/seasons.h"
 
 /* Outputs past this many share the blocks of Fourier features of the others. */
 enum { MOST_BLOCKS = 4 };
@@ -7,8 +9,11 @@ enum { MOST_BLOCKS = 4 };
 static void shape_latent(const banp_architecture *architecture, banp_full_shape *shape) {
     shape->factors = BANP_MAX(1, architecture->factors);
     shape->blocks = BANP_MIN(shape->outputs, MOST_BLOCKS);
-    shape->first_factor = 2 * shape->outputs;
-    shape->first_fourier = shape->first_factor + shape->factors;
+    shape->drifts = BANP_MAX(1, architecture->drifts);
+    shape->harmonics = architecture->harmonics;
+    shape->first_factor = (1 + shape->drifts) * shape->outputs;
+    shape->first_harmonic = shape->first_factor + shape->factors;
+    shape->first_fourier = shape->first_harmonic + shape->blocks * shape->harmonics;
     int left = shape->axes ? BANP_MAX(0, architecture->latent_size - shape->first_fourier) : 0;
     shape->pairs = left / (2 * shape->blocks);
     shape->latent = shape->first_fourier + 2 * shape->blocks * shape->pairs;
@@ -37,7 +42,9 @@ banp_full_shape banp_full_shape_of(const banp_network *network) {
                              .axis_rows = BANP_ROW_SPLINES};
     for (int level = 0, intervals; (intervals = banp_full_level_intervals(shape.knots, level)) > 0; level++)
         shape.axis_rows += intervals + 1;
-    shape.basis = 1 + shape.inputs + shape.axes * shape.axis_rows;
+    shape.seasons = architecture->seasons;
+    shape.first_season_row = 1 + shape.inputs + shape.axes * shape.axis_rows;
+    shape.basis = shape.first_season_row + architecture->season_rows;
     shape_latent(architecture, &shape);
     shape_head(&shape);
     return shape;
@@ -64,7 +71,7 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
     const struct {
         const char *group, *part;
         int rows, columns;
-    } tensors[BANP_FULL_TAILS] = {
+    } tensors[BANP_FULL_TENSORS] = {
         [BANP_FULL_INPUTS] = {"basis", "inputs", s.inputs, BANP_INPUT_FIELDS},
         [BANP_FULL_AXES] = {"basis", "axes", axes, BANP_AXIS_KNOTS + s.knots},
         [BANP_FULL_ROUNDING] = {"noise", "rounding", 1, s.outputs},
@@ -76,23 +83,23 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
         [BANP_FULL_DECAY] = {"prior", "decay", 1, 2},
         [BANP_FULL_SCALES] = {"prior", "ladder", BANP_SCALE_ROWS, s.components},
         [BANP_FULL_VARIANCE] = {"prior", "log_variance", s.components, s.latent},
-        [BANP_FULL_MEAN] = {"prior", "mean", s.components, s.latent}};
-    for (int i = 0; i < BANP_FULL_TAILS; i++) {
+        [BANP_FULL_MEAN] = {"prior", "mean", s.components, s.latent},
+        [BANP_FULL_TAILS] = {"calibration", "tails", 1, BANP_TAILS_FIELDS},
+        [BANP_FULL_SEASONS] = {"calibration", "seasons", BANP_MAX(1, s.seasons), BANP_SEASON_FIELDS},
+        [BANP_FULL_UNSEEN] = {"calibration", "unseen", 1, BANP_MAX(1, s.basis - s.first_season_row)},
+        [BANP_FULL_EDGES] = {"calibration", "edges", axes, BANP_EDGES_FIELDS},
+        [BANP_FULL_DOUBT] = {"calibration", "doubt", axes * s.outputs, BANP_DOUBT_BETWEEN + s.knots}};
+    for (int i = 0; i < BANP_FULL_TENSORS; i++) {
+        if (i == BANP_FULL_TAILS)
+            network->mlps[0] = lay_out_mlp(&network->architecture, &s, layout);
         banp_tensor tensor = {.group = tensors[i].group,
                               .layer = -1,
                               .part = tensors[i].part,
                               .rows = tensors[i].rows,
                               .columns = tensors[i].columns,
-                              .rate = i >= BANP_FULL_TO_HIDDEN && i != BANP_FULL_LOG_FREQUENCY};
+                              .rate = i >= BANP_FULL_TO_HIDDEN && i <= BANP_FULL_TAILS &&
+                                      i != BANP_FULL_LOG_FREQUENCY,
+                              .since_format_2 = i >= BANP_FULL_TAILS};
         network->slots[i] = banp_layout_add(layout, tensor).offset;
     }
-    network->mlps[0] = lay_out_mlp(&network->architecture, &s, layout);
-    banp_tensor tails = {.group = "calibration",
-                         .layer = -1,
-                         .part = "tails",
-                         .rows = 1,
-                         .columns = BANP_TAILS_FIELDS,
-                         .rate = 1,
-                         .since_format_2 = true};
-    network->slots[BANP_FULL_TAILS] = banp_layout_add(layout, tails).offset;
 }

@@ -1,5 +1,6 @@
 /* The method of full-covariance aggregation, with its draws of z and its divergence. */
 #include "models/full/conditioning.h"
+#include "models/full/seasons.h"
 #include "models/points.h"
 
 /* A factorisation costs about as much as one update for so many of its rows. */
@@ -56,7 +57,8 @@ static void draw(const banp_member *member, const void *factored, banp_random *r
  * glitch. */
 static banp_reading add_tails(const banp_member *member, banp_reading reading, const float *extras,
                               banp_random *random) {
-    double unresolved = banp_full_tail_share(member, BANP_TAILS_UNRESOLVED) * reading.noise;
+    double unresolved =
+        reading.doubt + banp_full_tail_share(member, BANP_TAILS_UNRESOLVED) * (reading.noise - reading.doubt);
     bool glitch = random && banp_random_uniform(random) < banp_full_tail_share(member, BANP_TAILS_WEIGHT);
     reading.mean += sqrt(unresolved) * extras[DRAW_UNRESOLVED];
     reading.noise +=
@@ -78,6 +80,7 @@ static void evaluate(const banp_member *member, const void *factored, const floa
         for (int d = 0; d < shape.latent; d++)
             reading.mean += h[d] * function[d];
         reading.noise *= banp_noise_scales(column) ? extras[DRAW_NOISE] : 1;
+        reading.doubt *= banp_noise_scales(column) ? extras[DRAW_NOISE] : 1;
         if (column->likelihood == BANP_CONTINUOUS)
             reading = add_tails(member, reading, extras, random);
         if (column->companion)
@@ -151,6 +154,7 @@ const banp_method banp_method_full = {
     .factorise = banp_full_factorise,
     .predict = banp_full_predict,
     .outlier_count = outlier_count,
+    .is_unseen = banp_full_is_unseen,
 #ifndef BANP_INFERENCE_ONLY
     .score = banp_full_score,
     .joint = banp_full_joint,

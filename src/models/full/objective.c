@@ -113,9 +113,9 @@ static double piece_loss(const workspace *work, const banp_full_trace *trace, ba
         by_dof += vec_backward(work, &piece, b, deltas, arena);
     tails_backward(work, &piece, by_dof);
     for (int i = 0; i < piece.count; i++) {
-        banp_reading reading_deltas = {-deltas.e[i],
-                                       piece.fixed[i] ? work->weight * site_noise_gradient(&piece.readings[i])
-                                                      : deltas.v[i]};
+        banp_reading reading_deltas = {
+            -deltas.e[i],
+            piece.fixed[i] ? work->weight * site_noise_gradient(&piece.readings[i]) : deltas.v[i], 0};
         banp_full_read_backward(shape, trace, piece.readings[i].entry, piece.h + i * order,
                                 deltas.h + i * order, reading_deltas, out);
     }

@@ -26,7 +26,8 @@ static void write_components(const banp_member *member, const banp_full_factor *
         out->mean[at + k] = (float)(some->readings[i].mean + some->dots[i].lane[k]);
         out->variance[at + k] = (float)(widening * (noise + some->squares[i].lane[k]));
         if (out->noise)
-            out->noise[at + k] = (float)(widening * noise);
+            out->noise[at + k] =
+                (float)(widening * noise * (1 - some->readings[i].doubt / some->readings[i].noise));
     }
 }
 

@@ -2,11 +2,7 @@
 #include "models/full/noise.h"
 #include "models/full/shrinkage.h"
 
-/* The Fourier features of one axis are the odd harmonics of an interval this many times its range, so that
- * its two ends are free of each other. Many Fourier features afford a tighter one, and reach higher. */
-#define WIDE_SPAN 1.5
-#define TIGHT_SPAN 1.3
-enum { MANY_PAIRS = 32 };
+enum { FORECAST_PAIRS = 3 };
 
 typedef struct prior_mean {
     const banp_run *run;
@@ -67,13 +63,26 @@ static void set_axis(const prior_mean *to, int a) {
     }
 }
 
+/* A forecast's axis has this many of every four Fourier features to itself. */
+static bool is_forecast_pair(const prior_mean *to, int pair) {
+    return to->basis->axes[to->basis->main_axis].column == to->run->along && to->shape.axes > 1 &&
+           pair % 4 < FORECAST_PAIRS;
+}
+
 /* Points a Fourier feature mostly along one axis, and returns its angular frequency. */
 static double set_frequency(const prior_mean *to, int block, int pair, banp_random *random) {
     const banp_full_shape *shape = &to->shape;
-    int axes = shape->axes, fourier = shape->blocks * shape->pairs, wave = block * shape->pairs + pair,
-        turn = pair / axes;
-    double span = axes > 1 ? 1 : shape->pairs >= MANY_PAIRS ? TIGHT_SPAN : WIDE_SPAN, squares = 0;
-    double angular = (turn + 0.5 + (double)(pair % axes) / axes * 0.6) * BANP_PI / span;
+    int axes = shape->axes, fourier = shape->blocks * shape->pairs, wave = block * shape->pairs + pair;
+    if (is_forecast_pair(to, pair)) {
+        double angular = (pair / 4 * FORECAST_PAIRS + pair % 4 + 0.5) * BANP_PI / banp_full_span(shape, true);
+        row_of(to, BANP_FULL_FREQUENCY, to->basis->main_axis, fourier)[wave] =
+            (float)(angular / (2 * BANP_PI));
+        return angular;
+    }
+    pair = is_forecast_pair(to, 0) ? pair / 4 : pair;
+    int turn = pair / axes;
+    double squares = 0, angular = (turn + 0.5 + (double)(pair % axes) / axes * 0.6) * BANP_PI /
+                                  banp_full_span(shape, false);
     for (int a = 0; a < axes; a++) {
         float *frequency = row_of(to, BANP_FULL_FREQUENCY, a, fourier) + wave;
         *frequency = a == (pair + block) % axes ? 1 : (float)(0.3 * banp_random_normal(random));
@@ -120,20 +129,28 @@ static void set_scales(const prior_mean *to) {
     }
 }
 
-/* A task may change along the forecast's input, or else along the first date, or else along the first axis.
- */
 static void set_tails(const prior_mean *to) {
     float *tails = row_of(to, BANP_FULL_TAILS, 0, 0);
-    int axis = 0, best = 0;
-    for (int a = 0; a < to->shape.axes; a++) {
-        int column = to->basis->axes[a].column,
-            rank = column == to->run->along ? 2 : to->run->schema->inputs[column].kind != BANP_NUMBER;
-        axis = rank > best ? a : axis;
-        best = BANP_MAX(rank, best);
-    }
-    tails[BANP_TAILS_AXIS] = (float)axis;
+    tails[BANP_TAILS_AXIS] = (float)to->basis->main_axis;
     tails[BANP_TAILS_GLITCH] = -4;
     tails[BANP_TAILS_DOF] = 2.5F;
+}
+
+/* Higher harmonics are smaller, and so are the changes of a shape. Half of the components expect little of a
+ * season. */
+static void set_harmonics(const prior_mean *to) {
+    const banp_full_shape *shape = &to->shape;
+    for (int block = 0, d = shape->first_harmonic; block < shape->blocks; block++)
+        for (int s = 0; s < shape->seasons; s++)
+            for (int i = 0;
+                 i < 4 * (int)to->basis->seasons[s].fields[BANP_SEASON_PAIRS] && d < shape->first_fourier;
+                 i++, d++) {
+                int harmonic = 1 + i / 4;
+                row_of(to, BANP_FULL_SPECTRUM, 0, 0)[d] =
+                    -4 - 1.5F * logf((float)harmonic) - (i % 4 > 1 ? 1.5F : 0);
+                for (int k = 0; shape->components > 1 && k < shape->components; k++)
+                    row_of(to, BANP_FULL_VARIANCE, k, shape->latent)[d] = (k + k / 2) % 2 ? -1 : 1;
+            }
 }
 
 void banp_full_prior_mean(const banp_run *run, const banp_basis_fit *basis, const banp_network *network,
@@ -145,6 +162,7 @@ void banp_full_prior_mean(const banp_run *run, const banp_basis_fit *basis, cons
     for (int a = 0; a < to.shape.axes; a++)
         set_axis(&to, a);
     set_spectrum(&to, &random);
+    set_harmonics(&to);
     set_scales(&to);
     set_tails(&to);
 }

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "models/full/backward.h"
 #include "models/full/calibration.h"
+#include "models/full/edges.h"
+#include "models/full/ends.h"
 #include "models/full/merit.h"
 #include "models/full/outputs.h"
 #include "models/full/shrinkage.h"
@@ -59,20 +61,34 @@ static void choose(int *setting, int otherwise) {
         *setting = otherwise;
 }
 
+static bool has_one_number(const banp_schema *schema) {
+    int numbers = 0;
+    for (int i = 0; i < schema->input_count; i++)
+        numbers += schema->inputs[i].kind != BANP_CATEGORY && !schema->inputs[i].auxiliary;
+    return numbers <= 1;
+}
+
 static void choose_architecture(const banp_run *run, const banp_basis_fit *basis,
                                 banp_architecture *architecture) {
     const tier *size = tier_of(run);
     int outputs = run->schema->output_count;
     architecture->axes = basis->axis_count;
     architecture->knots = basis->most_knots;
+    if (!run->options->from) {
+        architecture->drifts = outputs > 4 ? 1 : has_one_number(run->schema) ? 2 : BANP_MAX_DRIFTS;
+        architecture->seasons = basis->season_count;
+        architecture->season_rows = basis->season_rows;
+        architecture->harmonics = basis->harmonics;
+    }
     int factors = BANP_MAX(size->factors, 1 + outputs + basis->axis_count);
     if (architecture->latent_size)
         factors = BANP_MAX(1, BANP_MIN(factors, architecture->latent_size / 2 - outputs));
     choose(&architecture->factors, factors);
     int fourier =
         outputs == 1 ? size->fourier : BANP_MAX(BANP_MIN(size->fourier, 64), 16 * BANP_MIN(outputs, 4));
-    choose(&architecture->latent_size,
-           2 * outputs + architecture->factors + (basis->axis_count ? fourier : 0));
+    choose(&architecture->latent_size, (1 + architecture->drifts) * outputs + architecture->factors +
+                                           BANP_MIN(outputs, 4) * basis->harmonics +
+                                           (basis->axis_count ? fourier : 0));
     choose(&architecture->components, BANP_VEC);
     choose(&architecture->members, size->members);
     if (architecture->encoder.count == 0)
@@ -194,22 +210,18 @@ static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_
 }
 
 static banp_status fit_ensemble(banp_run *run, banp_full_ensemble *ensemble, banp_error *error) {
-    banp_basis_fit basis;
-    banp_status status = banp_basis_fit_create(run, &basis, error);
-    if (status == BANP_OK) {
-        banp_settings settings = choose_settings(run, &basis);
-        status = check_episodes(run, &settings, error);
-        status = status ? status : banp_model_create(run->schema, &settings, &ensemble->model, error);
-        status = status ? status : fit_members(run, &basis, ensemble, error);
-    }
-    banp_basis_fit_free(&basis);
-    return status;
+    BANP_TRY(banp_basis_fit_create(run, &ensemble->basis, error));
+    banp_settings settings = choose_settings(run, &ensemble->basis);
+    BANP_TRY(check_episodes(run, &settings, error));
+    BANP_TRY(banp_model_create(run->schema, &settings, &ensemble->model, error));
+    return fit_members(run, &ensemble->basis, ensemble, error);
 }
 
 void banp_full_ensemble_free(banp_full_ensemble *ensemble) {
     for (int member = 0; member < BANP_MAX_MEMBERS; member++)
         banp_weight_prior_free(&ensemble->priors[member]);
     free(ensemble->order);
+    banp_basis_fit_free(&ensemble->basis);
     banp_model_free(ensemble->model);
 }
 
@@ -241,7 +253,7 @@ static banp_status fit_and_calibrate(banp_run *run, banp_full_ensemble *ensemble
     BANP_TRY(fit_ensemble(run, ensemble, error));
     BANP_TRY(banp_ensemble_calibrate(run, ensemble->fits, member_count(ensemble), error));
     banp_record_fits(ensemble->model->record, ensemble->fits, member_count(ensemble));
-    return BANP_OK;
+    return banp_ends_calibrate(run, &ensemble->basis, ensemble->model, error);
 }
 
 /* Adds `sign` times the outputs' log CRPS on held-out tasks to *total. */

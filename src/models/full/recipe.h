@@ -2,6 +2,7 @@
 #ifndef BANP_MODELS_FULL_RECIPE_H
 #define BANP_MODELS_FULL_RECIPE_H
 
+#include "models/full/basis_fit.h"
 #include "models/full/variational.h"
 
 banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error);
@@ -9,6 +10,7 @@ banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error
 /* A model, and the fits of its members. All zero is an empty one. */
 typedef struct banp_full_ensemble {
     const banp_objective *objective; /* NULL for the usual one */
+    banp_basis_fit basis;
     banp_model *model;
     banp_fit fits[BANP_MAX_MEMBERS];
     banp_weight_prior priors[BANP_MAX_MEMBERS];

@@ -195,13 +195,13 @@ static void treat_latent(builder *b) {
          decay = rows_of(b, BANP_FULL_DECAY, 0, 1, 2);
     area mean = rows_of(b, BANP_FULL_MEAN, 0, s->components, s->latent);
     area variance = rows_of(b, BANP_FULL_VARIANCE, 0, s->components, s->latent);
-    int fourier = s->latent - s->first_fourier;
+    int fourier = s->latent - s->first_fourier, harmonics = s->first_fourier - s->first_harmonic;
     treatment each = of_prior(b, 2, false), own = of_prior(b, 0.3F, true);
     treat(b, columns_of(spectrum, 0, s->outputs), each);
-    treat(b, columns_of(spectrum, s->first_factor, s->factors), each);
+    treat(b, columns_of(spectrum, s->first_factor, s->factors + harmonics), each);
     treat(b, columns_of(spectrum, s->first_fourier, fourier), of_prior(b, 0.3F, true));
     treat(b, columns_of(variance, 0, s->outputs), own);
-    treat(b, columns_of(variance, s->first_factor, s->factors + fourier), own);
+    treat(b, columns_of(variance, s->first_factor, s->factors + harmonics + fourier), own);
     treat(b, columns_of(decay, 0, 1), each);
     treat(b, columns_of(decay, 1, 1), (treatment){add_group(b, 0.05F, false), 1, b->shares.of_tasks, 0});
     treat(b, columns_of(mean, s->first_factor, s->factors),
@@ -225,7 +225,8 @@ static void treat_scales_and_frequencies(builder *b) {
 
 static size_t most_groups(const banp_run *run, const banp_full_shape *shape) {
     enum { SOURCES_PER_AXIS = 16, OTHER_GROUPS = 32 };
-    size_t sources = (size_t)run->schema->input_count + (size_t)shape->axes * SOURCES_PER_AXIS + 2;
+    size_t sources =
+        (size_t)run->schema->input_count + (size_t)shape->axes * SOURCES_PER_AXIS + BANP_MAX_SEASONS + 2;
     return sources * (size_t)(ROLES + shape->outputs + shape->factors) + OTHER_GROUPS;
 }
 
@@ -240,6 +241,11 @@ banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *ba
     treat_inputs(&b, run->schema);
     for (int a = 0; a < b.shape.axes; a++)
         treat_axis(&b, &basis->axes[a], b.shape.inputs + 1 + a * b.shape.axis_rows);
+    for (int s = 0, row = b.shape.first_season_row; s < b.shape.seasons; s++) {
+        int nodes = (int)basis->seasons[s].fields[BANP_SEASON_NODES];
+        treat_basis_rows(&b, row, nodes, (source){0.5F, false, 0.1F, WITHIN_TASKS & ~ROLE(WARP)});
+        row += nodes;
+    }
     treat_mlp(&b);
     treat_latent(&b);
     treat_scales_and_frequencies(&b);

@@ -11,6 +11,13 @@ typedef struct banp_kl_shares {
     float of_tasks, of_rows;
 } banp_kl_shares;
 
+/* The Fourier features of an axis that has them to itself are the odd harmonics of an interval this many
+ * times its range, so that its two ends are free of each other. Many afford a tighter one, and reach higher.
+ */
+static inline double banp_full_span(const banp_full_shape *shape, bool forecast) {
+    return forecast ? 1.5 : shape->axes > 1 ? 1 : shape->pairs >= 32 ? 1.3 : 1.5;
+}
+
 /* Writes the prior means: a plain Gaussian process with a random offset, slope and multiple of the mean, at a
  * ladder of amplitudes, length scales and noise levels. */
 void banp_full_prior_mean(const banp_run *run, const banp_basis_fit *basis, const banp_network *network,
