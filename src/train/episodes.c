@@ -3,6 +3,7 @@
 /* From a stretch this many times longer than an episode, candidates are first picked one to a stratum, so the
  * cost of an episode does not depend on its task's length. */
 enum { CANDIDATES_PER_ROW = 4 };
+enum { HORIZONS_PER_TASK = 5 };
 
 banp_standard_task banp_tasks_get(const banp_network *network, const banp_tasks *tasks, size_t index) {
     size_t first = tasks->offsets[index];
@@ -98,11 +99,17 @@ banp_episode banp_episode_draw(const banp_network *network, const banp_episode_r
     bool leading = banp_random_uniform(&from.random) < rule->leading_share;
     size_t most = BANP_MIN((size_t)BANP_MIN(rule->context_max, rule->row_max - 1), task.rows - 1);
     size_t least = BANP_MIN((size_t)rule->context_min, most);
-    size_t cut =
-        size_between(least, leading ? task.rows - 1 : most, rule->favour_small, banp_random_uniform(&sizes));
+    bool window = leading && rule->window_share > 0 && banp_random_uniform(&from.random) < rule->window_share;
+    size_t cut = size_between(least, leading ? task.rows - 1 : most, rule->favour_small && !window,
+                              banp_random_uniform(&sizes));
     size_t context = BANP_MIN(cut, most);
     size_t targets = target_count(rule, context, task.rows - cut, banp_random_uniform(&sizes));
-    if (leading) {
+    if (window) {
+        size_t horizon = BANP_MIN(task.rows - cut, 1 + task.rows / HORIZONS_PER_TASK);
+        targets = BANP_MIN(targets, horizon);
+        pick_rows(&from, cut - context, cut, context);
+        pick_rows(&from, cut, cut + horizon, targets);
+    } else if (leading) {
         pick_rows(&from, 0, cut, context);
         pick_rows(&from, cut, task.rows, targets);
     } else {

@@ -14,6 +14,7 @@ typedef struct banp_episode_rule {
     bool shared_sizes;   /* one draw of the sizes for a whole step */
     bool favour_small;   /* context sizes are log-uniform, not uniform */
     float leading_share; /* the chance that the context comes before the targets in the task's row order */
+    float window_share;  /* the chance that such a context is long, and its targets come soon after it */
     float patchy_share;  /* the chance that some outputs of the context are hidden */
 } banp_episode_rule;
 

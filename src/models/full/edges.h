@@ -2,7 +2,8 @@
  *
  * Past an edge of an axis, the network is read at the edge and at one point inside it, both in the season of
  * the point itself. The line through the two goes on, and levels off. *Doubt* is the variance of the error
- * that this makes, and that interpolating makes between knots. Calibration measures both (ends.c). */
+ * that this makes, and that interpolating makes between knots. Calibration chooses the line (carrying.c) and
+ * measures the doubt (doubts.c). */
 #ifndef BANP_MODELS_FULL_EDGES_H
 #define BANP_MODELS_FULL_EDGES_H
 

@@ -32,11 +32,21 @@ static double log_score(banp_predictive *predictive, const banp_column *given, b
     return log(fmax(own, 0) + 1e-3 * glitch);
 }
 
-static double gaussian_crps(banp_predictive *predictive, double y) {
-    banp_moments moments = banp_likelihood_of(predictive->column)->moments(predictive, true);
-    double z = (y - moments.mean) / fmax(moments.std, 1e-300);
-    return (y - moments.mean) * (2 * banp_normal_cdf(z) - 1) +
-           moments.std * (2 * exp(banp_normal_log_density(z, 1)) - 1 / sqrt(BANP_PI));
+/* The pinball loss at three levels. A continuous prediction is taken as one Gaussian before its transform is
+ * undone. */
+static double rough_crps(banp_predictive *predictive, double y) {
+    static const double levels[] = {0.1, 0.5, 0.9};
+    banp_moments latent = banp_mixture_moments(&predictive->mixture, &(banp_column){.scale = 1}, true);
+    double sum = 0;
+    for (size_t i = 0; i < BANP_COUNT(levels); i++) {
+        double quantile =
+            banp_likelihood_of(predictive->column)->discrete
+                ? banp_discrete_quantile(predictive, levels[i])
+                : banp_column_restore(predictive->column,
+                                      latent.mean + latent.std * banp_normal_quantile(levels[i]));
+        sum += ((y < quantile) - levels[i]) * (quantile - y);
+    }
+    return sum;
 }
 
 static banp_status score_episode(const void *user, size_t index, banp_worker *worker, banp_error *error) {
@@ -64,7 +74,7 @@ static banp_status score_episode(const void *user, size_t index, banp_worker *wo
         own->count++;
         own->log_score += log_score(&predictive, &s->given[j], s->merits[j].whole, y);
         own->exact += !seen.side;
-        own->crps += seen.side ? 0 : gaussian_crps(&predictive, y);
+        own->crps += seen.side ? 0 : rough_crps(&predictive, y);
     }
     return BANP_OK;
 }

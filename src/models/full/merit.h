@@ -9,7 +9,7 @@
 typedef struct banp_merit {
     bool whole;       /* in: score a reading by the chance of its nearest whole number */
     double log_score; /* the log density of a reading */
-    double log_crps;  /* the log of an episode's CRPS, for a Gaussian with the prediction's mean and std */
+    double log_crps;  /* the log of an episode's CRPS */
 } banp_merit;
 
 /* `given` has the outputs' columns before any transform. */

@@ -13,7 +13,7 @@
 typedef enum form { AS_GIVEN, ROOT, LOGARITHM, COUNTS, BINARY } form;
 
 /* Nats a reading by which a form must beat the output as it was given. */
-static const double handicaps[] = {[ROOT] = 0.03, [LOGARITHM] = 0.03, [COUNTS] = 0.01};
+static const double handicaps[] = {[ROOT] = 0.015, [LOGARITHM] = 0.015, [COUNTS] = 0.01};
 
 /* The trials see at most about so many tasks and rows. */
 enum { TRIAL_TASKS = 300, TRIAL_ROWS = 30000, FEWEST_TASKS = 24 };
@@ -21,6 +21,8 @@ enum { TRIAL_TASKS = 300, TRIAL_ROWS = 30000, FEWEST_TASKS = 24 };
  * median. */
 #define ONE_SIGN_RATIO 2.0
 #define BOTH_SIGNS_RATIO 6.0
+/* It must also be rougher by at least this power of its size. */
+#define LEAST_POWER 0.4
 /* Counts are not tried if 95% of them are above this, where they are as good as continuous. */
 #define LARGE_COUNT 100
 
@@ -41,6 +43,26 @@ static bool is_capped(const double *sorted, size_t count) {
         next += sorted[i] == sorted[count - 1] - 1;
     }
     return (double)top > (double)next + 3 * sqrt((double)(top + next));
+}
+
+/* The mean logs of the size and the roughness of readings, for the largest twentieth and for the smaller
+ * half. Roughness is how far a reading is from the mean of the rows beside it. A logarithm suits noise that
+ * grows with the size, and would take a smooth peak for noise. */
+static bool is_rougher_when_large(const banp_data *data, int output, double median, double high) {
+    size_t outputs = (size_t)data->schema->output_count;
+    double counts[2] = {0, 0}, sizes[2] = {0, 0}, roughness[2] = {0, 0};
+    for (size_t t = 0; t < data->task_count; t++)
+        for (size_t row = data->offsets[t] + 1; row + 1 < data->offsets[t + 1]; row++) {
+            const double *y = data->y + row * outputs + output;
+            double size = fabs(*y), rough = fabs(*y - (*(y - outputs) + y[outputs]) / 2);
+            int large = size >= high;
+            if (!(rough > 0 && rough < 1e300) || (!large && size > median))
+                continue;
+            counts[large]++;
+            sizes[large] += (log(size + rough) - sizes[large]) / counts[large];
+            roughness[large] += (log(rough) - roughness[large]) / counts[large];
+        }
+    return !(counts[0] && counts[1]) || roughness[1] - roughness[0] > LEAST_POWER * (sizes[1] - sizes[0]);
 }
 
 static void survey(const banp_data *data, const banp_data *sample, int output, double *sizes, choice *made) {
@@ -69,8 +91,9 @@ static void survey(const banp_data *data, const banp_data *sample, int output, d
     bool one_sign = BANP_MIN(negative, count - negative) <= count / 20;
     made->median = sizes[count / 2];
     made->best = made->whole && least == 0 && greatest == 1 ? BINARY : AS_GIVEN;
-    made->open[LOGARITHM] =
-        made->best != BINARY && high > (one_sign ? ONE_SIGN_RATIO * low : BOTH_SIGNS_RATIO * made->median);
+    made->open[LOGARITHM] = made->best != BINARY &&
+                            high > (one_sign ? ONE_SIGN_RATIO * low : BOTH_SIGNS_RATIO * made->median) &&
+                            is_rougher_when_large(sample, output, made->median, high);
     made->open[ROOT] = made->open[LOGARITHM] && made->median > 4 * low;
     made->open[COUNTS] = made->best != BINARY && made->whole && greatest > least && low <= LARGE_COUNT &&
                          !is_capped(sizes, count);

@@ -4,8 +4,9 @@
 #include "base/error.h"
 #include "models/full/backward.h"
 #include "models/full/calibration.h"
+#include "models/full/carrying.h"
+#include "models/full/doubts.h"
 #include "models/full/edges.h"
-#include "models/full/ends.h"
 #include "models/full/merit.h"
 #include "models/full/outputs.h"
 #include "models/full/shrinkage.h"
@@ -19,13 +20,15 @@ enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300, MO
 /* Held-out contexts go up to so many readings, since users give long ones too. */
 enum { VALIDATION_READINGS = 128 };
 
-enum { TRIAL_STEPS = 400, TRIAL_KNOTS = 24, TRIAL_AXES = 8 };
+enum { TRIAL_STEPS = 400, TRIAL_TARGETS = 64, TRIAL_KNOTS = 24, TRIAL_AXES = 8 };
 
 /* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
 #define WORK_PER_ROW 1e7
 #define MOST_WORK 1.5e11
 
 #define MANY_GLITCHES 0.03
+/* This share of the held-out forecasts have a long history and a near horizon. */
+#define WINDOW_SHARE 0.75F
 
 /* The sizes for data with up to so many readings. */
 typedef struct tier {
@@ -34,7 +37,7 @@ typedef struct tier {
 } tier;
 
 static const tier tiers[] = {
-    {2500, 16, 5, 32, 6, 2000, 32},
+    {2500, 16, 5, 32, 4, 1200, 32},
     {40000, 48, 8, 32, 4, 4000, 48},
     {200000, 64, 16, 64, 4, 4000, 64},
     {INFINITY, 112, 8, 64, 1, 8000, 64},
@@ -155,6 +158,7 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model, int membe
     const banp_settings *settings = &model->record->settings;
     int members = settings->architecture.members;
     int contexts = BANP_MAX(settings->context_max, VALIDATION_READINGS / run->schema->output_count);
+    int targets = run->is_trial ? TRIAL_TARGETS : VALIDATION_TARGETS;
     return (banp_fit){
         .network = &model->network,
         .tensors = model->record->tensors,
@@ -163,10 +167,11 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model, int membe
         .weights = model->record->weights + (size_t)member * model->network.weight_count,
         .rule = {.row_max = (int)BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1)},
         .validation_rule = {.context_max = contexts,
-                            .row_max = contexts + VALIDATION_TARGETS,
-                            .target_max = VALIDATION_TARGETS,
+                            .row_max = contexts + targets,
+                            .target_max = targets,
                             .favour_small = true,
-                            .leading_share = run->along >= 0},
+                            .leading_share = run->along >= 0,
+                            .window_share = WINDOW_SHARE},
         .validation_episodes = (VALIDATION_EPISODES + members - 1) / members,
         .steps = settings->steps,
         .batch = settings->batch,
@@ -253,7 +258,8 @@ static banp_status fit_and_calibrate(banp_run *run, banp_full_ensemble *ensemble
     BANP_TRY(fit_ensemble(run, ensemble, error));
     BANP_TRY(banp_ensemble_calibrate(run, ensemble->fits, member_count(ensemble), error));
     banp_record_fits(ensemble->model->record, ensemble->fits, member_count(ensemble));
-    return banp_ends_calibrate(run, &ensemble->basis, ensemble->model, error);
+    BANP_TRY(banp_carrying_choose(run, &ensemble->basis, ensemble->model, error));
+    return banp_doubts_calibrate(run, &ensemble->basis, ensemble->model, error);
 }
 
 /* Adds `sign` times the outputs' log CRPS on held-out tasks to *total. */

@@ -1,25 +1,20 @@
 /* Each end of an axis is held out, from many origins and by many distances. The learned functions are carried
- * on from the origin in several ways, and compared with what they really do there. The best way is kept, and
- * its error is the doubt. Between knots, the doubt comes from leaving each knot out. */
-#include "models/full/ends.h"
+ * on from the origin, and the doubt is how far that is from what they really do. Between knots, it comes from
+ * leaving each knot out. */
+#include "models/full/doubts.h"
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "models/full/edges.h"
-#include "models/full/shrinkage.h"
 
 #include <stdlib.h>
 
-static const float windows[] = {0.5F, 0.08F, 0.2F, 1.2F}, reaches[] = {0.6F, 0, 0.15F, 8};
-enum { WAYS = 2 * BANP_COUNT(windows) * BANP_COUNT(reaches) };
 /* Origins for each distance; and curves, for the interior. */
-enum { MAIN_ORIGINS = 24, OTHER_ORIGINS = 4, CURVES = 12, PAIRS = 128 };
+enum { MAIN_ORIGINS = 64, OTHER_ORIGINS = 16, CURVES = 12, PAIRS = 128 };
 enum { LOW_SIDE, HIGH_SIDE, INTERIOR, PARTS };
 
 /* Origins lie within this of the last that a distance allows. */
 #define ORIGIN_SPREAD 0.7F
-/* A way must cut the variance by this much, in its logarithm, to be preferred to the first. */
-#define PREFERENCE 0.05
 /* Half of the range away, the std of what a curve may do beyond any error seen is this share of its std
  * within. */
 #define BEND_SHARE 0.15
@@ -36,7 +31,7 @@ typedef struct calibration {
     const banp_basis_fit *basis;
     const banp_model *model;
     banp_full_shape shape;
-    float *edges; /* [axes, BANP_EDGES_FIELDS] */
+
     float *doubt; /* [axes · outputs, BANP_DOUBT_BETWEEN + knots], unpadded */
 } calibration;
 
@@ -113,8 +108,8 @@ static banp_full_trace forward(const trial *t, banp_arena *arena) {
     return banp_full_forward_within(&member, &t->all->shape, t->edges, t->x, 1, arena);
 }
 
-static float *edge_of(const trial *t, float *edges, int side) {
-    return edges + banp_matrix_size(t->axis, BANP_EDGES_FIELDS) + side * BANP_EDGE_FIELDS;
+static float *edge_of(const trial *t, int side) {
+    return t->edges + banp_matrix_size(t->axis, BANP_EDGES_FIELDS) + side * BANP_EDGE_FIELDS;
 }
 
 /* The mean square, over the prior's tasks, of the difference between two points' curves; and any noise that
@@ -135,14 +130,6 @@ static double mean_square(const trial *t, const banp_full_trace *truth, const ba
     return bias * bias + variance;
 }
 
-static void set_way(const trial *t, int way, float *edge) {
-    bool forecast = t->all->basis->axes[t->axis].column == t->all->run->along && t->all->shape.axes > 1;
-    edge[BANP_EDGE_ROUGH] = (float)(way % 2);
-    edge[BANP_EDGE_WINDOW] = windows[way / 2 % BANP_COUNT(windows)];
-    edge[BANP_EDGE_REACH] = reaches[way / 2 / BANP_COUNT(windows)];
-    edge[BANP_EDGE_WARP_REACH] = (float)fmax(0.9 * (banp_full_span(&t->all->shape, forecast) - 1), 0.15);
-}
-
 /* On a grid, the knot nearest to z, but none nearer to the side than the knot `before` leaves room for. */
 static float snap(const banp_axis_fit *axis, float z, float sign, float before) {
     float best = z;
@@ -153,47 +140,34 @@ static float snap(const banp_axis_fit *axis, float z, float sign, float before) 
     return best;
 }
 
-/* Adds to errors[WAYS, outputs]. An origin that a grid has moved counts as a random walk would. */
-static void try_origin(trial *t, int side, float distance, double weight, double *errors) {
+/* Adds to each output's table. An origin that a grid has moved counts as a random walk would. */
+static void try_origin(trial *t, int side, int step, double weight) {
     const banp_axis_fit *axis = &t->all->basis->axes[t->axis];
     float sign = side == HIGH_SIDE ? 1 : -1, end = axis->knots[side * (axis->knot_count - 1)],
           range = axis->knots[axis->knot_count - 1] - axis->knots[0];
     float target = snap(axis, end - sign * range / 2 * ORIGIN_SPREAD * (float)banp_random_uniform(&t->random),
                         sign, sign * INFINITY);
-    float origin = snap(axis, target - sign * distance, sign, target);
+    float distance = banp_doubt_distance(step), origin = snap(axis, target - sign * distance, sign, target);
     banp_arena arena = t->arena;
     start_sample(t);
     move_to(t, target);
     banp_full_trace truth = forward(t, &arena);
-    edge_of(t, t->edges, side)[BANP_EDGE_AT] = origin;
-    for (int way = 0; way < WAYS; way++) {
-        banp_arena scratch = arena;
-        set_way(t, way, edge_of(t, t->edges, side));
-        banp_full_trace guess = forward(t, &scratch);
-        for (int j = 0; j < t->all->shape.outputs; j++)
-            *errors++ += weight * distance / fabsf(target - origin) * mean_square(t, &truth, &guess, j);
-    }
+    edge_of(t, side)[BANP_EDGE_AT] = origin;
+    banp_full_trace guess = forward(t, &arena);
+    for (int j = 0; j < t->all->shape.outputs; j++)
+        doubt_of(t, j)[side * BANP_DISTANCES + step] +=
+            (float)(weight * distance / fabsf(target - origin) * mean_square(t, &truth, &guess, j));
 }
 
 static void calibrate_side(trial *t, int side) {
-    int outputs = t->all->shape.outputs,
-        origins = t->axis == t->all->basis->main_axis ? MAIN_ORIGINS : OTHER_ORIGINS, best = 0;
-    double *errors = BANP_TAKE_ZEROED(&t->arena, double, BANP_DISTANCES *WAYS *outputs),
-           costs[WAYS] = {-PREFERENCE};
-    for (int k = 0; k < BANP_DISTANCES; k++) {
-        double *own = errors + k * WAYS * outputs;
+    int origins = t->axis == t->all->basis->main_axis ? MAIN_ORIGINS : OTHER_ORIGINS;
+    for (int step = 0; step < BANP_DISTANCES; step++) {
         for (int i = 0; i < origins; i++)
-            try_origin(t, side, banp_doubt_distance(k), 1.0 / origins, own);
-        for (int i = 0; i < WAYS * outputs; i++)
-            costs[i / outputs] += log(own[i] + 1e-9) / (BANP_DISTANCES * outputs);
-    }
-    for (int way = 1; way < WAYS; way++)
-        best = costs[way] < costs[best] ? way : best;
-    set_way(t, best, edge_of(t, t->all->edges, side));
-    for (int j = 0; j < outputs; j++) {
-        float *table = doubt_of(t, j) + side * BANP_DISTANCES;
-        for (int k = 0; k < BANP_DISTANCES; k++)
-            table[k] = fmaxf((float)errors[(k * WAYS + best) * outputs + j], k ? table[k - 1] : 0);
+            try_origin(t, side, step, 1.0 / origins);
+        for (int j = 0; step > 0 && j < t->all->shape.outputs; j++) {
+            float *entry = doubt_of(t, j) + side * BANP_DISTANCES + step;
+            *entry = fmaxf(*entry, entry[-1]);
+        }
     }
 }
 
@@ -225,8 +199,7 @@ static void draw_curves(trial *t, double *z, double *curves) {
                sqrt(t->priors[t->member].variance[d]) * banp_random_normal(&t->random);
     for (int i = 0; i < axis->knot_count; i++) {
         banp_arena arena = t->arena;
-        edge_of(t, t->edges, LOW_SIDE)[BANP_EDGE_AT] = edge_of(t, t->edges, HIGH_SIDE)[BANP_EDGE_AT] =
-            axis->knots[i];
+        edge_of(t, LOW_SIDE)[BANP_EDGE_AT] = edge_of(t, HIGH_SIDE)[BANP_EDGE_AT] = axis->knots[i];
         banp_full_trace trace = forward(t, &arena);
         for (int j = 0; j < shape->outputs; j++) {
             double *value = &curves[j * axis->knot_count + i];
@@ -318,27 +291,22 @@ static banp_status write_member(const void *user, size_t index, banp_worker *wor
                 (float)fmin(all->doubt[(size_t)row * (size_t)doubt_width(shape) + (size_t)i] /
                                 (i < BANP_DOUBT_UNSEEN ? (4 * drift + prior.noise) / 5 : prior.noise),
                             1e20);
-    memcpy(weights + member.network->slots[BANP_FULL_EDGES], all->edges,
-           banp_matrix_size(shape->axes, BANP_EDGES_FIELDS) * sizeof(float));
     return BANP_OK;
 }
 
-banp_status banp_ends_calibrate(const banp_run *run, const banp_basis_fit *basis, banp_model *model,
-                                banp_error *error) {
-    calibration all = {run, basis, model, banp_full_shape_of(&model->network), NULL, NULL};
-    size_t edges = banp_matrix_size(all.shape.axes, BANP_EDGES_FIELDS);
-    all.edges = banp_allocate(edges + (size_t)all.shape.axes * (size_t)all.shape.outputs *
-                                          (size_t)doubt_width(&all.shape),
-                              sizeof(float));
-    if (!all.edges)
+banp_status banp_doubts_calibrate(const banp_run *run, const banp_basis_fit *basis, banp_model *model,
+                                  banp_error *error) {
+    calibration all = {run, basis, model, banp_full_shape_of(&model->network), NULL};
+    all.doubt = banp_allocate(
+        (size_t)all.shape.axes * (size_t)all.shape.outputs * (size_t)doubt_width(&all.shape) + 1,
+        sizeof(float));
+    if (!all.doubt)
         return BANP_FAIL_MEMORY(error);
-    all.doubt = all.edges + edges;
-    memcpy(all.edges, model->weights + model->network.slots[BANP_FULL_EDGES], edges * sizeof(float));
     banp_status status =
         banp_pool_run(run->pool, calibrate_part, &all, (size_t)all.shape.axes * PARTS, error);
     status = status ? status
                     : banp_pool_run(run->pool, write_member, &all,
                                     (size_t)model->network.architecture.members, error);
-    free(all.edges);
+    free(all.doubt);
     return status;
 }
