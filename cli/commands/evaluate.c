@@ -1,3 +1,4 @@
+#include "io/summary.h"
 #include "output.h"
 #include "scoring.h"
 
@@ -118,7 +119,8 @@ static void put_reliability(output *out, const banp_evaluation *evaluation) {
 }
 
 static banp_status put_evaluation(const arguments *args, output *out, const banp_evaluation *evaluation,
-                                  fitting shown, banp_error *error) {
+                                  const banp_schema *schema, banp_error *error) {
+    fitting shown = fitting_scores(schema);
     if (option_given(args, "json")) {
         char *json;
         TRY(banp_evaluation_json(evaluation, &json, error));
@@ -128,6 +130,12 @@ static banp_status put_evaluation(const arguments *args, output *out, const banp
         return BANP_OK;
     }
     put_summary(out, evaluation, shown);
+    if (evaluation->back_test.task_count) {
+        char line[BANP_SUMMARY_SIZE];
+        banp_summarise_back_test(&schema->inputs[banp_schema_find_input(schema, evaluation->forecast)],
+                                 &evaluation->back_test, line);
+        output_printf(out, "  %s\n", line);
+    }
     put_list(out, "context", evaluation->by_context, true, shown);
     if (evaluation->by_output.count > 1)
         put_list(out, "output", evaluation->by_output, false, shown);
@@ -150,7 +158,7 @@ static banp_status run(const arguments *args, banp_error *error) {
         status = score_model(args, model, args->operand_count > 1 ? args->operands[1] : NULL, options,
                              &evaluation, error);
     if (status == BANP_OK)
-        status = put_evaluation(args, out, evaluation, fitting_scores(banp_model_schema(model)), error);
+        status = put_evaluation(args, out, evaluation, banp_model_schema(model), error);
     banp_evaluation_free(evaluation);
     banp_model_free(model);
     return output_close(out, status, error);

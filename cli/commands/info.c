@@ -25,7 +25,7 @@ static void print_text(output *out, const banp_model *model) {
         output_printf(out, "the family %s\n", facts.family);
     else
         output_printf(out, "%zu tasks with %zu rows\n", facts.task_count, facts.row_count);
-    if (banp_summarise_held_out(model, line))
+    for (int i = 0; banp_summarise_scores(model, i, line); i++)
         output_printf(out, "%s\n", line);
     output_printf(out, "columns:\n  task    %s\n", schema->task);
     for (int i = 0; i < schema->input_count + schema->output_count; i++) {

@@ -96,7 +96,7 @@ static void report_model(const job *work, double seconds) {
          facts.steps_done, seconds);
     for (int i = 0; banp_summarise_readings(work->model, i, line); i++)
         note(work->args, "%s", line);
-    if (banp_summarise_held_out(work->model, line))
+    for (int i = 0; banp_summarise_scores(work->model, i, line); i++)
         note(work->args, "%s", line);
     if (!isnan(facts.previous_score))
         note(work->args, "on the same tasks, the old model scores %.3f and the new one %.3f",

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_DOTS = 1500, HEADING_SIZE = 512, LEGEND_ENTRIES = 8 };
+enum { MAX_DOTS = 1500, HEADING_SIZE = 512, LEGEND_ENTRIES = 9 };
 
 /* One output of one task under one model. */
 typedef struct view {
@@ -18,6 +18,8 @@ typedef struct view {
 static const style context_style = {MARK_DOT, INK, 1, 5};
 static const style truth_style = {MARK_DOT, FAINT_INK, 0.85, 2.2};
 static const style outlier_style = {MARK_CROSS, ALARM_INK, 1, 4.5};
+
+static const style end_style = {MARK_DASHES, FAINT_INK, 1, 1.2};
 
 static style band_style(int model, int depth) {
     return (style){MARK_BAND, palette(model), depth ? 0.2 : 0.14, 0};
@@ -126,7 +128,22 @@ static void draw_context(const panel *area, view v) {
     }
 }
 
+/* The low or the high end of the training range, if the slice goes past it; or else NaN. */
+static double training_end(view v, int side) {
+    const banp_slice *slice = v.of->slice;
+    const banp_column *along = &v.of->schema->inputs[slice->along];
+    double first = slice->x[slice->along],
+           last = slice->x[(slice->count - 1) * v.inputs + (size_t)slice->along],
+           end = side ? along->high : along->low;
+    return fmin(first, last) < end && end < fmax(first, last) ? end : NAN;
+}
+
 static void draw_view(const panel *area, view v, int model) {
+    for (int side = 0; side < 2; side++) {
+        double end = training_end(v, side), heights[2] = {area->y.low, area->y.high};
+        if (!isnan(end))
+            panel_draw(area, (series){&end, heights, 0, 1, 2}, end_style);
+    }
     for (size_t depth = 0; depth < BANP_SLICE_LEVELS / 2; depth++)
         panel_band(area, quantile_of(v, depth), quantile_of(v, BANP_SLICE_LEVELS - 1 - depth).y,
                    band_style(model, (int)depth));
@@ -236,6 +253,8 @@ static bool has_mark(const subject *what, const panel_set *set, banp_names outpu
     for (int t = 0; t < set->task_count; t++)
         for (int k = 0; k < what->count * outputs.count; k++) {
             view v = view_of(&set->of[t][k / outputs.count], outputs.names[k % outputs.count]);
+            if (wanted == MARK_DASHES && !(isnan(training_end(v, 0)) && isnan(training_end(v, 1))))
+                return true;
             for (size_t row = 0; row < v.of->context.count + v.of->truth.count; row++)
                 if (mark_of(v, row) == wanted)
                     return true;
@@ -253,11 +272,13 @@ static int fill_legend(const subject *what, const panel_set *set, banp_names out
                                               {"truth", truth_style},
                                               {"below a limit", {MARK_DOWN, INK, 1, 5}},
                                               {"above a limit", {MARK_UP, INK, 1, 5}},
-                                              {"set aside", outlier_style}};
+                                              {"set aside", outlier_style},
+                                              {"end of training data", end_style}};
     int count = 0;
     for (int i = 0; i < LEGEND_ENTRIES; i++)
-        if (all[i].style.mark > MARK_DOT ? has_mark(what, set, outputs, all[i].style.mark)
-                                         : strcmp(all[i].text, "truth") != 0 || set->truths[0])
+        if (all[i].style.mark > MARK_DOT || all[i].style.mark == MARK_DASHES
+                ? has_mark(what, set, outputs, all[i].style.mark)
+                : strcmp(all[i].text, "truth") != 0 || set->truths[0])
             legend[count++] = all[i];
     return count;
 }

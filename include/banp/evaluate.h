@@ -67,6 +67,9 @@ typedef struct banp_evaluation {
     double censored_share;        /* of the targets */
     banp_chance_bin *reliability; /* for each yes/no output, the bins that have a target, rising */
     size_t reliability_count;
+    /* With a forecast on a table: the scores after one origin, `at`, of a model that saw nothing after it. It
+     * has no tasks if there was no such test. */
+    banp_estimate back_test;
 } banp_evaluation;
 
 typedef struct banp_evaluate_options {

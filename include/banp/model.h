@@ -49,7 +49,8 @@ BANP_API const banp_settings *banp_model_settings(const banp_model *model);
 BANP_API banp_model_facts banp_model_get_facts(const banp_model *model);
 
 /* The table [*rows, *columns] called `name` that travels with the weights of `model`, which owns it; or NULL.
- * "curve" has the step, the loss and the held-out score. */
+ * "curve" has the step, the loss and the held-out score. A forecast's "back_test" has the origin, the number
+ * of tasks, the RMSE, the CRPS and the coverage of 90% intervals. */
 BANP_API const double *banp_model_attachment(const banp_model *model, const char *name, size_t *rows,
                                              size_t *columns);
 

@@ -54,6 +54,9 @@ typedef struct banp_column {
     bool settled;   /* an output whose likelihood was given, and is not for training to choose */
     /* The name of a column that, in a table which has it, marks this output's limits; or NULL. */
     const char *censored;
+    /* The least and the greatest minutes by which the dates of training were ahead of UTC, if they kept to
+     * one time zone. Unless both are 0, the column's dates are on that zone's clock, not in UTC. */
+    int16_t offsets[2];
     BANP_RESERVED(2);
 } banp_column;
 

@@ -3,8 +3,10 @@
 import struct
 import uuid
 from collections.abc import Iterator
+from datetime import datetime, timezone
 from decimal import Decimal
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,6 +123,8 @@ def decode(field: Any, array: Any, name: str, skipped: int = 0, rows: int | None
     if form in TEXTS:
         return decode_texts(array, form, first, count, blank, name)
     values = decode_values(array.buffers[1], extension or form, first, count, name)
+    if form.startswith("ts") and form[4:] not in ("", "UTC", "Etc/UTC", "+00:00"):
+        return in_zone(values, blank, form[4:])
     if not field.dictionary:
         return masked(values, blank)
     levels = decode(field.dictionary, array.dictionary, name)
@@ -128,6 +132,15 @@ def decode(field: Any, array: Any, name: str, skipped: int = 0, rows: int | None
     if levels.codes is not None:
         codes = np.append(levels.codes, np.int32(-1))[codes]
     return Column(levels.values, codes, categorical=True)
+
+
+def in_zone(instants: NDArray[Any], blank: Any, name: str) -> Column:
+    """Dates that know their offsets. Arrow names a zone, or gives an offset such as +02:00."""
+    zone = datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
+    known = masked(instants.astype("M8[us]").view("i8"), blank)
+    distinct, codes = np.unique(known.values, return_inverse=True)
+    dates = [date.replace(tzinfo=timezone.utc).astimezone(zone) for date in distinct.view("M8[us]").tolist()]
+    return Column(np.array(dates, object), codes if known.codes is None else np.append(codes, -1)[known.codes])
 
 
 def decode_values(buffer: Any, form: str, first: int, count: int, name: str) -> NDArray[Any]:

@@ -26,6 +26,11 @@ class Bulk:
         self.model, self.contexts, self.predictor, self.tasks = model, contexts, predictor, tasks
         self.owner = owner
 
+    @property
+    def context_rows(self) -> int:
+        count = self.contexts.task_count
+        return int(self.contexts.offsets[count]) if count else 0
+
     def __reduce__(self) -> tuple[Any, ...]:
         count, schema = self.contexts.task_count, self.model._schema
         offsets = view(self.contexts.offsets, count + 1).copy() if count else np.zeros(1, np.uintp)

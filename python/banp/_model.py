@@ -70,10 +70,12 @@ class Model:
 
     @property
     def summary(self) -> str:
-        """What `banp train` says of the readings: each output's likelihood and transform, and their tails."""
+        """What `banp train` says: each output's likelihood and transform, the tails, and the scores."""
         line, lines = ffi.new("char[]", c.BANP_SUMMARY_SIZE), list[str]()
-        while c.banp_summarise_readings(self._pointer, len(lines), line):
-            lines.append(text(line))
+        for summarise in (c.banp_summarise_readings, c.banp_summarise_scores):
+            first = len(lines)
+            while summarise(self._pointer, len(lines) - first, line):
+                lines.append(text(line))
         return "\n".join(lines)
 
     @property

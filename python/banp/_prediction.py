@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ._model import Model
 
 BLOCK_ROWS = 1 << 18  # of one call to the library; Ctrl-C is noticed between calls
+# Each call conditions on the contexts anew. Where they are the greater cost, these levels are solved together.
+USUAL_LEVELS = np.arange(1, 20) / 20
 CONVERTERS = {name: converter(kind) for name, kind in fields_of(ffi.typeof("banp_prediction")).items()}
 
 
@@ -51,13 +53,14 @@ class Prediction:
     mixture and from the context as it was when the prediction was made.
     """
 
-    __slots__ = ("_moments", "_source", "_x", "_y")
+    __slots__ = ("_moments", "_source", "_usual", "_x", "_y")
 
     def __init__(self, source: Source, x: Floats, moments: Floats, y: Floats | None = None) -> None:
         self._source = source
         self._x = x
         self._moments = moments
         self._y = y
+        self._usual: Floats | None = None
 
     def __len__(self) -> int:
         return len(self._x)
@@ -92,7 +95,14 @@ class Prediction:
     def quantile(self, q: ArrayLike) -> Floats:
         """[n, outputs] for one level, and [n, outputs, levels] for several."""
         levels = doubles(q)
-        quantiles = np.empty(self.mean.shape + np.shape(q))
+        if getattr(self._source, "context_rows", 0) >= len(self) and np.isin(levels, USUAL_LEVELS).all():
+            if self._usual is None:
+                self._usual = self._solve(USUAL_LEVELS)
+            return self._usual[..., np.searchsorted(USUAL_LEVELS, levels)].reshape(self.mean.shape + np.shape(q)).copy()
+        return self._solve(levels).reshape(self.mean.shape + np.shape(q))
+
+    def _solve(self, levels: Floats) -> Floats:
+        quantiles = np.empty((*self.mean.shape, levels.size))
         self._source.answer(self._x, {"quantiles": quantiles}, levels=levels, level_count=levels.size)
         return quantiles
 

@@ -123,6 +123,13 @@ def draw_readings(axes: Axes, label: str, marks: Any, color: str, **points: Any)
             )
 
 
+def mark_training_ends(axes: Axes, schema: Schema, cut: Any) -> None:
+    column, x = schema.pointer.inputs[cut.along], view(cut.x, cut.count, len(schema.inputs))[:, cut.along]
+    ends = [end for end in (column.low, column.high) if x.min() < end < x.max()]
+    for end, label in zip(spell(schema, cut.along, np.array(ends)), ["end of training data", None], strict=False):
+        axes.axvline(end, color="0.45", linestyle="--", linewidth=1, label=label)
+
+
 def predictions(
     model: Model,
     context: Tasks | None = None,
@@ -162,6 +169,7 @@ def predictions(
     axes.fill_between(x, edges[:, 0], edges[:, 3], color=color, alpha=0.15, linewidth=0, label="90%")
     axes.fill_between(x, edges[:, 1], edges[:, 2], color=color, alpha=0.3, linewidth=0, label="50%")
     axes.plot(x, of_output(cut.mean, cut.count), color=color, label="mean")
+    mark_training_ends(axes, schema, cut)
     rows = known.count + unseen.count
     y, alpha = of_output(cut.readings, rows), np.where(view(cut.on_slice, rows), 1, 0.25)
     marks = np.where(of_output(cut.set_aside, rows), SET_ASIDE, of_output(cut.sides, rows))

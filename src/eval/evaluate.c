@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "eval/back_test.h"
 #include "eval/ceiling.h"
 #include "eval/folds.h"
 #include "eval/sweep.h"
@@ -16,6 +17,7 @@ typedef struct job {
     banp_plan plan;
     const banp_model *model;
     const banp_train_options *training;
+    bool drawn; /* from a family */
     size_t folds;
     size_t *tasks; /* with the tasks of each group together */
     size_t *ends;  /* where each group ends among them */
@@ -93,6 +95,15 @@ static void warn(const job *work, const banp_evaluation *evaluation) {
             evaluation->seen_count, evaluation->overall.task_count);
 }
 
+static banp_status add_back_test(const job *work, banp_evaluation *evaluation, banp_error *error) {
+    const banp_plan *plan = &work->plan;
+    if (!work->model || plan->forecast < 0 || plan->fixed || work->drawn || plan->options.likelihood_only)
+        return BANP_OK;
+    return banp_back_test(work->model, plan->data, plan->forecast,
+                          &(banp_train_options){.threads = plan->options.threads}, &evaluation->back_test,
+                          error);
+}
+
 static banp_status run_steps(job *work, banp_evaluation **evaluation, banp_error *error) {
     const banp_data *data = work->plan.data;
     const banp_settings *settings =
@@ -112,7 +123,7 @@ static banp_status run_steps(job *work, banp_evaluation **evaluation, banp_error
     BANP_TRY(banp_totals_finish(work->totals, evaluation, error));
     (*evaluation)->folds = (int)work->folds;
     warn(work, *evaluation);
-    return BANP_OK;
+    return add_back_test(work, *evaluation, error);
 }
 
 static banp_status run(job *work, const banp_evaluate_options *options, banp_evaluation **evaluation,
@@ -124,6 +135,10 @@ static banp_status run(job *work, const banp_evaluate_options *options, banp_eva
     free(work->tasks);
     free(work->ends);
     free(work->plan.sizes);
+    if (status != BANP_OK) {
+        banp_evaluation_free(*evaluation);
+        *evaluation = NULL;
+    }
     return status;
 }
 
@@ -167,7 +182,7 @@ static banp_status evaluate_drawn(const banp_model *model, const banp_family *fa
     banp_schema schema = *banp_model_schema(model);
     banp_data data = *drawn;
     data.schema = &schema;
-    job work = {.plan = {.data = &data, .protocol = &family->protocol}, .model = model};
+    job work = {.plan = {.data = &data, .protocol = &family->protocol}, .model = model, .drawn = true};
     BANP_TRY(run(&work, options, evaluation, error));
     if (!family->covariance || !work.plan.protocol)
         return BANP_OK;

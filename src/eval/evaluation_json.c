@@ -90,6 +90,14 @@ static int put_reliability(json_t *root, const banp_evaluation *evaluation) {
     return failed | json_object_set_new(root, "reliability", list);
 }
 
+static int put_back_test(json_t *root, const banp_estimate *test) {
+    if (test->task_count == 0)
+        return 0;
+    json_t *entry = json_pack("{sf}", "origin", test->at);
+    int failed = put_estimate(entry, test, (list_keys){0});
+    return failed | json_object_set_new(root, "back_test", entry);
+}
+
 static int put_facts(json_t *root, const banp_evaluation *evaluation) {
     int failed = json_object_update_new(
         root, json_pack("{sI sI si ss?}", "groups", (json_int_t)evaluation->group_count,
@@ -113,6 +121,7 @@ banp_status banp_evaluation_json(const banp_evaluation *evaluation, char **json,
     failed |=
         put_list(root, evaluation->by_horizon, (list_keys){"by_horizon", "output", .horizon = "horizon"});
     failed |= put_list(root, evaluation->by_task, (list_keys){"by_task", "task", .of_one_task = true});
+    failed |= put_back_test(root, &evaluation->back_test);
     failed |= put_calibration(root, evaluation->calibration);
     failed |= put_reliability(root, evaluation);
     *json = failed ? NULL : banp_json_text(root, JSON_INDENT(2) | JSON_REAL_PRECISION(12));

@@ -17,6 +17,8 @@ static json_t *column_to_json(const banp_column *column, bool input) {
                   column->center, "scale", column->scale, "low", column->low, "high", column->high);
     if (input)
         json = banp_json_set(json, "per_task", json_boolean(column->per_task));
+    if (column->offsets[0] || column->offsets[1])
+        json = banp_json_set(json, "offsets", json_pack("[ii]", column->offsets[0], column->offsets[1]));
     if (column->auxiliary)
         json = banp_json_set(json, "auxiliary", json_true());
     if (!input)
@@ -79,15 +81,18 @@ static bool read_likelihood(json_t *json, banp_column *column) {
 
 static bool read_column(json_t *json, bool input, banp_column *column) {
     const char *kind;
-    int per_task = 0;
+    int per_task = 0, offsets[2] = {0, 0};
     json_t *transform = NULL;
-    if (json_unpack(json, "{ss ss sF sF sF sF s?b s?o}", "name", &column->name, "kind", &kind, "center",
-                    &column->center, "scale", &column->scale, "low", &column->low, "high", &column->high,
-                    "per_task", &per_task, "transform", &transform) != 0)
+    if (json_unpack(json, "{ss ss sF sF sF sF s?b s?o s?[ii]}", "name", &column->name, "kind", &kind,
+                    "center", &column->center, "scale", &column->scale, "low", &column->low, "high",
+                    &column->high, "per_task", &per_task, "transform", &transform, "offsets", &offsets[0],
+                    &offsets[1]) != 0)
         return false;
     int index = banp_choice_find("number|date|category|duration", kind);
     column->kind = (banp_column_kind)BANP_MAX(index, 0);
     column->per_task = per_task;
+    column->offsets[0] = (int16_t)offsets[0];
+    column->offsets[1] = (int16_t)offsets[1];
     bool amount = index == BANP_NUMBER || index == BANP_DURATION;
     column->auxiliary = input && amount && json_is_true(json_object_get(json, "auxiliary"));
     return index >= 0 && (input || amount) && column->scale > 0 && column->low <= column->high &&

@@ -1,5 +1,7 @@
 #include "io/summary.h"
 
+#include "eval/back_test.h"
+
 #include "table/notation.h"
 #include "table/schema.h"
 
@@ -65,6 +67,8 @@ void banp_summarise_column(const banp_schema *schema, int index, char line[BANP_
         append_range(line, column);
     if (column->kind == BANP_DURATION && index >= schema->input_count)
         append(line, "; predicted in days");
+    if (column->offsets[0] || column->offsets[1])
+        append(line, "; on the local clock");
     if (column->per_task && column->low != column->high)
         append(line, "; constant within a task");
 }
@@ -147,10 +151,36 @@ bool banp_summarise_readings(const banp_model *model, int index, char line[BANP_
     return *line;
 }
 
-bool banp_summarise_held_out(const banp_model *model, char line[BANP_SUMMARY_SIZE]) {
+static bool summarise_stored_back_test(const banp_model *model, char line[BANP_SUMMARY_SIZE]) {
+    size_t rows, columns;
+    const double *row = banp_model_attachment(model, BANP_BACK_TEST, &rows, &columns);
+    int along = banp_schema_find_input(banp_model_schema(model), banp_model_settings(model)->forecast);
+    if (rows != 1 || columns != BANP_BACK_COLUMNS || along < 0)
+        return false;
+    banp_estimate test = {.at = row[BANP_BACK_ORIGIN],
+                          .task_count = (size_t)fmax(0, fmin(row[BANP_BACK_TASKS], 1e9)),
+                          .value = {.rmse = row[BANP_BACK_RMSE],
+                                    .crps = row[BANP_BACK_CRPS],
+                                    .coverage_90 = row[BANP_BACK_COVERAGE]}};
+    banp_summarise_back_test(&banp_model_schema(model)->inputs[along], &test, line);
+    return true;
+}
+
+bool banp_summarise_scores(const banp_model *model, int index, char line[BANP_SUMMARY_SIZE]) {
     banp_model_facts facts = banp_model_get_facts(model);
+    index += isnan(facts.held_out_score) != 0;
     (void)snprintf(line, BANP_SUMMARY_SIZE,
                    "held-out tasks: log-likelihood %.3f per point; 90%% intervals cover %.1f%%",
                    facts.held_out_score, 100 * facts.held_out_coverage);
-    return !isnan(facts.held_out_score);
+    return index == 0 || (index == 1 && summarise_stored_back_test(model, line));
+}
+
+void banp_summarise_back_test(const banp_column *along, const banp_estimate *test,
+                              char line[BANP_SUMMARY_SIZE]) {
+    char buffer[BANP_TEXT_SIZE];
+    (void)snprintf(line, BANP_SUMMARY_SIZE,
+                   "back-test of %zu task%s after %s %s: RMSE %.4g, CRPS %.4g; 90%% intervals cover %.1f%%",
+                   test->task_count, test->task_count == 1 ? "" : "s", along->name,
+                   banp_column_format(along, test->at, buffer), test->value.rmse, test->value.crps,
+                   100 * test->value.coverage_90);
 }

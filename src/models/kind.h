@@ -11,6 +11,7 @@ typedef struct banp_kind {
     const char *name;          /* its method is banp_method_NAME */
     const banp_method *method; /* inference, which an export ships */
     size_t code_bytes;         /* of that code on a Cortex-M4; the tests hold it to what a linker finds */
+    bool trains_briefly;       /* a few hundred steps at its default sizes give a fair model */
     /* Whether it reads a setting, besides those that every kind does. Training refuses the others. */
     bool (*reads)(const banp_architecture *architecture, const char *setting);
     /* Refuses sizes that it cannot be built with. */

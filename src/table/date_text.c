@@ -167,7 +167,8 @@ static bool read_period(const char *text, double *days) {
 }
 
 /* Z, UTC, +02, +0200, +02:00 or nothing, and then the end of the text. */
-static bool take_zone(const char *text, double *seconds) {
+static bool take_zone(const char *text, double *seconds, double *offset) {
+    *offset = *text ? 0 : NAN;
     if (!*text || take_word(&text, "z") || take_word(&text, "utc") || take_word(&text, "gmt"))
         return !*text;
     text += *text == ' ';
@@ -182,11 +183,12 @@ static bool take_zone(const char *text, double *seconds) {
         text++;
         minutes = take_number(&text);
     }
-    *seconds -= sign * (3600.0 * hours.value + 60.0 * minutes.value);
+    *offset = sign * (60.0 * hours.value + minutes.value);
+    *seconds -= 60 * *offset;
     return !*text && hours.digits == 2 && hours.value < 24 && minutes.digits == 2 && minutes.value < 60;
 }
 
-bool banp_time_read(const char *text, double *seconds) {
+static bool read_time(const char *text, double *seconds, double *offset) {
     part hour = take_number(&text), second = {0, 2}, fraction = {0, 0};
     if (*text++ != ':')
         return false;
@@ -208,7 +210,12 @@ bool banp_time_read(const char *text, double *seconds) {
     *seconds = 3600 * hour.value + 60 * minute.value + second.value;
     if (fraction.value)
         *seconds += fraction.value / pow(10, fraction.digits);
-    return take_zone(text, seconds);
+    return take_zone(text, seconds, offset);
+}
+
+bool banp_time_read(const char *text, double *seconds) {
+    double offset;
+    return read_time(text, seconds, &offset);
 }
 
 static void skip_weekday(const char **text) {
@@ -219,7 +226,7 @@ static void skip_weekday(const char **text) {
 }
 
 /* What follows the day: a time, or the slash and last day with which a week is written. */
-static bool read_rest(const char *text, double *days) {
+static bool read_rest(const char *text, double *days, double *offset) {
     double seconds, last;
     if (*text == '/') {
         text++;
@@ -229,7 +236,7 @@ static bool read_rest(const char *text, double *days) {
         text++;
     else if (!take_separator(&text))
         return false;
-    if (!banp_time_read(text, &seconds))
+    if (!read_time(text, &seconds, offset))
         return false;
     *days = (*days * DAY_SECONDS + seconds) / DAY_SECONDS;
     return true;
@@ -253,6 +260,13 @@ static bool take_iso_day(const char **text, double *days) {
 }
 
 banp_date_spelling banp_date_read(const char *text, banp_date_order order, double *days) {
+    double offset;
+    return banp_date_read_zoned(text, order, days, &offset);
+}
+
+banp_date_spelling banp_date_read_zoned(const char *text, banp_date_order order, double *days,
+                                        double *offset) {
+    *offset = NAN;
     const char *rest = text;
     banp_date_spelling spelling = BANP_PLAIN_DATE;
     if (!take_iso_day(&rest, days)) {
@@ -262,7 +276,7 @@ banp_date_spelling banp_date_read(const char *text, banp_date_order order, doubl
     }
     if (!spelling)
         return spelt(read_period(text, days), BANP_PLAIN_DATE);
-    return spelt(!*rest || read_rest(rest, days), spelling);
+    return spelt(!*rest || read_rest(rest, days, offset), spelling);
 }
 
 size_t banp_date_format(double days_since_1970, char text[BANP_TEXT_SIZE]) {

@@ -28,6 +28,10 @@ typedef enum banp_date_spelling {
  * 03/04/2021 and 14/03/21 need an order other than AUTO. A year of two digits lies in 1940 .. 2039. */
 banp_date_spelling banp_date_read(const char *text, banp_date_order order, double *days);
 
+/* The same, with the minutes by which its zone is ahead of UTC, or NaN if it names none. */
+banp_date_spelling banp_date_read_zoned(const char *text, banp_date_order order, double *days,
+                                        double *offset);
+
 /* A time of day with an optional zone, such as 1:05 PM or 13:05:00Z, as seconds since midnight in UTC. */
 bool banp_time_read(const char *text, double *seconds);
 

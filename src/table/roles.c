@@ -1,5 +1,6 @@
 /* Reading training tasks: a schema is drafted from the columns' roles and cells, then fitted. */
 #include "base/error.h"
+#include "table/clock.h"
 #include "table/draft.h"
 #include "table/schema.h"
 
@@ -91,6 +92,8 @@ static banp_status choose_kinds(const banp_table *table, const banp_roles *roles
         BANP_TRY(banp_table_choose_kind(table, made->places.column[i], !output && !column->auxiliary,
                                         &column->kind, error));
         made->guessed[i] = true;
+        if (column->kind == BANP_DATE)
+            banp_clock_fit(table, made->places.column[i], column);
     }
     return BANP_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "table/binary.h"
+#include "table/clock.h"
 #include "table/notation.h"
 #include "table/table.h"
 
@@ -172,7 +173,7 @@ static banp_status parse_exact(const banp_column *column, const char *text, doub
         return BANP_OK;
     }
     bool date = column->kind == BANP_DATE, duration = column->kind == BANP_DURATION;
-    if (date       ? banp_date_read(text, BANP_DATES_AUTO, value) != BANP_NO_DATE
+    if (date       ? banp_clock_read(column, text, BANP_DATES_AUTO, value)
         : duration ? banp_duration_read(text, value) != BANP_NO_DURATION
                    : banp_number_parse(text, value))
         return BANP_OK;

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "table/binary.h"
+#include "table/clock.h"
 #include "table/notation.h"
 #include "table/schema.h"
 #include "table/table.h"
@@ -174,6 +175,8 @@ static banp_status check_value(const banp_table *table, const strip *part, size_
 }
 
 static bool read_text(const strip *part, const char *text, double *value) {
+    if (part->column->kind == BANP_DATE)
+        return banp_clock_read(part->column, text, (banp_date_order)part->form, value);
     return *text && (read_as(text, part->column->kind, part->form, value) ||
                      (part->takes_days && read_as(text, BANP_NUMBER, part->form, value)));
 }

@@ -18,12 +18,17 @@ typedef struct banp_run {
     const banp_generator *generator; /* or NULL */
     banp_tasks tasks;                /* `data`, standardised */
     bool is_trial;                   /* a brief one, before the run proper, whose progress is no news */
+    bool is_brief;                   /* the outputs stay as they are, and the model is only for scoring */
     int along;                       /* the input that forecasts follow, or −1 */
     int *held_out_by; /* for each of `tasks`, a member that did not train on it, or −1; the recipe fills it */
     const banp_kernels *kernels;
     banp_pool *pool;
     struct banp_checkpoint *checkpoint; /* the training curve, progress and checkpoints */
 } banp_run;
+
+/* As banp_train, for a run that `is_brief`. */
+banp_status banp_train_briefly(const banp_data *data, const banp_train_options *options, banp_model **model,
+                               banp_error *error);
 
 struct banp_fit;
 

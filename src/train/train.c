@@ -1,6 +1,7 @@
 /* The public entry to training: it checks the request, sets up a run and hands it to a recipe. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "eval/back_test.h"
 #include "models/fingerprint.h"
 #include "posterior/posterior.h"
 #include "train/alarms.h"
@@ -125,6 +126,18 @@ static banp_status prepare(banp_run *run, banp_error *error) {
     return banp_checkpoint_open(run, error);
 }
 
+static banp_status attach_back_test(const banp_run *run, banp_model *model, banp_error *error) {
+    banp_estimate found;
+    banp_status status = banp_back_test(model, run->data, run->along, run->options, &found, error);
+    if (status == BANP_STOPPED)
+        return banp_checkpoint_stop(run, model->record->steps_done, error);
+    if (status || !found.task_count)
+        return status;
+    double row[BANP_BACK_COLUMNS] = {found.at, (double)found.task_count, found.value.rmse, found.value.crps,
+                                     found.value.coverage_90};
+    return banp_model_attach(model, BANP_BACK_TEST, row, 1, BANP_BACK_COLUMNS, error);
+}
+
 static banp_status complete(const banp_run *run, banp_model *model, banp_error *error) {
     banp_record *record = model->record;
     BANP_TRY(check_answers(run, model, error));
@@ -139,13 +152,14 @@ static banp_status complete(const banp_run *run, banp_model *model, banp_error *
                                (size_t)run->checkpoint->curve_count,
                                sizeof(banp_curve_point) / sizeof(double), error));
     BANP_TRY(banp_support_attach(model, run->data, run->options->from, error));
-    BANP_TRY(banp_novelty_attach(model, run, error));
+    BANP_TRY(run->is_brief ? BANP_OK : banp_novelty_attach(model, run, error));
     banp_model_seal(model);
-    return BANP_OK;
+    return run->along >= 0 && !run->generator && !run->is_brief ? attach_back_test(run, model, error)
+                                                                : BANP_OK;
 }
 
 static banp_status train(const banp_data *data, const banp_generator *generator,
-                         const banp_train_options *given, banp_model **model, banp_error *error) {
+                         const banp_train_options *given, bool brief, banp_model **model, banp_error *error) {
     banp_train_options options = *given;
     if (options.from)
         BANP_TRY(banp_retraining_settle(options.from, data->schema, &options.settings, error));
@@ -155,6 +169,7 @@ static banp_status train(const banp_data *data, const banp_generator *generator,
                     .schema = data->schema,
                     .data = data,
                     .generator = generator,
+                    .is_brief = brief,
                     .kernels = banp_kernels_best(),
                     .checkpoint = &checkpoint};
     banp_status status = prepare(&run, error);
@@ -178,7 +193,13 @@ banp_status banp_train(const banp_data *data, const banp_train_options *options,
                        banp_error *error) {
     *model = NULL;
     BANP_TRY(check_options(options, error));
-    return train(data, NULL, options, model, error);
+    return train(data, NULL, options, false, model, error);
+}
+
+banp_status banp_train_briefly(const banp_data *data, const banp_train_options *options, banp_model **model,
+                               banp_error *error) {
+    *model = NULL;
+    return train(data, NULL, options, true, model, error);
 }
 
 /* A sample of the generator's tasks gives the scaling, and serves for validation. */
@@ -195,7 +216,7 @@ banp_status banp_train_generated(const banp_generator *generator, const banp_tra
                                 banp_seed_split(options->settings.seed, SAMPLE_STREAM), &sample, error));
     banp_status status = options->from ? banp_retraining_adopt_schema(options->from, sample, error) : BANP_OK;
     if (status == BANP_OK)
-        status = train(sample, generator, options, model, error);
+        status = train(sample, generator, options, false, model, error);
     banp_data_free(sample);
     return status;
 }

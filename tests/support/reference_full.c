@@ -1,10 +1,12 @@
 #include "support/reference_full.h"
 
+#include "models/full/edges.h"
+#include "models/full/seasons.h"
 #include "support/check.h"
 
 #include <string.h>
 
-enum { KNOTS = 6, WIDEST = 64, MOST_READINGS = FULL_ROWS * FULL_MAX_OUTPUTS };
+enum { KNOTS = 6, NODES = 3, HARMONICS = 4, WIDEST = 96, MOST_READINGS = FULL_ROWS * FULL_MAX_OUTPUTS };
 
 static void describe_inputs(full_trial *t, int axes) {
     static const float fields[BANP_INPUT_FIELDS] = {0.1F, 0.9F, 3, -1, 1};
@@ -18,18 +20,26 @@ static void describe_inputs(full_trial *t, int axes) {
             t->weights + t->network.slots[BANP_FULL_AXES] + banp_matrix_size(a, BANP_AXIS_KNOTS + KNOTS);
         memcpy(row, axis, sizeof axis);
         row[BANP_AXIS_INPUT] = (float)(2 * a);
+        banp_full_edges_start(&t->network, a, -1, 1, true, t->weights);
     }
+    static const float season[BANP_SEASON_FIELDS] = {0, BANP_PERIODIC, NODES, 0.7F, 0, 1};
+    memcpy(t->weights + t->network.slots[BANP_FULL_SEASONS], season, sizeof season);
 }
 
 void full_trial_set_up(full_trial *t, int outputs, int axes, int components) {
     banp_architecture architecture = {.aggregator = BANP_AGGREGATOR_FULL,
-                                      .latent_size = 6 * outputs + 3,
+                                      .latent_size = 7 * outputs + 3 + BANP_MIN(outputs, 4) * HARMONICS,
+                                      .drifts = 2,
+                                      .seasons = 1,
+                                      .season_rows = NODES,
+                                      .harmonics = HARMONICS,
                                       .encoder = {2, {3, 5}},
                                       .components = components,
                                       .members = 1,
                                       .axes = axes,
                                       .knots = KNOTS,
                                       .factors = 2};
+    static const banp_column inputs[FULL_INPUTS] = {{.scale = 1}};
     banp_random random = {5};
     memset(t, 0, sizeof *t);
     for (int j = 0; j < outputs; j++)
@@ -37,12 +47,13 @@ void full_trial_set_up(full_trial *t, int outputs, int axes, int components) {
     t->schema = (banp_schema){.input_count = FULL_INPUTS,
                               .output_count = outputs,
                               .feature_count = FULL_INPUTS,
+                              .inputs = inputs,
                               .outputs = t->columns};
     t->layout = (banp_layout){.tensors = t->tensors, .lanes = BANP_LANES};
     banp_network_build(&t->network, &banp_method_full, &architecture, FULL_INPUTS, outputs, &t->layout);
     assert_true(t->layout.size <= FULL_MAX_WEIGHTS);
     for (const banp_tensor *tensor = t->tensors; tensor < t->tensors + t->layout.count; tensor++) {
-        for (int i = 0; i < tensor->rows; i++)
+        for (int i = 0; !tensor->since_format_2 && i < tensor->rows; i++)
             for (int j = 0; j < tensor->columns; j++)
                 t->weights[tensor->offset + i * tensor->stride + j] =
                     (float)(0.15 * banp_random_normal(&random));
@@ -65,13 +76,22 @@ static double weight_at(const full_trial *t, int tensor, int row, int column) {
     return t->exact_weights[t->tensors[tensor].offset + row * t->tensors[tensor].stride + column];
 }
 
-/* Returns the drift. */
-static double fill_head(const full_trial *t, const banp_full_shape *s, int row, double *head) {
+/* What does not depend on the weights that train. */
+typedef struct point {
+    float doubt[FULL_MAX_OUTPUTS * (BANP_MAX_DRIFTS + 1)], harmonics[HARMONICS];
+} point;
+
+static point fill_head(const full_trial *t, const banp_full_shape *s, int row, double *head) {
     banp_member member = {&t->network, t->weights, &banp_kernels_plain, &t->schema};
     const banp_mlp *mlp = &t->network.mlps[0];
     banp_term terms[WIDEST];
-    float distance;
-    int count = banp_full_expand(&member, s, t->x + row * FULL_INPUTS, terms, &distance);
+    banp_anchor anchors[FULL_INPUTS];
+    const float *x = t->x + row * FULL_INPUTS;
+    point at = {{0}, {0}};
+    banp_full_anchor(&member, s, banp_full_tensor(&member, BANP_FULL_EDGES), x, anchors);
+    int count = banp_full_expand(&member, s, x, anchors, terms);
+    banp_full_doubt(&member, s, x, anchors, at.doubt);
+    banp_full_harmonics(&member, s, x, at.harmonics);
     double below[WIDEST] = {0};
     memset(head, 0, WIDEST * sizeof *head);
     for (int j = 0; j < s->hidden; j++)
@@ -90,32 +110,38 @@ static double fill_head(const full_trial *t, const banp_full_shape *s, int row, 
     for (int j = 0; j < s->head; j++)
         for (int i = 0; i < count; i++)
             head[j] += terms[i].value * weight_at(t, BANP_FULL_TO_HEAD, terms[i].index, j);
-    return 2.0 * distance * distance / (1 + distance);
+    return at;
 }
 
 typedef struct reading {
     double e, v, h[WIDEST];
 } reading;
 
-static reading read_output(const full_trial *t, const banp_full_shape *s, const double *head, double drift,
+static reading read_output(const full_trial *t, const banp_full_shape *s, const double *head, const point *at,
                            int j, double y) {
     const double *loadings = head + s->loading_at + j * s->loadings;
     double gain = exp(head[s->gain_at + j]), mean = head[s->mean_at + j];
-    reading r = {y - mean, gain * gain * exp(head[j]) + drift * drift / 4 + BANP_LEAST_NOISE, {0}};
+    reading r = {y - mean, gain * gain * exp(head[j]) + BANP_LEAST_NOISE, {0}};
     r.v += pow(weight_at(t, BANP_FULL_ROUNDING, 0, j), 2);
     r.h[j] = 1;
-    r.h[s->outputs + j] = drift;
+    for (int d = 0; d < s->drifts; d++) {
+        double variance = at->doubt[j * (s->drifts + 1) + d];
+        r.h[(1 + d) * s->outputs + j] = sqrt(variance);
+        r.v += variance / 4;
+    }
+    for (int d = 0; d < HARMONICS; d++)
+        r.h[s->first_harmonic + j % s->blocks * HARMONICS + d] = gain * at->harmonics[d];
     for (int d = 0; d < s->factors; d++) {
         r.h[s->first_factor + d] = d == 0 ? mean + loadings[d] : gain * loadings[d];
         r.e -= head[s->shift_at + d] * r.h[s->first_factor + d];
     }
     for (int wave = 0; wave < s->blocks * s->pairs; wave++) {
-        int block = wave / s->pairs, at = s->first_fourier + wave + block * s->pairs;
+        int block = wave / s->pairs, cosine = s->first_fourier + wave + block * s->pairs;
         double angle = 0;
         for (int a = 0; a < s->axes; a++)
             angle += 2 * BANP_PI * head[s->warp_at + a] * weight_at(t, BANP_FULL_FREQUENCY, a, wave);
-        r.h[at] = gain * loadings[s->factors + block] * cos(angle);
-        r.h[at + s->pairs] = gain * loadings[s->factors + block] * sin(angle);
+        r.h[cosine] = gain * loadings[s->factors + block] * cos(angle);
+        r.h[cosine + s->pairs] = gain * loadings[s->factors + block] * sin(angle);
     }
     return r;
 }
@@ -171,10 +197,10 @@ double full_reference_evidence(const full_trial *t, int first, int end) {
     double head[WIDEST], logits[WIDEST] = {0}, terms[WIDEST] = {0};
     int count = 0;
     for (int row = first; row < end; row++) {
-        double drift = fill_head(t, &s, row, head);
+        point at = fill_head(t, &s, row, head);
         for (int j = 0; j < s.outputs; j++)
             if (!isnan(t->y[row * s.outputs + j]))
-                readings[count++] = read_output(t, &s, head, drift, j, t->y[row * s.outputs + j]);
+                readings[count++] = read_output(t, &s, head, &at, j, t->y[row * s.outputs + j]);
     }
     for (int k = 0; k < s.components; k++) {
         logits[k] = weight_at(t, BANP_FULL_SCALES, BANP_SCALE_WEIGHT, k);

@@ -11,6 +11,7 @@
 
 /* Origins for each distance; and curves, for the interior. */
 enum { MAIN_ORIGINS = 64, OTHER_ORIGINS = 16, CURVES = 12, PAIRS = 128 };
+enum { TALLIED_DISTANCES = BANP_DISTANCES - 2 };
 enum { LOW_SIDE, HIGH_SIDE, INTERIOR, PARTS };
 
 /* Origins lie within this of the last that a distance allows. */
@@ -19,6 +20,7 @@ enum { LOW_SIDE, HIGH_SIDE, INTERIOR, PARTS };
  * within. */
 #define BEND_SHARE 0.15
 #define UNSEEN_STDS 2.0
+#define LEAST_DRIFT 0.05
 
 /* A member's prior as one Gaussian. */
 typedef struct pooled_prior {
@@ -33,6 +35,9 @@ typedef struct calibration {
     banp_full_shape shape;
 
     float *doubt; /* [axes · outputs, BANP_DOUBT_BETWEEN + knots], unpadded */
+    /* [members, order + 1]: past the main axis's high edge, sums of the squared errors in each entry of h,
+     * and then in the mean */
+    double *errors;
 } calibration;
 
 /* One part of one axis. */
@@ -54,6 +59,10 @@ static int doubt_width(const banp_full_shape *shape) {
 static float *doubt_of(const trial *t, int output) {
     return t->all->doubt +
            (size_t)(t->axis * t->all->shape.outputs + output) * (size_t)doubt_width(&t->all->shape);
+}
+
+static double *errors_of(const calibration *all, int member) {
+    return all->errors + member * (all->shape.order + 1);
 }
 
 static pooled_prior pool_prior(const banp_member *member, const banp_full_shape *shape, banp_arena *arena) {
@@ -115,7 +124,7 @@ static float *edge_of(const trial *t, int side) {
 /* The mean square, over the prior's tasks, of the difference between two points' curves; and any noise that
  * the second lacks. */
 static double mean_square(const trial *t, const banp_full_trace *truth, const banp_full_trace *guess,
-                          int output) {
+                          int output, double *errors) {
     const banp_full_shape *shape = &t->all->shape;
     const pooled_prior *prior = &t->priors[t->member];
     banp_reading real = banp_full_read(shape, truth, 0, output, t->h),
@@ -126,7 +135,11 @@ static double mean_square(const trial *t, const banp_full_trace *truth, const ba
         double change = t->h[d] - t->h[shape->order + d];
         bias += change * prior->mean[d];
         variance += change * change * prior->variance[d];
+        if (errors)
+            errors[d] += change * change;
     }
+    if (errors)
+        errors[shape->order] += bias * bias;
     return bias * bias + variance;
 }
 
@@ -154,9 +167,11 @@ static void try_origin(trial *t, int side, int step, double weight) {
     banp_full_trace truth = forward(t, &arena);
     edge_of(t, side)[BANP_EDGE_AT] = origin;
     banp_full_trace guess = forward(t, &arena);
+    bool tallied = t->axis == t->all->basis->main_axis && side == HIGH_SIDE && step < TALLIED_DISTANCES;
     for (int j = 0; j < t->all->shape.outputs; j++)
         doubt_of(t, j)[side * BANP_DISTANCES + step] +=
-            (float)(weight * distance / fabsf(target - origin) * mean_square(t, &truth, &guess, j));
+            (float)(weight * distance / fabsf(target - origin) *
+                    mean_square(t, &truth, &guess, j, tallied ? errors_of(t->all, t->member) : NULL));
 }
 
 static void calibrate_side(trial *t, int side) {
@@ -181,7 +196,7 @@ static void measure_variation(trial *t) {
         banp_full_trace second = forward(t, &arena);
         for (int j = 0; j < t->all->shape.outputs; j++) {
             double variance =
-                mean_square(t, &first, &second, j) / 2 +
+                mean_square(t, &first, &second, j, NULL) / 2 +
                 t->priors[t->member].noise * banp_full_read(&t->all->shape, &first, 0, j, t->h).noise;
             doubt_of(t, j)[BANP_DOUBT_BEND] += (float)(4 * BEND_SHARE * BEND_SHARE * variance / PAIRS);
             doubt_of(t, j)[BANP_DOUBT_UNSEEN] += (float)(UNSEEN_STDS * UNSEEN_STDS * variance / PAIRS);
@@ -275,6 +290,28 @@ static banp_status calibrate_part(const void *user, size_t index, banp_worker *w
     return BANP_OK;
 }
 
+/* A component that expects wild tasks drifts more than one that expects calm ones. */
+static void set_drifts(const calibration *all, int index, const pooled_prior *pooled, banp_arena arena) {
+    const banp_full_shape *shape = &all->shape;
+    banp_member member = banp_model_member(all->model, index);
+    const double *errors = errors_of(all, index);
+    banp_full_prior prior = {.mean = BANP_TAKE(&arena, banp_vec, 2 * shape->order)};
+    prior.variance = prior.mean + shape->order;
+    float *row = BANP_TAKE(&arena, float, banp_padded((size_t)shape->latent));
+    for (int k = 0; k < shape->components; k++) {
+        banp_full_prior_fill(&member, shape, k / BANP_VEC, &prior, row);
+        double own = errors[shape->order] + 1e-12, usual = own;
+        for (int d = shape->first_factor; d < shape->latent; d++) {
+            own += errors[d] * prior.variance[d].lane[k % BANP_VEC];
+            usual += errors[d] * pooled->variance[d];
+        }
+        float *variances =
+            (float *)banp_full_tensor(&member, BANP_FULL_VARIANCE) + banp_matrix_size(k, shape->latent);
+        for (int d = shape->outputs; d < shape->first_factor; d++)
+            variances[d] += (float)log(fmax(own / usual, LEAST_DRIFT) / prior.variance[d].lane[k % BANP_VEC]);
+    }
+}
+
 /* A doubt acts through a drift or through the noise, so it is divided by their mean variances under the
  * member's prior. */
 static banp_status write_member(const void *user, size_t index, banp_worker *worker, banp_error *error) {
@@ -284,7 +321,8 @@ static banp_status write_member(const void *user, size_t index, banp_worker *wor
     banp_member member = banp_model_member(all->model, (int)index);
     float *weights = (float *)member.weights;
     pooled_prior prior = pool_prior(&member, shape, &worker->arena);
-    double drift = prior.variance[shape->outputs];
+    set_drifts(all, (int)index, &prior, worker->arena);
+    double drift = pool_prior(&member, shape, &worker->arena).variance[shape->outputs];
     for (int row = 0; row < shape->axes * shape->outputs; row++)
         for (int i = 0; i < doubt_width(shape); i++)
             weights[banp_full_doubt_row(member.network, shape, 0, row) + (size_t)i] =
@@ -296,17 +334,19 @@ static banp_status write_member(const void *user, size_t index, banp_worker *wor
 
 banp_status banp_doubts_calibrate(const banp_run *run, const banp_basis_fit *basis, banp_model *model,
                                   banp_error *error) {
-    calibration all = {run, basis, model, banp_full_shape_of(&model->network), NULL};
+    calibration all = {run, basis, model, banp_full_shape_of(&model->network), NULL, NULL};
     all.doubt = banp_allocate(
         (size_t)all.shape.axes * (size_t)all.shape.outputs * (size_t)doubt_width(&all.shape) + 1,
         sizeof(float));
-    if (!all.doubt)
-        return BANP_FAIL_MEMORY(error);
-    banp_status status =
-        banp_pool_run(run->pool, calibrate_part, &all, (size_t)all.shape.axes * PARTS, error);
+    all.errors = banp_allocate((size_t)model->network.architecture.members,
+                               ((size_t)all.shape.order + 1) * sizeof(double));
+    banp_status status = all.doubt && all.errors ? banp_pool_run(run->pool, calibrate_part, &all,
+                                                                 (size_t)all.shape.axes * PARTS, error)
+                                                 : BANP_FAIL_MEMORY(error);
     status = status ? status
                     : banp_pool_run(run->pool, write_member, &all,
                                     (size_t)model->network.architecture.members, error);
     free(all.doubt);
+    free(all.errors);
     return status;
 }

@@ -12,8 +12,10 @@
 /* ROOT is an asinh that bends at the median, and LOGARITHM one that bends below every reading. */
 typedef enum form { AS_GIVEN, ROOT, LOGARITHM, COUNTS, BINARY } form;
 
-/* Nats a reading by which a form must beat the output as it was given. */
-static const double handicaps[] = {[ROOT] = 0.015, [LOGARITHM] = 0.015, [COUNTS] = 0.01};
+/* Nats a reading by which a form must beat the output as it was given. Counts need none if many are small,
+ * since a continuous prediction would then go below 0. */
+#define SMALL_COUNT 2
+static const double handicaps[] = {[ROOT] = 0.015, [LOGARITHM] = 0.015, [COUNTS] = 0.03};
 
 /* The trials see at most about so many tasks and rows. */
 enum { TRIAL_TASKS = 300, TRIAL_ROWS = 30000, FEWEST_TASKS = 24 };
@@ -29,6 +31,7 @@ enum { TRIAL_TASKS = 300, TRIAL_ROWS = 30000, FEWEST_TASKS = 24 };
 typedef struct choice {
     bool open[BINARY]; /* the forms to try */
     bool whole;        /* its readings are scored by the chance of their nearest whole number */
+    bool small;        /* a tenth of them are small counts */
     double median;     /* of their sizes */
     form best;
     double scores[BINARY];
@@ -90,6 +93,7 @@ static void survey(const banp_data *data, const banp_data *sample, int output, d
     double low = sizes[count / 20], high = sizes[count - 1 - count / 20];
     bool one_sign = BANP_MIN(negative, count - negative) <= count / 20;
     made->median = sizes[count / 2];
+    made->small = sizes[count / 10] <= SMALL_COUNT;
     made->best = made->whole && least == 0 && greatest == 1 ? BINARY : AS_GIVEN;
     made->open[LOGARITHM] = made->best != BINARY &&
                             high > (one_sign ? ONE_SIGN_RATIO * low : BOTH_SIGNS_RATIO * made->median) &&
@@ -126,7 +130,8 @@ static banp_status score_trial(const banp_run *run, banp_fit *fits, const banp_c
         merits[j].whole = choices[j].open[COUNTS];
     BANP_TRY(banp_merits_find(run, given, fits, BANP_TRIAL_MEMBERS, merits, error));
     for (int j = 0; j < run->schema->output_count; j++)
-        choices[j].scores[candidate] = (merits[j].log_score - merits[j].log_crps) / 2 - handicaps[candidate];
+        choices[j].scores[candidate] = (merits[j].log_score - merits[j].log_crps) / 2 -
+                                       (candidate == COUNTS && choices[j].small ? 0 : handicaps[candidate]);
     return BANP_OK;
 }
 
@@ -195,7 +200,7 @@ static banp_status choose(banp_run *run, banp_data *sample, choice *choices, dou
 
 /* A generator's later tasks may hold what its sample does not, so its outputs stay as they are. */
 banp_status banp_outputs_choose(banp_run *run, banp_error *error) {
-    if (run->options->from || run->generator)
+    if (run->options->from || run->generator || run->is_brief)
         return BANP_OK;
     banp_data *sample;
     BANP_TRY(take_sample(run, &sample, error));

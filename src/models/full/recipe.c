@@ -20,6 +20,9 @@ enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300, MO
 /* Held-out contexts go up to so many readings, since users give long ones too. */
 enum { VALIDATION_READINGS = 128 };
 
+/* More steps learn detail of the shared curve, which does not last into the future. */
+enum { FORECAST_STEPS = 1200 };
+
 enum { TRIAL_STEPS = 400, TRIAL_TARGETS = 64, TRIAL_KNOTS = 24, TRIAL_AXES = 8 };
 
 /* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
@@ -114,6 +117,7 @@ static double step_work(const banp_run *run, const banp_settings *settings) {
 static int choose_steps(const banp_run *run, const banp_settings *settings) {
     double rows = run->generator ? INFINITY : row_count(run);
     double useful = fmax(tiers[0].steps, fmin(tier_of(run)->steps, rows * run->schema->output_count / 4));
+    useful = run->along >= 0 ? fmin(useful, FORECAST_STEPS) : useful;
     double affordable = fmin(MOST_WORK, WORK_PER_ROW * fmax(rows, 2000)) / step_work(run, settings);
     return (int)fmax(LEAST_STEPS, fmin(useful, affordable));
 }
@@ -277,7 +281,7 @@ static banp_status add_crps(const banp_run *run, banp_full_ensemble *ensemble, d
  * good. Where there seem to be many, a second ensemble believes them, and the held-out tasks decide. */
 static banp_status fit_both(banp_run *run, banp_full_ensemble ensembles[2], int *better, banp_error *error) {
     BANP_TRY(fit_and_calibrate(run, &ensembles[0], error));
-    if (!(banp_model_get_facts(ensembles[0].model).glitch_rate > MANY_GLITCHES))
+    if (run->is_brief || !(banp_model_get_facts(ensembles[0].model).glitch_rate > MANY_GLITCHES))
         return BANP_OK;
     double gain = 0;
     BANP_TRY(add_crps(run, &ensembles[0], 1, &gain, error));
