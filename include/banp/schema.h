@@ -57,7 +57,7 @@ typedef struct banp_column {
     /* The least and the greatest minutes by which the dates of training were ahead of UTC, if they kept to
      * one time zone. Unless both are 0, the column's dates are on that zone's clock, not in UTC. */
     int16_t offsets[2];
-    BANP_RESERVED(2);
+    BANP_RESERVED(1);
 } banp_column;
 
 struct banp_schema {

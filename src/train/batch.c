@@ -2,6 +2,8 @@
 
 enum { STREAM_ORDER, STREAM_SIZES, STREAM_TASKS, STREAM_EPISODES };
 
+#define WARM_UP_SHARE 0.3F
+
 static int first_place(const banp_trainer *trainer, int shard) {
     return (int)((int64_t)shard * trainer->fit->batch / trainer->shard_count);
 }
@@ -73,7 +75,9 @@ static banp_shard draw_shard(const banp_run *run, const banp_trainer *trainer, i
     stage.y = BANP_TAKE(arena, float, generated_points(run) * fit->network->output_size);
     stage.keys = BANP_TAKE(arena, banp_sort_key, generated_points(run));
     banp_episode *episodes = BANP_TAKE(arena, banp_episode, end - first);
-    banp_shard shard = {episodes, 0, 1.0F / (float)fit->batch, fit->with_prior};
+    banp_shard shard = {episodes, 0, 1.0F / (float)fit->batch, fit->with_prior, 0};
+    if (!run->options->from)
+        shard.warm_up = fmaxf(0, 1 - (float)trainer->state->step / (WARM_UP_SHARE * (float)fit->steps));
     for (int place = first; place < end; place++) {
         banp_standard_task task = task_at(run, trainer, place, &stage);
         uint64_t size_seed = seed_of(trainer, STREAM_SIZES, fit->rule.shared_sizes ? 0 : place);

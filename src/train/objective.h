@@ -23,6 +23,7 @@ typedef struct banp_shard {
     int count;
     float weight;    /* of each episode's loss */
     bool with_prior; /* an episode's loss is the mean of its own and that with an empty context */
+    float warm_up;   /* falls from 1 to 0 over the first steps of a run that starts afresh */
 } banp_shard;
 
 typedef struct banp_objective {

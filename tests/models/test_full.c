@@ -3,11 +3,14 @@
 #include "base/memory.h"
 #include "likelihood/mixture.h"
 #include "models/full/conditioning.h"
+#include "models/full/edges.h"
+#include "models/full/seasons.h"
 #include "support/check.h"
 #include "support/reference_full.h"
 #include "support/scratch.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     CONTEXT = 8,
@@ -239,22 +242,45 @@ static void sums_that_no_points_give_are_refused(void **state) {
     assert_false(method->factorise(&member, sums, factored, scratch_arena()));
 }
 
-static void splines_sum_to_one_and_distance_starts_at_the_range(void **state) {
+static void splines_sum_to_one_and_doubt_starts_at_the_range(void **state) {
     (void)state;
     set_up(1, banp_kernels_best());
     banp_full_shape shape = banp_full_shape_of(&t.network);
     banp_term terms[64];
-    float inside[FULL_INPUTS] = {0.1F, 1, -0.8F}, outside[FULL_INPUTS] = {0.1F, 10.1F, -0.8F}, distance;
-    int count = banp_full_expand(&member, &shape, inside, terms, &distance);
-    double hats = 0;
+    banp_anchor anchors[2];
+    float inside[FULL_INPUTS] = {0.1F, 1, -0.8F}, outside[FULL_INPUTS] = {0.1F, 10.1F, -0.8F}, doubt[3];
+    assert_false(
+        banp_full_anchor(&member, &shape, banp_full_tensor(&member, BANP_FULL_EDGES), inside, anchors));
+    int count = banp_full_expand(&member, &shape, inside, anchors, terms);
+    double sum = 0;
     for (int i = 0; i < count; i++)
-        if (terms[i].index > FULL_INPUTS &&
+        if (terms[i].index > FULL_INPUTS && terms[i].index < shape.first_season_row &&
             (terms[i].index - FULL_INPUTS - 1) % shape.axis_rows >= BANP_ROW_SPLINES)
-            hats += terms[i].value;
-    assert_close(hats, 2 * 2, 1e-6); /* two axes, each with two levels */
-    assert_close(distance, 0, 0);
-    banp_full_expand(&member, &shape, outside, terms, &distance);
-    assert_close(distance, 8, 1e-6);
+            sum += terms[i].value;
+    assert_close(sum, 2 * 2, 1e-6); /* two axes, each with two levels */
+    assert_false(banp_full_doubt(&member, &shape, inside, anchors, doubt));
+    assert_true(banp_full_doubt(&member, &shape, outside, anchors, doubt));
+    assert_close(doubt[0] + doubt[2], 0, 0);
+    assert_close(doubt[1], BANP_DEFAULT_BEND * pow(8.0 * 8 / 9, 2), 1e-4);
+}
+
+/* Against the C library's calendar, over two centuries with and without their leap days. */
+static void seasons_follow_the_calendar(void **state) {
+    (void)state;
+    const float month[BANP_SEASON_FIELDS] = {0, BANP_MONTH, 12, 1},
+                day[BANP_SEASON_FIELDS] = {0, BANP_DAY_OF_MONTH, 31, 1};
+    const float weekday[BANP_SEASON_FIELDS] = {0, BANP_WEEKDAY, 7, 1},
+                end[BANP_SEASON_FIELDS] = {0, BANP_MONTH_END, 3, 1};
+    for (time_t days = -30000; days < 50000; days++) {
+        struct tm today, tomorrow;
+        gmtime_r(&(time_t){86400 * days}, &today);
+        gmtime_r(&(time_t){86400 * (days + 1)}, &tomorrow);
+        double noon = (double)days + 0.5;
+        assert_int_equal(banp_season_place(month, noon), (today.tm_mon + 10) % 12);
+        assert_int_equal(banp_season_place(day, noon), today.tm_mday - 1);
+        assert_int_equal(banp_season_place(weekday, noon), (today.tm_wday + 3) % 7);
+        assert_int_equal(banp_season_place(end, noon) == 0, tomorrow.tm_mday == 1);
+    }
 }
 
 int main(void) {
@@ -268,7 +294,8 @@ int main(void) {
         cmocka_unit_test(a_doubtful_posterior_has_no_short_cut),
         cmocka_unit_test(a_spike_has_no_weight_and_leaves_no_trace),
         cmocka_unit_test(sums_that_no_points_give_are_refused),
-        cmocka_unit_test(splines_sum_to_one_and_distance_starts_at_the_range),
+        cmocka_unit_test(splines_sum_to_one_and_doubt_starts_at_the_range),
+        cmocka_unit_test(seasons_follow_the_calendar),
     };
     memory = banp_allocate(3, MEMORY);
     sums = (double *)memory;

@@ -41,7 +41,8 @@ static double library_loss(const banp_kernels *kernels) {
                                  FULL_ROWS - WHOLE_ROWS, seed_for(true)}};
     memset(gradient, 0, sizeof gradient);
     banp_pass pass = {{&t.network, t.weights, kernels, &t.schema}, t.mirrors, gradient, 0};
-    double loss = banp_objective_full.loss(&pass, &(banp_shard){episodes, 2, 0.5F, false}, scratch_arena());
+    double loss =
+        banp_objective_full.loss(&pass, &(banp_shard){episodes, 2, 0.5F, false, 0}, scratch_arena());
     return loss * FULL_ROWS / 2;
 }
 

@@ -67,7 +67,7 @@ static void set_up_shard(int longest_context, float y_scale, bool with_prior) {
                                            sizes[index][1], (uint64_t)index};
         first += sizes[index][0] + sizes[index][1];
     }
-    t.shard = (banp_shard){t.episodes, EPISODES, 1.0F / EPISODES, with_prior};
+    t.shard = (banp_shard){t.episodes, EPISODES, 1.0F / EPISODES, with_prior, 0};
 }
 
 static double exact_loss(void) {

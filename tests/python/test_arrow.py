@@ -144,7 +144,7 @@ def test_cells_of_each_type(kind, cells, start):
         (pa.array([datetime.time(13, 5), None, datetime.time()], pa.time32("s")), SPANS),
         (pa.array([datetime.time(13, 5), None, datetime.time()], pa.time64("ns")), SPANS),
         (pa.array([(0, 0, 785 * 60 * 10**9), None, (0, 0, 0)], pa.month_day_nano_interval()), SPANS),
-        (pa.array(MOMENTS, pa.timestamp("us", "Asia/Tokyo")), MOMENTS),
+        (pa.array(MOMENTS, pa.timestamp("us", "UTC")), MOMENTS),
         (pa.array([decimal.Decimal("-0.1"), None], pa.decimal32(4, 2)), [-0.1, None]),
         (pa.array([decimal.Decimal("-1234.567"), None], pa.decimal128(20, 3)), [-1234.567, None]),
         (pa.array([-(2**70), 2**62 + 1], pa.decimal256(40, 0)), [-(2**70), 2**62 + 1]),
@@ -157,6 +157,14 @@ def test_cells_of_each_type(kind, cells, start):
 )
 def test_cells_that_are_converted(array, cells):
     assert plain(as_column(array, "x").cells()) == cells
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "+09:00"])
+def test_timestamps_keep_their_zone(zone):
+    array = pa.array(MOMENTS, pa.timestamp("us", zone))
+    cells = as_column(array, "x").cells().tolist()
+    assert cells == array.to_pylist()
+    assert {cell.utcoffset() for cell in cells if cell} == {datetime.timedelta(hours=9)}
 
 
 @pytest.mark.parametrize(

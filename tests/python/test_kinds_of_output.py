@@ -222,7 +222,9 @@ def test_the_summary_tells_of_transforms_and_tails():
     noise = rng.normal(0, 0.1, len(OLD))
 
     def summary(y, **options):
-        return fit("y", OLD.assign(y=y), members=1, **options).summary
+        readings, scores = fit("y", OLD.assign(y=y), members=1, **options).summary.rsplit("\n", 1)
+        assert scores.startswith("held-out tasks: ")
+        return readings
 
     assert summary(OLD.f + noise) == "y is continuous\nno heavy tails seen; tasks share one scale"
     assert summary(OLD.f + noise, loss="pb", steps=5) == "y is continuous"

@@ -69,7 +69,7 @@ void full_trial_set_up(full_trial *t, int outputs, int axes, int components) {
     for (int i = 0; i < FULL_ROWS * FULL_INPUTS; i++)
         t->x[i] = (float)(0.7 * banp_random_normal(&random));
     for (int i = 0; i < FULL_ROWS * outputs; i++)
-        t->y[i] = outputs > 1 && i % 3 == 1 ? NAN : (float)(0.4 * banp_random_normal(&random));
+        t->y[i] = outputs > 1 && i % 3 == 1 ? NAN : (float)(0.25 * banp_random_normal(&random));
 }
 
 static double weight_at(const full_trial *t, int tensor, int row, int column) {

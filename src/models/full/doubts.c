@@ -14,12 +14,19 @@ enum { MAIN_ORIGINS = 64, OTHER_ORIGINS = 16, CURVES = 12, PAIRS = 128 };
 enum { TALLIED_DISTANCES = BANP_DISTANCES - 2 };
 enum { LOW_SIDE, HIGH_SIDE, INTERIOR, PARTS };
 
+/* The shared curve is one path, and a long stretch of it fits only a few times. So its errors count more. */
+#define SHARED_WEIGHT 1.3
+#define SHARED_GROWTH 2.0
 /* Origins lie within this of the last that a distance allows. */
 #define ORIGIN_SPREAD 0.7F
 /* Half of the range away, the std of what a curve may do beyond any error seen is this share of its std
  * within. */
-#define BEND_SHARE 0.15
+#define BEND_SHARE 0.2
 #define UNSEEN_STDS 2.0
+/* A gap is so many times as wide as an interval beside it. What it may hide has this share of the variance of
+ * that bend. */
+#define GAP_RATIO 1.8F
+#define GAP_SHARE 0.25
 #define LEAST_DRIFT 0.05
 
 /* A member's prior as one Gaussian. */
@@ -124,7 +131,7 @@ static float *edge_of(const trial *t, int side) {
 /* The mean square, over the prior's tasks, of the difference between two points' curves; and any noise that
  * the second lacks. */
 static double mean_square(const trial *t, const banp_full_trace *truth, const banp_full_trace *guess,
-                          int output, double *errors) {
+                          int output, double shared_weight, double *errors) {
     const banp_full_shape *shape = &t->all->shape;
     const pooled_prior *prior = &t->priors[t->member];
     banp_reading real = banp_full_read(shape, truth, 0, output, t->h),
@@ -140,7 +147,7 @@ static double mean_square(const trial *t, const banp_full_trace *truth, const ba
     }
     if (errors)
         errors[shape->order] += bias * bias;
-    return bias * bias + variance;
+    return shared_weight * bias * bias + variance;
 }
 
 /* On a grid, the knot nearest to z, but none nearer to the side than the knot `before` leaves room for. */
@@ -171,7 +178,8 @@ static void try_origin(trial *t, int side, int step, double weight) {
     for (int j = 0; j < t->all->shape.outputs; j++)
         doubt_of(t, j)[side * BANP_DISTANCES + step] +=
             (float)(weight * distance / fabsf(target - origin) *
-                    mean_square(t, &truth, &guess, j, tallied ? errors_of(t->all, t->member) : NULL));
+                    mean_square(t, &truth, &guess, j, SHARED_WEIGHT + SHARED_GROWTH * distance,
+                                tallied ? errors_of(t->all, t->member) : NULL));
 }
 
 static void calibrate_side(trial *t, int side) {
@@ -196,7 +204,7 @@ static void measure_variation(trial *t) {
         banp_full_trace second = forward(t, &arena);
         for (int j = 0; j < t->all->shape.outputs; j++) {
             double variance =
-                mean_square(t, &first, &second, j, NULL) / 2 +
+                mean_square(t, &first, &second, j, 1, NULL) / 2 +
                 t->priors[t->member].noise * banp_full_read(&t->all->shape, &first, 0, j, t->h).noise;
             doubt_of(t, j)[BANP_DOUBT_BEND] += (float)(4 * BEND_SHARE * BEND_SHARE * variance / PAIRS);
             doubt_of(t, j)[BANP_DOUBT_UNSEEN] += (float)(UNSEEN_STDS * UNSEEN_STDS * variance / PAIRS);
@@ -212,6 +220,7 @@ static void draw_curves(trial *t, double *z, double *curves) {
     for (int d = shape->first_factor; d < shape->first_harmonic; d++)
         z[d] = t->priors[t->member].mean[d] +
                sqrt(t->priors[t->member].variance[d]) * banp_random_normal(&t->random);
+    edge_of(t, LOW_SIDE)[BANP_EDGE_ROUGH] = edge_of(t, HIGH_SIDE)[BANP_EDGE_ROUGH] = 0;
     for (int i = 0; i < axis->knot_count; i++) {
         banp_arena arena = t->arena;
         edge_of(t, LOW_SIDE)[BANP_EDGE_AT] = edge_of(t, HIGH_SIDE)[BANP_EDGE_AT] = axis->knots[i];
@@ -236,19 +245,50 @@ static double difference(double *values, int count, int order) {
     return square;
 }
 
-/* Leaving a knot out costs a sixth of the fourth difference there. That is about the error between knots of a
- * rough curve, whose fourth differences have ten times the variance of its second ones. A smoother one errs
- * less. */
+/* Leaving a knot out costs a sixth of the fourth difference there. A little more is the error between knots
+ * of a rough curve, whose fourth differences have ten times the variance of its second ones. A smoother one
+ * errs less. One difference may be small by luck, so their mean counts too. */
 static void add_between(double *curve, int knots, float *between) {
     int order = knots >= 5 ? 4 : knots >= 3 ? 2 : 1;
-    double second = difference(curve, knots, BANP_MIN(order, 2)), share = 1.0 / 16;
-    if (order == 4)
-        share = fmax(0.025, fmin(difference(curve, knots - 2, 2) / (10 * second + 1e-30), 1)) / 36;
+    double usual = difference(curve, knots, BANP_MIN(order, 2)), share = 1.0 / 16;
+    if (order == 4) {
+        double second = usual;
+        usual = difference(curve, knots - 2, 2);
+        share = fmax(0.04, fmin(usual / (10 * second + 1e-30), 1)) / 24;
+    }
     for (int i = 0; i < knots - 1; i++)
         for (int end = i; end <= i + 1; end++)
             between[i] +=
-                (float)(share * pow(curve[BANP_MAX(0, BANP_MIN(end - order / 2, knots - order - 1))], 2) /
+                (float)(share *
+                        (usual + pow(curve[BANP_MAX(0, BANP_MIN(end - order / 2, knots - order - 1))], 2)) /
                         (2 * CURVES));
+}
+
+static bool is_gap(const banp_axis_fit *axis, int i) {
+    const float *knots = axis->knots;
+    float width = knots[i + 1] - knots[i], before = i > 0 ? knots[i] - knots[i - 1] : width,
+          after = i + 2 < axis->knot_count ? knots[i + 2] - knots[i + 1] : width;
+    return width > 2 * BANP_KNOT_RADIUS && width > GAP_RATIO * BANP_MIN(before, after);
+}
+
+/* A parabola whose slope at the ends of a gap differs by s from that across it is s · width / 4 from the line
+ * in the middle. */
+static void add_gaps(const banp_axis_fit *axis, const double *curve, float *doubt) {
+    const float *knots = axis->knots;
+    for (int i = 0; i + 1 < axis->knot_count; i++) {
+        double width = knots[i + 1] - knots[i], across = (curve[i + 1] - curve[i]) / width,
+               variance = GAP_SHARE * doubt[BANP_DOUBT_BEND];
+        for (int step = -1; is_gap(axis, i) && step <= 1; step += 2) {
+            int end = step > 0 ? i + 1 : i, other = end;
+            while (other + step >= 0 && other + step < axis->knot_count &&
+                   fabsf(knots[other] - knots[end]) < width / 4)
+                other += step;
+            variance += other == end
+                            ? 0
+                            : pow((curve[other] - curve[end]) / (knots[other] - knots[end]) - across, 2) / 16;
+        }
+        doubt[BANP_DOUBT_BETWEEN + i] += is_gap(axis, i) ? (float)(variance * width * width / CURVES) : 0;
+    }
 }
 
 static void calibrate_interior(trial *t) {
@@ -259,12 +299,13 @@ static void calibrate_interior(trial *t) {
     measure_variation(t);
     for (int curve = 0; curve < CURVES; curve++) {
         draw_curves(t, z, curves);
-        for (int j = 0; j < shape->outputs; j++)
-            add_between(curves + j * axis->knot_count, axis->knot_count, doubt_of(t, j) + BANP_DOUBT_BETWEEN);
+        for (int j = 0; j < shape->outputs; j++) {
+            add_gaps(axis, curves + j * axis->knot_count, doubt_of(t, j));
+            if (axis->grid)
+                add_between(curves + j * axis->knot_count, axis->knot_count,
+                            doubt_of(t, j) + BANP_DOUBT_BETWEEN);
+        }
     }
-    for (int i = 0; !axis->grid && i + 1 < axis->knot_count; i++)
-        for (int j = 0; axis->knots[i + 1] - axis->knots[i] < 2 * BANP_KNOT_RADIUS && j < shape->outputs; j++)
-            doubt_of(t, j)[BANP_DOUBT_BETWEEN + i] = 0;
 }
 
 static banp_status calibrate_part(const void *user, size_t index, banp_worker *worker, banp_error *error) {

@@ -71,9 +71,12 @@ static float doubt_at(const float *table, float distance) {
     return next ? table[next - 1] + (2 * share - 1) * (table[next] - table[next - 1]) : share * table[0];
 }
 
-static float bend_at(float distance) {
-    float std = distance * (distance / (1 + distance));
-    return std * std;
+/* How far an anchor is from the nearest knot, past the radius that holds every training point. */
+static float gap_of(const banp_member *member, const banp_full_shape *shape, int axis, banp_anchor anchor) {
+    const float *knots = banp_full_axis(member, shape, axis) + BANP_AXIS_KNOTS;
+    int low = banp_index_within(anchor.place, 0, shape->knots - 2);
+    float u = anchor.place - (float)low;
+    return BANP_MAX(0, BANP_MIN(u, 1 - u) * (knots[low + 1] - knots[low]) - BANP_KNOT_RADIUS);
 }
 
 /* How far an input is above its training range, or minus how far below. */
@@ -87,7 +90,9 @@ static float excess_of(const banp_member *member, const float *x, int input) {
 
 typedef struct doubts {
     const banp_full_shape *shape;
-    float *of; /* [outputs, drifts + 1] */
+    float bend; /* (d / (1 + d))² at the distance d from the data. Each input's share of the bend is its share
+                   of d². */
+    float *of;  /* [outputs, drifts + 1] */
     bool any;
 } doubts;
 
@@ -107,36 +112,45 @@ static void add_doubt(doubts *all, int output, int drift, float variance) {
 
 static void doubt_axis(const banp_member *member, const float *x, int axis, banp_anchor anchor, doubts *all) {
     const banp_full_shape *shape = all->shape;
-    const float *knots = banp_full_axis(member, shape, axis) + BANP_AXIS_KNOTS;
-    float excess = excess_of(member, x, banp_full_axis_input(member, shape, axis));
-    int low = banp_index_within(anchor.place, 0, shape->knots - 2),
-        drift = drift_of(shape, axis == banp_full_main_axis(member, shape), excess);
-    float u = anchor.place - (float)low,
-          gap = BANP_MIN(u, 1 - u) * (knots[low + 1] - knots[low]) - BANP_KNOT_RADIUS;
+    float excess = excess_of(member, x, banp_full_axis_input(member, shape, axis)),
+          gap = gap_of(member, shape, axis, anchor);
+    int low = banp_index_within(anchor.place, 0, shape->knots - 2);
+    float u = anchor.place - (float)low;
     for (int j = 0; j < shape->outputs; j++) {
         const float *row = member->weights + banp_full_doubt_row(member->network, shape, axis, j);
-        if (excess != 0)
-            add_doubt(all, j, drift,
+        if (excess != 0 || gap > 0)
+            add_doubt(all, j, drift_of(shape, axis == banp_full_main_axis(member, shape), excess),
                       doubt_at(row + (excess > 0) * BANP_DISTANCES, fabsf(excess)) +
-                          row[BANP_DOUBT_BEND] * bend_at(fabsf(excess)));
-        if (gap > 0)
-            add_doubt(all, j, drift, row[BANP_DOUBT_BEND] * bend_at(gap));
+                          row[BANP_DOUBT_BEND] * all->bend * (excess * excess + gap * gap));
         add_doubt(all, j, shape->drifts, 4 * u * (1 - u) * row[BANP_DOUBT_BETWEEN + low]);
     }
 }
 
+static float distance_of(const banp_member *member, const banp_full_shape *shape, const float *x,
+                         const banp_anchor *anchors) {
+    float square = 0;
+    for (int i = 0; i < shape->inputs; i++)
+        square += excess_of(member, x, i) * excess_of(member, x, i);
+    for (int a = 0; a < shape->axes; a++)
+        square += gap_of(member, shape, a, anchors[a]) * gap_of(member, shape, a, anchors[a]);
+    return sqrtf(square);
+}
+
 bool banp_full_doubt(const banp_member *member, const banp_full_shape *shape, const float *x,
                      const banp_anchor *anchors, float *doubt) {
-    doubts all = {shape, doubt, false};
+    float distance = distance_of(member, shape, x, anchors), share = distance / (1 + distance);
+    doubts all = {shape, share * share, NULL, false};
+    all.of = doubt;
     for (int i = 0, a = 0; i < shape->inputs; i++) {
         if (a < shape->axes && banp_full_axis_input(member, shape, a) == i) {
             doubt_axis(member, x, a, anchors[a], &all);
             a++;
             continue;
         }
-        float excess = excess_of(member, x, i);
+        float excess = distance > 0 ? excess_of(member, x, i) : 0;
         for (int j = 0; excess != 0 && j < shape->outputs; j++)
-            add_doubt(&all, j, drift_of(shape, false, excess), BANP_DEFAULT_BEND * bend_at(fabsf(excess)));
+            add_doubt(&all, j, drift_of(shape, false, excess),
+                      BANP_DEFAULT_BEND * all.bend * excess * excess);
     }
     float unseen = shape->seasons ? banp_full_unseen_share(member, shape, x) : 0;
     for (int j = 0; unseen > 0 && j < shape->outputs; j++)

@@ -147,21 +147,23 @@ banp_full_trace banp_full_forward(const banp_member *member, const banp_full_sha
     return banp_full_forward_within(member, shape, banp_full_tensor(member, BANP_FULL_EDGES), x, rows, arena);
 }
 
-/* Fills an output's drifts in h, and returns the doubt that goes with the noise. */
-static double read_doubt(const banp_full_shape *shape, const banp_full_trace *trace, int row, int output,
-                         double *h) {
+/* Fills an output's drifts in h, and returns what its doubt adds to a reading. */
+static banp_reading read_doubt(const banp_full_shape *shape, const banp_full_trace *trace, int row,
+                               int output, double *h) {
     const float *doubt = trace->doubt + (row * shape->outputs + output) * (shape->drifts + 1);
     const banp_column *column = &trace->outputs[output];
-    double noise = 0;
+    banp_reading added = {0, 0, 0};
     for (int d = 0; d <= shape->drifts; d++) {
         double std = sqrt(fmin(doubt[d], 1e30));
         if (column->likelihood != BANP_CONTINUOUS)
             std /= 1 + std * column->scale / GREATEST_LINK_DRIFT;
         if (d < shape->drifts)
             h[(1 + d) * shape->outputs + output] = std;
-        noise += (d < shape->drifts ? DRIFT_NOISE : 1) * std * std;
+        else
+            added.doubt = std * std;
+        added.noise += (d < shape->drifts ? DRIFT_NOISE : 1) * std * std;
     }
-    return noise;
+    return added;
 }
 
 static void read_fourier_features(const banp_full_shape *shape, const banp_full_trace *trace, int row,
@@ -191,9 +193,10 @@ banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace 
     double *factors = h + shape->first_factor;
     memset(h, 0, (size_t)shape->order * sizeof *h);
     h[output] = 1;
-    double doubt = trace->doubtful[row] ? read_doubt(shape, trace, row, output, h) : 0;
-    banp_reading reading = {head[shape->mean_at + output], gain * gain * scales[output] + doubt + least,
-                            doubt};
+    banp_reading reading =
+        trace->doubtful[row] ? read_doubt(shape, trace, row, output, h) : (banp_reading){0, 0, 0};
+    reading.mean = head[shape->mean_at + output];
+    reading.noise += gain * gain * scales[output] + least;
     for (int d = 0; d < shape->harmonics; d++)
         h[shape->first_harmonic + output % shape->blocks * shape->harmonics + d] =
             gain * trace->harmonics[row * shape->harmonics + d];

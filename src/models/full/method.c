@@ -8,7 +8,8 @@ enum { ORDER_PER_UPDATE = 10 };
 
 /* A drawn function is z, the factor on v, and standard normals for what the model does not resolve and for
  * runs. */
-enum { DRAW_NOISE, DRAW_UNRESOLVED, DRAW_RUN, DRAW_EXTRAS };
+enum { WAVES = 3 };
+enum { DRAW_NOISE, DRAW_RUN, DRAW_UNRESOLVED, DRAW_EXTRAS = DRAW_UNRESOLVED + 2 * WAVES };
 
 static void lay_out(banp_network *network, banp_layout *layout) {
     banp_full_shape shape = banp_full_shape_of(network);
@@ -49,18 +50,31 @@ static void draw(const banp_member *member, const void *factored, banp_random *r
     for (int d = 0; d < shape.order; d++)
         function[d] = (float)z[d];
     function[shape.order + DRAW_NOISE] = (float)(vec->widening.lane[lane] * vec->noise.lane[lane]);
-    function[shape.order + DRAW_UNRESOLVED] = (float)banp_random_normal(random);
-    function[shape.order + DRAW_RUN] = (float)banp_random_normal(random);
+    for (int d = DRAW_RUN; d < DRAW_EXTRAS; d++)
+        function[shape.order + d] = (float)banp_random_normal(random);
+}
+
+/* A smooth standard normal function of the position. */
+static double unresolved_at(const float *extras, float position) {
+    float step_cosine = cosf(2.5F * position), step_sine = sinf(2.5F * position), cosine = 1, sine = 0,
+          sum = 0;
+    for (int i = 0; i < WAVES; i++) {
+        float turned = cosine * step_cosine - sine * step_sine;
+        sine = sine * step_cosine + cosine * step_sine;
+        cosine = turned;
+        sum += extras[DRAW_UNRESOLVED + 2 * i] * cosine + extras[DRAW_UNRESOLVED + 2 * i + 1] * sine;
+    }
+    return sum / sqrt(WAVES);
 }
 
 /* Moves what the model does not resolve from a continuous reading's noise to its mean, and perhaps makes it a
  * glitch. */
-static banp_reading add_tails(const banp_member *member, banp_reading reading, const float *extras,
+static banp_reading add_tails(const banp_member *member, banp_reading reading, double normal,
                               banp_random *random) {
     double unresolved =
         reading.doubt + banp_full_tail_share(member, BANP_TAILS_UNRESOLVED) * (reading.noise - reading.doubt);
     bool glitch = random && banp_random_uniform(random) < banp_full_tail_share(member, BANP_TAILS_WEIGHT);
-    reading.mean += sqrt(unresolved) * extras[DRAW_UNRESOLVED];
+    reading.mean += sqrt(unresolved) * normal;
     reading.noise +=
         (glitch ? BANP_TAIL_NOISE * reading.noise + pow(banp_full_tail(member, BANP_TAILS_STD), 2) : 0) -
         unresolved;
@@ -81,14 +95,19 @@ static void evaluate(const banp_member *member, const void *factored, const floa
             reading.mean += h[d] * function[d];
         reading.noise *= banp_noise_scales(column) ? extras[DRAW_NOISE] : 1;
         reading.doubt *= banp_noise_scales(column) ? extras[DRAW_NOISE] : 1;
-        if (column->likelihood == BANP_CONTINUOUS)
-            reading = add_tails(member, reading, extras, random);
+        float position = banp_full_position(member, &shape, x + row * shape.inputs);
+        if (column->likelihood == BANP_CONTINUOUS) {
+            reading = add_tails(member, reading, unresolved_at(extras, position), random);
+        } else {
+            reading.mean += sqrt(reading.doubt + banp_full_binary_error(member, column)) *
+                            unresolved_at(extras, position);
+            reading.noise -= reading.doubt;
+        }
         if (column->companion)
             reading.noise +=
                 banp_known_variance(column, banp_points_companion(member->schema, x, entry), reading.mean);
         if (((const banp_full_verdict *)factored)->run_count) {
-            banp_moments run = banp_full_run_effect(
-                factored, output, banp_full_position(member, &shape, x + row * shape.inputs));
+            banp_moments run = banp_full_run_effect(factored, output, position);
             reading.mean += run.mean + run.std * extras[DRAW_RUN];
         }
         value[entry] = (float)reading.mean;

@@ -42,6 +42,14 @@ static inline bool banp_noise_scales(const banp_column *output) {
     return output->likelihood == BANP_CONTINUOUS && !output->companion;
 }
 
+/* The variance of the shared curve's own error, for an output whose readings are yes or no. They tell of f as
+ * if their noise had a variance of about 2.5 on the probit's scale. */
+static inline double banp_full_binary_error(const banp_member *member, const banp_column *output) {
+    return output->likelihood == BANP_BINARY
+               ? banp_full_tail_share(member, BANP_TAILS_UNRESOLVED) * 2.5 / (output->scale * output->scale)
+               : 0;
+}
+
 /* ν. A site's variance does not follow the task's scale, so a model that always has sites has no scale. */
 static inline double banp_full_dof(const banp_member *member) {
     for (int j = 0; j < member->schema->output_count; j++)

@@ -12,7 +12,9 @@
 #define SHORT_ROWS 6
 /* A vec with less of the posterior than this is left out of the backward pass. */
 #define NEGLIGIBLE_WEIGHT 1e-5
-/* In the data's stds from the prior mean. */
+/* In the data's stds from the prior mean. At first few readings count as glitches, so that a rare spike which
+ * all tasks share is learned before it can be set aside. */
+#define FIRST_GLITCH 30.0
 #define GROSS_GLITCH 5.0
 
 typedef struct workspace {
@@ -141,7 +143,7 @@ static double shard_loss(const banp_pass *pass, const banp_shard *shard, double 
     workspace work = {.pass = pass,
                       .shape = banp_full_shape_of(pass->member.network),
                       .weight = shard->weight,
-                      .least_glitch = least_glitch};
+                      .least_glitch = fmax(least_glitch, FIRST_GLITCH * pow(shard->warm_up, 2))};
     work.glitch_rate = banp_full_glitch_rate(&pass->member);
     work.dof = banp_full_dof(&pass->member);
     take_priors(&work, &arena);

@@ -58,9 +58,10 @@ static void finish_entry(const banp_member *member, const banp_full_shape *shape
         run = banp_full_run_effect(
             verdict, entry % shape->outputs,
             banp_full_position(member, shape, x + entry / shape->outputs * shape->inputs));
-    for (int k = 0; (known > 0 || run.std > 0) && k <= wide; k++) {
+    double added = known + run.std * run.std + banp_full_binary_error(member, column);
+    for (int k = 0; added > 0 && k <= wide; k++) {
         mean[k] += (float)run.mean;
-        variance[k] += (float)(known + run.std * run.std);
+        variance[k] += (float)added;
     }
     if (!out->noise)
         return;
