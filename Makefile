@@ -5,8 +5,8 @@
 #   make test       every test
 #   make install    into PREFIX
 #   make bench      a training step beside JAX and PyTorch
-#   make accuracy   scores on real tables beside lme4, mgcv and GPBoost. TABLES="Milk discrete" chooses some,
-#                   and CACHE=1 keeps the peers' answers for the next run
+#   make accuracy   scores on real tables beside lme4, mgcv, GPBoost, ETS and Theta. TABLES="Milk discrete"
+#                   chooses some, and CACHE=1 keeps the mixed models' answers for the next run
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -45,11 +45,11 @@ bench: all .venv/bench.installed
 	@scripts/install-packages time
 	.venv/bin/python bench/training.py --banp $(BUILD)/banp
 
-accuracy: build-packages .venv/bench/accuracy.installed
+accuracy: .venv/accuracy/installed
 	@scripts/install-packages python3-dev $(R_PACKAGES)
 	cmake -S . -B $(BUILD) $(PYTHON_OPTIONS) $(CMAKE_OPTIONS)
 	cmake --build $(BUILD) --parallel $(JOBS)
-	PYTHONPATH=$(abspath $(BUILD))/python .venv/bin/python bench/accuracy/run.py $(TABLES) \
+	PYTHONPATH=$(abspath $(BUILD))/python .venv/accuracy/bin/python bench/accuracy/run.py $(TABLES) \
 	    $(if $(CACHE),--cache $(BUILD)/accuracy)
 
 clean:
@@ -68,3 +68,9 @@ test-packages:
 .venv/%.installed: %/requirements.txt .venv/pyvenv.cfg
 	.venv/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
 	@mkdir -p $(@D) && touch $@
+
+# statsforecast holds pandas back, so the peers have an environment of their own.
+.venv/accuracy/installed: bench/accuracy/requirements.txt .venv/tests.installed
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
+	@touch $@

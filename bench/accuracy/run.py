@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import boosted
+import forecasts
 import mixed
 import numpy as np
 import ours
@@ -104,11 +105,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    known = [table.name for table in TABLES]
-    parser.add_argument("names", nargs="*", metavar="TABLE", help=f"continuous, discrete, {', '.join(known)}")
+    known = ["continuous", "discrete", "forecasts", *(table.name for table in TABLES), *forecasts.TABLES]
+    parser.add_argument("names", nargs="*", metavar="TABLE", help=", ".join(known))
     parser.add_argument("--cache", type=Path, help="a folder that keeps the peers' answers between runs")
     args = parser.parse_args()
-    if unknown := set(args.names).difference(known, ["continuous", "discrete"]):
+    if unknown := set(args.names).difference(known):
         parser.error(f"no table is called {', '.join(sorted(unknown))}; --help lists them")
     summaries, failed = [], False
     for kind, loss in {"continuous": "CRPS", "discrete": "log-loss"}.items():
@@ -121,7 +122,8 @@ def main() -> int:
             summaries.append(summarise(loss, found))
             failed |= None in found.values()
             print()
-    print(*summaries, sep="\n")
+    print(*summaries, "", sep="\n")
+    forecasts.report([name for name in forecasts.TABLES if not args.names or {name, "forecasts"} & set(args.names)])
     return failed
 
 

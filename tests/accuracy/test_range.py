@@ -105,9 +105,9 @@ def test_weekends_that_training_never_saw_are_far_and_wide():
 
 @pytest.mark.parametrize("rough", [False, True])
 def test_points_between_a_grid_are_covered(rough):
-    x = np.arange(0, 12.1, 0.5)
+    x = np.arange(0, 36.1, 0.5)
     shared = np.cumsum(np.random.default_rng(0).normal(0, 1, len(x))) if rough else 5 * np.sin(x / 2)
-    old, new = stores(0, x, shared, 60, 0.03), stores(1, x, shared, 60, 0.03)
+    old, new = stores(0, x, shared, 30, 0.03), stores(1, x, shared, 30, 0.03)
     found = outcome(fit(old[old.x % 1 == 0]), new[new.x % 1 == 0], new[new.x % 1 != 0])
     assert found.coverage > 0.8
     assert rough or found.width < 0.3

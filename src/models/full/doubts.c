@@ -212,7 +212,8 @@ static void measure_variation(trial *t) {
     }
 }
 
-/* curves[outputs, knots]: one task's mean and factors at the knots, all in one season. */
+/* curves[2, outputs, knots]: one task's mean and factors at the knots, all in one season. Then the same half
+ * way to each next knot. */
 static void draw_curves(trial *t, double *z, double *curves) {
     const banp_full_shape *shape = &t->all->shape;
     const banp_axis_fit *axis = &t->all->basis->axes[t->axis];
@@ -221,12 +222,14 @@ static void draw_curves(trial *t, double *z, double *curves) {
         z[d] = t->priors[t->member].mean[d] +
                sqrt(t->priors[t->member].variance[d]) * banp_random_normal(&t->random);
     edge_of(t, LOW_SIDE)[BANP_EDGE_ROUGH] = edge_of(t, HIGH_SIDE)[BANP_EDGE_ROUGH] = 0;
-    for (int i = 0; i < axis->knot_count; i++) {
+    for (int step = 0; step < 2 * axis->knot_count - 1; step += axis->grid ? 1 : 2) {
+        int i = step / 2, half = step % 2;
         banp_arena arena = t->arena;
-        edge_of(t, LOW_SIDE)[BANP_EDGE_AT] = edge_of(t, HIGH_SIDE)[BANP_EDGE_AT] = axis->knots[i];
+        edge_of(t, LOW_SIDE)[BANP_EDGE_AT] = edge_of(t, HIGH_SIDE)[BANP_EDGE_AT] =
+            (axis->knots[i] + axis->knots[i + half]) / 2;
         banp_full_trace trace = forward(t, &arena);
         for (int j = 0; j < shape->outputs; j++) {
-            double *value = &curves[j * axis->knot_count + i];
+            double *value = &curves[(half * shape->outputs + j) * axis->knot_count + i];
             *value = banp_full_read(shape, &trace, 0, j, t->h).mean;
             for (int d = shape->first_factor; d < shape->first_harmonic; d++)
                 *value += t->h[d] * z[d];
@@ -245,10 +248,22 @@ static double difference(double *values, int count, int order) {
     return square;
 }
 
+/* Nothing holds the network to a smooth course between knots. How far it strays from the cubic through them
+ * is an error too. */
+static void add_ripples(const double *curve, const double *middles, int knots, float *between) {
+    double square = 0;
+    for (int i = 1; i + 2 < knots; i++)
+        square += pow(middles[i] - (9 * (curve[i] + curve[i + 1]) - curve[i - 1] - curve[i + 2]) / 16, 2) /
+                  (knots - 3);
+    for (int i = 0; i + 1 < knots; i++)
+        between[i] += (float)(square / CURVES);
+}
+
 /* Leaving a knot out costs a sixth of the fourth difference there. A little more is the error between knots
  * of a rough curve, whose fourth differences have ten times the variance of its second ones. A smoother one
  * errs less. One difference may be small by luck, so their mean counts too. */
-static void add_between(double *curve, int knots, float *between) {
+static void add_between(double *curve, const double *middles, int knots, float *between) {
+    add_ripples(curve, middles, knots, between);
     int order = knots >= 5 ? 4 : knots >= 3 ? 2 : 1;
     double usual = difference(curve, knots, BANP_MIN(order, 2)), share = 1.0 / 16;
     if (order == 4) {
@@ -295,15 +310,15 @@ static void calibrate_interior(trial *t) {
     const banp_full_shape *shape = &t->all->shape;
     const banp_axis_fit *axis = &t->all->basis->axes[t->axis];
     double *z = BANP_TAKE(&t->arena, double, shape->order),
-           *curves = BANP_TAKE(&t->arena, double, shape->outputs * axis->knot_count);
+           *curves = BANP_TAKE(&t->arena, double, 2 * shape->outputs * axis->knot_count);
     measure_variation(t);
     for (int curve = 0; curve < CURVES; curve++) {
         draw_curves(t, z, curves);
         for (int j = 0; j < shape->outputs; j++) {
             add_gaps(axis, curves + j * axis->knot_count, doubt_of(t, j));
             if (axis->grid)
-                add_between(curves + j * axis->knot_count, axis->knot_count,
-                            doubt_of(t, j) + BANP_DOUBT_BETWEEN);
+                add_between(curves + j * axis->knot_count, curves + (shape->outputs + j) * axis->knot_count,
+                            axis->knot_count, doubt_of(t, j) + BANP_DOUBT_BETWEEN);
         }
     }
 }

@@ -12,9 +12,10 @@
 /* ROOT is an asinh that bends at the median, and LOGARITHM one that bends below every reading. */
 typedef enum form { AS_GIVEN, ROOT, LOGARITHM, COUNTS, BINARY } form;
 
-/* Nats a reading by which a form must beat the output as it was given. Counts need none if many are small,
- * since a continuous prediction would then go below 0. */
+/* Nats a reading by which a form must beat the output as it was given. Counts are favoured instead if many
+ * are small, since a continuous prediction would then go below 0. */
 #define SMALL_COUNT 2
+#define SMALL_FAVOUR 0.05
 static const double handicaps[] = {[ROOT] = 0.015, [LOGARITHM] = 0.015, [COUNTS] = 0.03};
 
 /* The trials see at most about so many tasks and rows. */
@@ -130,8 +131,9 @@ static banp_status score_trial(const banp_run *run, banp_fit *fits, const banp_c
         merits[j].whole = choices[j].open[COUNTS];
     BANP_TRY(banp_merits_find(run, given, fits, BANP_TRIAL_MEMBERS, merits, error));
     for (int j = 0; j < run->schema->output_count; j++)
-        choices[j].scores[candidate] = (merits[j].log_score - merits[j].log_crps) / 2 -
-                                       (candidate == COUNTS && choices[j].small ? 0 : handicaps[candidate]);
+        choices[j].scores[candidate] =
+            (merits[j].log_score - merits[j].log_crps) / 2 -
+            (candidate == COUNTS && choices[j].small ? -SMALL_FAVOUR : handicaps[candidate]);
     return BANP_OK;
 }
 
