@@ -5,6 +5,7 @@ import runpy
 import sys
 from pathlib import Path
 
+import banp
 import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -21,3 +22,20 @@ def test_example(name, steps, pictures, tmp_path, monkeypatch, capsys):
     baseline, ours = map(float, re.findall(r": ([\d.]+)$", capsys.readouterr().out, re.MULTILINE))
     assert ours < baseline
     assert len(list(tmp_path.glob("*.png"))) == pictures
+
+
+def run_page(name):
+    """Runs a page's Python blocks in turn, and returns their variables."""
+    page, names = (Path(__file__).parents[2] / "docs" / name).read_text(), {}
+    for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(block, names)
+    return names
+
+
+def test_the_forecasting_tutorial_says_what_happens():
+    with pytest.warns(banp.DataWarning, match="far from the training"):
+        found = run_page("forecasting.md")
+    assert "logarithmic" in found["model"].summary
+    assert "back-test" in found["model"].summary
+    assert found["covered"] > 0.85
+    assert found["error"] < 0.06

@@ -212,7 +212,7 @@ static void measure_variation(trial *t) {
     }
 }
 
-/* curves[2, outputs, knots]: one task's mean and factors at the knots, all in one season. Then the same half
+/* curves[2, outputs, knots]: one task's mean and factors at the knots. Then the same half
  * way to each next knot. */
 static void draw_curves(trial *t, double *z, double *curves) {
     const banp_full_shape *shape = &t->all->shape;
@@ -221,12 +221,10 @@ static void draw_curves(trial *t, double *z, double *curves) {
     for (int d = shape->first_factor; d < shape->first_harmonic; d++)
         z[d] = t->priors[t->member].mean[d] +
                sqrt(t->priors[t->member].variance[d]) * banp_random_normal(&t->random);
-    edge_of(t, LOW_SIDE)[BANP_EDGE_ROUGH] = edge_of(t, HIGH_SIDE)[BANP_EDGE_ROUGH] = 0;
     for (int step = 0; step < 2 * axis->knot_count - 1; step += axis->grid ? 1 : 2) {
         int i = step / 2, half = step % 2;
         banp_arena arena = t->arena;
-        edge_of(t, LOW_SIDE)[BANP_EDGE_AT] = edge_of(t, HIGH_SIDE)[BANP_EDGE_AT] =
-            (axis->knots[i] + axis->knots[i + half]) / 2;
+        move_to(t, (axis->knots[i] + axis->knots[i + half]) / 2);
         banp_full_trace trace = forward(t, &arena);
         for (int j = 0; j < shape->outputs; j++) {
             double *value = &curves[(half * shape->outputs + j) * axis->knot_count + i];
