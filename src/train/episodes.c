@@ -83,6 +83,16 @@ static void hide_outputs(banp_random *random, float *y, size_t rows, size_t outp
     }
 }
 
+/* Hides all but `wanted` of the outputs, in every row. */
+static void keep_outputs(banp_random *random, float *y, size_t rows, size_t outputs, size_t wanted) {
+    for (size_t j = 0; j < outputs; j++) {
+        bool kept = banp_random_below(random, outputs - j) < wanted;
+        wanted -= kept;
+        for (size_t row = 0; !kept && row < rows; row++)
+            y[row * outputs + j] = NAN;
+    }
+}
+
 banp_episode banp_episode_draw(const banp_network *network, const banp_episode_rule *rule,
                                banp_standard_task task, uint64_t size_seed, uint64_t seed,
                                banp_arena *arena) {
@@ -117,6 +127,9 @@ banp_episode banp_episode_draw(const banp_network *network, const banp_episode_r
     }
     if (banp_random_uniform(&from.random) < rule->patchy_share)
         hide_outputs(&from.random, y, context, (size_t)network->output_size);
+    if (rule->output_max && network->output_size > rule->output_max)
+        keep_outputs(&from.random, y, context + targets, (size_t)network->output_size,
+                     (size_t)rule->output_max);
     episode.context_count = (int)context;
     episode.target_count = (int)targets;
     return episode;

@@ -10,6 +10,7 @@ typedef struct banp_episode_rule {
     int context_min, context_max;
     int row_max;         /* context and targets together */
     int target_max;      /* 0 for as many as fit */
+    int output_max;      /* with more outputs, all but a random so many are hidden; 0 for all */
     bool some_targets;   /* a random number of the other rows are targets, not all that fit */
     bool shared_sizes;   /* one draw of the sizes for a whole step */
     bool favour_small;   /* context sizes are log-uniform, not uniform */

@@ -52,7 +52,7 @@ static double coverage_of(const banp_member *member, const void *factored, banp_
         present++;
         covered += share_covered(&predictive, &seen);
     }
-    return covered / present;
+    return present > 0 ? covered / present : 0.9;
 }
 
 static banp_verdict judge(const banp_run *run, const banp_member *member, const void *factored,

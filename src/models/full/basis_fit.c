@@ -16,6 +16,7 @@ enum {
     LEAST_KNOT_LIMIT = 24,
     GRID_REPEATS = 3, /* values that recur so often on average lie on a grid, and each gets a knot */
     SMOOTHING_PASSES = 4,
+    MOST_AXES = 12,
     SEARCHED_AXES = 4, /* with more, only dates get cycles */
 };
 
@@ -26,6 +27,7 @@ enum {
 /* An ordinary new task often lies past the range of a few, so theirs widens by this over their number. */
 #define TASK_MARGIN 8.0F
 #define LARGEST_STEP 0.1F
+#define AXIS_RELEVANCE 0.3F
 
 static size_t row_count(const banp_run *run) {
     return run->tasks.offsets[run->tasks.count];
@@ -212,29 +214,72 @@ static int main_axis_of(const banp_run *run, const banp_basis_fit *basis) {
     return axis;
 }
 
+static bool has_two_values(const banp_run *run, int index) {
+    const banp_column *column = &run->schema->inputs[index];
+    for (size_t row = 0; row < run->data->offsets[run->data->task_count]; row++) {
+        double value = run->data->x[row * (size_t)run->schema->input_count + (size_t)index];
+        if (value > column->low && value < column->high)
+            return false;
+    }
+    return true;
+}
+
+/* The strongest of the inputs that could be axes, if they are too many. One of two values needs no splines,
+ * unless it is the only one. `order` has room for a key of each input. */
+static void choose_axes(const banp_run *run, const double *strengths, banp_sort_key *order,
+                        banp_basis_fit *basis) {
+    int wanted = run->options->settings.architecture.axes;
+    size_t count = 0, kept = 0, most = wanted ? (size_t)wanted : MOST_AXES;
+    for (int i = 0; i < run->schema->input_count; i++) {
+        bool needed = i == run->along || run->options->from;
+        if (is_axis(run, basis, i))
+            order[count++] = (banp_sort_key){needed                   ? -INFINITY
+                                             : has_two_values(run, i) ? INFINITY
+                                                                      : -strengths[i],
+                                             (size_t)i};
+    }
+    banp_sort_keys(order, count);
+    for (; kept < BANP_MIN(count, most); kept++) {
+        bool useful = order[kept].value == -INFINITY ||
+                      (order[kept].value < INFINITY && basis->relevance[order[kept].row] > AXIS_RELEVANCE);
+        if (kept > 0 && !useful)
+            break;
+        order[kept].value = 0;
+    }
+    banp_sort_keys(order, kept);
+    for (size_t a = 0; a < kept; a++)
+        basis->axes[basis->axis_count++].column = (int)order[a].row;
+    basis->main_axis = main_axis_of(run, basis);
+}
+
+static banp_status fit_all(const banp_run *run, banp_basis_fit *basis, double *values, banp_error *error) {
+    banp_sort_key order[BANP_MAX_INPUTS];
+    fit_inputs(run, basis);
+    BANP_TRY(banp_inputs_screen(run, basis->relevance, values, error));
+    choose_axes(run, values, order, basis);
+    for (int j = 0; j < run->schema->output_count; j++)
+        basis->rounding[j] = fit_rounding(run, j, values);
+    return fit_axes(run, basis, values, error);
+}
+
 banp_status banp_basis_fit_create(const banp_run *run, banp_basis_fit *basis, banp_error *error) {
-    int columns = run->schema->input_count, wanted = run->options->settings.architecture.axes;
+    size_t columns = (size_t)run->schema->input_count;
     *basis =
         (banp_basis_fit){.inputs = banp_allocate((size_t)run->schema->feature_count, sizeof *basis->inputs),
+                         .relevance = banp_allocate(columns, sizeof(float)),
                          .rounding = banp_allocate((size_t)run->schema->output_count, sizeof(float)),
-                         .axes = banp_allocate((size_t)columns, sizeof *basis->axes)};
-    if (!basis->inputs || !basis->rounding || !basis->axes)
-        return BANP_FAIL_MEMORY(error);
-    fit_inputs(run, basis);
-    for (int i = 0; i < columns; i++)
-        if (is_axis(run, basis, i) && (!wanted || basis->axis_count < wanted))
-            basis->axes[basis->axis_count++].column = i;
-    basis->main_axis = main_axis_of(run, basis);
+                         .axes = banp_allocate(columns, sizeof *basis->axes)};
     double *values = banp_allocate(SAMPLE_SIZE + BANP_MAX_FULL_LATENT + 2, sizeof *values);
-    banp_status status = values ? fit_axes(run, basis, values, error) : BANP_FAIL_MEMORY(error);
-    for (int j = 0; values && j < run->schema->output_count; j++)
-        basis->rounding[j] = fit_rounding(run, j, values);
+    banp_status status = basis->inputs && basis->relevance && basis->rounding && basis->axes && values
+                             ? fit_all(run, basis, values, error)
+                             : BANP_FAIL_MEMORY(error);
     free(values);
     return status;
 }
 
 void banp_basis_fit_free(banp_basis_fit *basis) {
     free(basis->inputs);
+    free(basis->relevance);
     free(basis->rounding);
     free(basis->axes);
 }

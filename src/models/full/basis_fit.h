@@ -21,7 +21,8 @@ typedef struct banp_season_fit {
 
 typedef struct banp_basis_fit {
     float (*inputs)[BANP_INPUT_FIELDS]; /* [features] */
-    float *rounding;                    /* [outputs] */
+    float *relevance; /* [input_count]: from 1, for an input that may well matter, toward 0 */
+    float *rounding;  /* [outputs] */
     banp_axis_fit *axes;
     int axis_count, most_knots, main_axis;
     banp_season_fit seasons[BANP_MAX_SEASONS];
@@ -37,6 +38,10 @@ void banp_basis_fit_free(banp_basis_fit *basis);
 /* Writes it into the weights of a member of that shape. */
 void banp_basis_fit_write(const banp_basis_fit *basis, const banp_schema *schema, const banp_network *network,
                           float *weights);
+
+/* Fills relevance[input_count], and strengths[input_count] with the order in which the inputs explain the
+ * outputs: the highest first. */
+banp_status banp_inputs_screen(const banp_run *run, float *relevance, double *strengths, banp_error *error);
 
 /* The cycles along an axis: the calendar's for a date, or else the strongest in the pooled outputs, if any.
  */

@@ -165,8 +165,9 @@ static banp_status choose_side(const void *user, size_t index, banp_worker *work
     (void)error;
     trial t = {
         .all = user, .axis = (int)index / 2, .side = (int)index % 2, .random = banp_random_stream(1, index)};
-    for (int episode = 0; episode < (t.axis == t.all->basis->main_axis ? MAIN_EPISODES : OTHER_EPISODES);
-         episode++)
+    int episodes = banp_full_affordable(&t.all->model->network,
+                                        t.axis == t.all->basis->main_axis ? MAIN_EPISODES : OTHER_EPISODES);
+    for (int episode = 0; episode < episodes; episode++)
         run_episode(&t, episode, worker->arena);
     int best = 0;
     for (int way = 0; way < WAYS; way++) {

@@ -32,7 +32,10 @@ static void clear_padding(banp_full_piece *piece) {
 static void take_readings(banp_full_piece *piece, const banp_full_trace *trace, banp_points points, int first,
                           int end, banp_arena *arena) {
     const banp_full_shape *shape = piece->shape;
-    int most = banp_tiled((end - first) * shape->outputs);
+    int entries = (end - first) * shape->outputs, most = 0;
+    for (int i = 0; i < entries; i++)
+        most += !isnan(points.y[first * shape->outputs + i]);
+    most = banp_tiled(most);
     piece->readings = BANP_TAKE(arena, banp_piece_reading, most);
     piece->fixed = BANP_TAKE(arena, bool, most);
     piece->h = BANP_TAKE(arena, double, most * shape->order);

@@ -23,6 +23,9 @@ enum { VALIDATION_READINGS = 128 };
 /* More steps learn detail of the shared curve, which does not last into the future. */
 enum { FORECAST_STEPS = 1200 };
 
+/* With more outputs than this, an episode has only some of them. */
+enum { EPISODE_OUTPUTS = 28, MOST_FACTORS = 20 };
+
 enum { TRIAL_STEPS = 400, TRIAL_TARGETS = 64, TRIAL_KNOTS = 24, TRIAL_AXES = 8 };
 
 /* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
@@ -86,7 +89,7 @@ static void choose_architecture(const banp_run *run, const banp_basis_fit *basis
         architecture->season_rows = basis->season_rows;
         architecture->harmonics = basis->harmonics;
     }
-    int factors = BANP_MAX(size->factors, 1 + outputs + basis->axis_count);
+    int factors = BANP_MAX(size->factors, BANP_MIN(1 + outputs + basis->axis_count, MOST_FACTORS));
     if (architecture->latent_size)
         factors = BANP_MAX(1, BANP_MIN(factors, architecture->latent_size / 2 - outputs));
     choose(&architecture->factors, factors);
@@ -106,7 +109,7 @@ static double step_work(const banp_run *run, const banp_settings *settings) {
     const banp_architecture *sizes = &settings->architecture;
     int outputs = run->schema->output_count;
     double rows = fmin(settings->context_max + 1, row_count(run) / (double)run->tasks.count),
-           n = rows * outputs;
+           n = rows * BANP_MIN(outputs, EPISODE_OUTPUTS);
     double algebra = n * n * (sizes->latent_size + n / 2) * sizes->components / BANP_VEC;
     double head = outputs * sizes->factors + sizes->encoder.width[0];
     double networks = rows * head * (32 * sizes->axes + sizes->encoder.width[0] / 4.0 + 10);
@@ -141,7 +144,7 @@ static banp_settings choose_settings(const banp_run *run, const banp_basis_fit *
 
 /* An episode of n readings takes 160 n² bytes of each thread, and n³ operations. */
 static banp_status check_episodes(const banp_run *run, const banp_settings *settings, banp_error *error) {
-    int outputs = run->schema->output_count;
+    int outputs = BANP_MIN(run->schema->output_count, EPISODE_OUTPUTS);
     if (BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1) * (size_t)outputs >
         MOST_EPISODE_READINGS)
         return BANP_FAIL(
@@ -169,14 +172,17 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model, int membe
         .tensor_count = model->record->tensor_count,
 
         .weights = model->record->weights + (size_t)member * model->network.weight_count,
-        .rule = {.row_max = (int)BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1)},
+        .rule = {.row_max = (int)BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1),
+                 .output_max = EPISODE_OUTPUTS},
         .validation_rule = {.context_max = contexts,
                             .row_max = contexts + targets,
                             .target_max = targets,
                             .favour_small = true,
+                            .output_max = EPISODE_OUTPUTS,
                             .leading_share = run->along >= 0,
                             .window_share = WINDOW_SHARE},
-        .validation_episodes = (VALIDATION_EPISODES + members - 1) / members,
+        .validation_episodes =
+            (banp_full_affordable(&model->network, VALIDATION_EPISODES) + members - 1) / members,
         .steps = settings->steps,
         .batch = settings->batch,
         .shards = members > 1 ? 1 : BANP_MIN(settings->batch, 2),

@@ -24,6 +24,8 @@ enum { COARSE_INTERVALS = 16 };
 /* Independent posteriors overcharge weights that only work together: those of the factors, the hidden layers
  * and the frequencies. They bear this part of their KL term. Any less than all of it would let the mean fit
  * noise. */
+/* What the inputs of whole tasks are expected to explain together, in standard units. */
+#define EFFECT_VARIANCE 2.5F
 #define LENIENCE 0.5F
 
 typedef struct builder {
@@ -54,10 +56,11 @@ typedef struct source {
     bool of_tasks; /* they describe whole tasks, not rows */
     float hidden_jitter;
     unsigned roles; /* the columns of the head that they feed */
+    float effect;   /* the variance that their effect on the mean is never shrunk far below */
 } source;
 
 static int add_group(builder *b, float variance, bool learned) {
-    b->prior->groups[b->prior->group_count] = (banp_weight_group){variance, learned};
+    b->prior->groups[b->prior->group_count] = (banp_weight_group){variance, learned, 0};
     return b->prior->group_count++;
 }
 
@@ -108,8 +111,10 @@ static void treat_head(builder *b, area head, source from, float rate_scale, con
     int first[ROLES];
     for (int r = 0; r < ROLES; r++) {
         first[r] = b->prior->group_count;
-        for (int i = 0; i < (r == MEAN ? b->shape.outputs : r == FACTOR ? b->shape.factors : 1); i++)
-            add_group(b, variances[r] * from.scale, variances == role_variances);
+        for (int i = 0; i < (r == MEAN ? b->shape.outputs : r == FACTOR ? b->shape.factors : 1); i++) {
+            int group = add_group(b, variances[r] * from.scale, variances == role_variances);
+            b->prior->groups[group].anchor = r == MEAN ? from.effect : 0;
+        }
     }
     for (int column = 0; column < head.columns; column++) {
         int own;
@@ -133,26 +138,28 @@ static void treat_basis_rows(builder *b, int first, int rows, source from) {
                constant ? constant_variances : role_variances);
 }
 
-static void treat_inputs(builder *b, const banp_schema *schema) {
-    for (const banp_column *column = schema->inputs; column < schema->inputs + schema->input_count;
-         column++) {
+static void treat_inputs(builder *b, const banp_schema *schema, const banp_basis_fit *basis) {
+    for (int i = 0; i < schema->input_count; i++) {
+        const banp_column *column = &schema->inputs[i];
         if (column->auxiliary)
             continue;
         bool category = column->kind == BANP_CATEGORY;
-        source within = {1, false, 0.7F, category ? WITHIN_TASKS : UNBOUNDED};
-        source between = {0.1F, true, 0.1F, OF_TASKS};
+        float relevance = basis->relevance[i],
+              effect = EFFECT_VARIANCE * relevance / (float)schema->input_count;
+        source within = {relevance, false, 0.7F * relevance, category ? WITHIN_TASKS : UNBOUNDED, 0};
+        source between = {0.1F * relevance, true, 0.1F * relevance, OF_TASKS, effect};
         treat_basis_rows(b, column->feature, category ? column->category_count : 1,
                          column->per_task ? between : within);
     }
-    treat_basis_rows(b, b->shape.inputs, 1, (source){1, true, 0.7F, WITHIN_TASKS | ROLE(SHIFT)});
+    treat_basis_rows(b, b->shape.inputs, 1, (source){1, true, 0.7F, WITHIN_TASKS, 0});
 }
 
 static void treat_axis(builder *b, const banp_axis_fit *axis, int first) {
-    source smooth = {1, false, 0.7F, WITHIN_TASKS};
+    source smooth = {1, false, 0.7F, WITHIN_TASKS, 0};
     treat_basis_rows(b, first + BANP_ROW_RANK, 1, smooth);
     for (int i = 0; i < BANP_CYCLE_COUNT && axis->cycles[i] != 0; i++) {
         source cycle = {1 / (float)((i + 1) * (i + 1)), false, 0.3F / (float)(i + 1),
-                        WITHIN_TASKS & ~ROLE(WARP)};
+                        WITHIN_TASKS & ~ROLE(WARP), 0};
         treat_basis_rows(b, first + BANP_ROW_CYCLES + 2 * i, 2, cycle);
     }
     first += BANP_ROW_SPLINES;
@@ -161,7 +168,7 @@ static void treat_axis(builder *b, const banp_axis_fit *axis, int first) {
         float scale = fminf(1, 4 / (float)(intervals + 1));
         treat_basis_rows(
             b, first, intervals + 1,
-            (source){scale, false, scale / 2, intervals > COARSE_INTERVALS ? DETAIL : WITHIN_TASKS});
+            (source){scale, false, scale / 2, intervals > COARSE_INTERVALS ? DETAIL : WITHIN_TASKS, 0});
         first += intervals + 1;
     }
 }
@@ -175,7 +182,7 @@ static void treat_mlp(builder *b) {
         area weight = {layer->weight, banp_padded((size_t)columns), rows, columns};
         float variance = 1 / (float)layer->inputs;
         if (layer == mlp->layers + mlp->layer_count - 1) {
-            treat_head(b, weight, (source){variance, false, 0, WITHIN_TASKS}, 0.3F, role_variances);
+            treat_head(b, weight, (source){variance, false, 0, WITHIN_TASKS, 0}, 0.3F, role_variances);
             return;
         }
         treatment how = {add_group(b, variance, true), 0.5F, LENIENCE * b->shares.of_rows, sqrtf(variance)};
@@ -238,12 +245,12 @@ banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *ba
     BANP_TRY(banp_weight_prior_create(run->kernels, network->weight_count, most_groups(run, &b.shape), prior,
                                       error));
     memcpy(prior->prior_mean, weights, network->weight_count * sizeof *weights);
-    treat_inputs(&b, run->schema);
+    treat_inputs(&b, run->schema, basis);
     for (int a = 0; a < b.shape.axes; a++)
         treat_axis(&b, &basis->axes[a], b.shape.inputs + 1 + a * b.shape.axis_rows);
     for (int s = 0, row = b.shape.first_season_row; s < b.shape.seasons; s++) {
         int nodes = (int)basis->seasons[s].fields[BANP_SEASON_NODES];
-        treat_basis_rows(&b, row, nodes, (source){0.5F, false, 0.1F, WITHIN_TASKS & ~ROLE(WARP)});
+        treat_basis_rows(&b, row, nodes, (source){0.5F, false, 0.1F, WITHIN_TASKS & ~ROLE(WARP), 0});
         row += nodes;
     }
     treat_mlp(&b);

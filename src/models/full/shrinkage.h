@@ -18,6 +18,11 @@ static inline double banp_full_span(const banp_full_shape *shape, bool forecast)
     return forecast ? 1.5 : shape->axes > 1 ? 1 : shape->pairs >= 32 ? 1.3 : 1.5;
 }
 
+/* So many held-out episodes, or fewer if z is so long that they would outlast the training. */
+static inline int banp_full_affordable(const banp_network *network, int episodes) {
+    return (int)fmax(4, episodes * fmin(1, pow(128.0 / network->architecture.latent_size, 2)));
+}
+
 /* Writes the prior means: a plain Gaussian process with a random offset, slope and multiple of the mean, at a
  * ladder of amplitudes, length scales and noise levels. */
 void banp_full_prior_mean(const banp_run *run, const banp_basis_fit *basis, const banp_network *network,

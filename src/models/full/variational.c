@@ -58,7 +58,7 @@ static void rescale_groups(const banp_weight_prior *prior, float *state) {
     const float *offset = state + OFFSET * count, *spread = state + SPREAD * count;
     float *squares = state + ARRAYS * count + 1, *sizes = squares + prior->group_count;
     for (int g = 0; g < prior->group_count; g++) {
-        squares[g] = SCALE_ANCHOR * prior->groups[g].variance;
+        squares[g] = SCALE_ANCHOR * prior->groups[g].variance + prior->groups[g].anchor;
         sizes[g] = 1;
     }
     for (size_t first = 0, end = 0; first < count; first = end) {

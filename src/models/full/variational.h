@@ -12,6 +12,7 @@
 typedef struct banp_weight_group {
     float variance; /* where τ² starts */
     bool learned;
+    float anchor; /* τ² counts one more weight of this variance, beside a small share of where it starts */
 } banp_weight_group;
 
 /* The prior of one member's weights, and the state of their optimiser. */
