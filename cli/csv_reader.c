@@ -36,7 +36,7 @@ static banp_status start(const arguments *args, const char *path, const csv_requ
     banp_table_set_notation(reader->table, notation);
     banp_table_set_threads(reader->table, reader->threads = args->threads);
     reader->stop = SIZE_MAX;
-    reader->width = (size_t)banp_table_column_count(reader->table);
+    reader->width = record_width(stream);
     reader->may_name_rows = stream->record.count == reader->width && stream->text[stream->start] == '"';
     reader->refuses_total = !request->others && !request->live;
     reader->kept = malloc(reader->width * sizeof *reader->kept);
@@ -45,8 +45,10 @@ static banp_status start(const arguments *args, const char *path, const csv_requ
     memset(reader->kept, request->others, reader->width * sizeof *reader->kept);
     for (int i = 0; i < request->names.count; i++) {
         int column = banp_table_find(reader->table, request->names.names[i]);
-        if (column >= 0)
-            reader->kept[column] = true;
+        int count = 0;
+        const int *parts = column >= 0 ? banp_table_parts(reader->table, column, &count) : NULL;
+        for (int k = 0; parts && k < (count ? count : 1); k++)
+            reader->kept[count ? parts[k] : column] = true;
     }
     return BANP_OK;
 }

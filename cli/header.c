@@ -42,6 +42,7 @@ static banp_status rate(const records *stream, const csv_request *request, candi
         TRY(status);
     }
     for (int i = 0; i < request->names.count; i++) {
+        TRY(banp_table_join(line->table, request->names.names[i], error));
         bool found = banp_table_find(line->table, request->names.names[i]) >= 0;
         line->matches += found;
         line->required_matches += found && i < request->required;

@@ -1,7 +1,9 @@
 /* Whole files as data sets. */
 #include "input.h"
 
+#include "banp/settings.h"
 #include "query/warnings.h"
+#include "table/event_roles.h"
 #include "table/likelihood_roles.h"
 #include "table/notation.h"
 #include "table/schema.h"
@@ -18,7 +20,7 @@ static const char **start_request(const arguments *args, int room, csv_request *
 static banp_status request_schema(const arguments *args, const banp_schema *schema, banp_purpose purpose,
                                   banp_names also, csv_request *request, banp_error *error) {
     const char **names =
-        start_request(args, schema->input_count + 2 * schema->output_count + 2 + also.count, request);
+        start_request(args, schema->input_count + 2 * schema->output_count + 3 + also.count, request);
     if (!names)
         return FAIL_MEMORY(error);
     bool query = request->others = purpose == BANP_QUERY;
@@ -26,12 +28,14 @@ static banp_status request_schema(const arguments *args, const banp_schema *sche
     for (int optional = 0; optional < 2; optional++) {
         request->required = *count;
         for (int i = 0; i < schema->input_count; i++)
-            if (banp_input_is_optional(schema, i, purpose) == optional)
+            if (banp_input_is_optional(schema, i, purpose) == optional && !schema->inputs[i].derived)
                 names[(*count)++] = schema->inputs[i].name;
         for (int j = 0; query == optional && j < schema->output_count; j++)
             names[(*count)++] = schema->outputs[j].name;
     }
     names[(*count)++] = schema->task;
+    if (schema->group)
+        names[(*count)++] = schema->group;
     for (int j = 0; j < schema->output_count; j++)
         if (schema->outputs[j].censored)
             names[(*count)++] = schema->outputs[j].censored;
@@ -49,7 +53,8 @@ banp_status csv_request_schema(const arguments *args, const banp_schema *schema,
 static bool holds_names(const banp_table *table, int column, const banp_roles *roles) {
     const banp_schema *schema = roles->from;
     bool names = column == banp_table_find(table, roles->task ? roles->task : schema->task) ||
-                 (roles->group && column == banp_table_find(table, roles->group));
+                 (roles->group && column == banp_table_find(table, roles->group)) ||
+                 (schema && schema->group && column == banp_table_find(table, schema->group));
     for (int i = 0; i < roles->categorical.count; i++)
         names |= column == banp_table_find(table, roles->categorical.names[i]);
     for (int i = 0; schema && i < schema->input_count; i++)
@@ -139,9 +144,12 @@ static banp_status read_roles(const arguments *args, banp_roles *roles, banp_err
     const char *text;
     roles->group = option_text(args, "group");
     roles->task = option_text(args, "task");
+    roles->events = option_text(args, "events");
+    roles->infusion = option_text(args, "infusion");
+    roles->interval = option_text(args, "interval");
     if (!roles->from) {
         TRY(option_required(args, "task", &text, error));
-        TRY(option_required(args, "x", &text, error));
+
         TRY(option_required(args, "y", &text, error));
     }
     TRY(option_names(args, "x", &roles->inputs, error));
@@ -186,9 +194,10 @@ static banp_status request_roles(const arguments *args, const banp_roles *roles,
         schema.task = roles->task ? roles->task : schema.task;
         return request_schema(args, &schema, BANP_CONTEXT, others, request, error);
     }
-    const char **names =
-        start_request(args, roles->inputs.count + roles->outputs.count + others.count + 1, request);
-    if (!names)
+    const char **names = start_request(
+        args, roles->inputs.count + roles->outputs.count + others.count + 1 + BANP_EVENT_COLUMNS, request);
+    char *amount = command_allocate(args, BANP_MAX_NAME + 1, 1);
+    if (!names || !amount)
         return FAIL_MEMORY(error);
     names[request->required++] = roles->task;
     for (int i = 0; i < roles->inputs.count; i++)
@@ -198,12 +207,17 @@ static banp_status request_roles(const arguments *args, const banp_roles *roles,
     for (int i = 0; i < others.count; i++)
         names[request->required++] = others.names[i];
     request->names.count = request->required;
+    for (int role = 0; role < BANP_EVENT_COLUMNS; role++) {
+        bool needed;
+        if ((names[request->names.count] = banp_event_role_name(roles, role, amount, &needed)))
+            request->names.count++;
+    }
     return BANP_OK;
 }
 
-banp_status load_training(const arguments *args, const char *path, const banp_schema *from, banp_data **data,
-                          banp_error *error) {
-    banp_roles roles = {.from = from};
+banp_status load_training(const arguments *args, const char *path, const banp_schema *from,
+                          const banp_settings *settings, banp_data **data, banp_error *error) {
+    banp_roles roles = {.from = from, .whole_rows = banp_settings_need_whole_rows(settings)};
     csv_request request;
     csv_reader *reader;
     *data = NULL;

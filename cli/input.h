@@ -44,7 +44,7 @@ banp_status load_data(const arguments *args, const char *path, const banp_schema
                       banp_purpose purpose, const char *group, banp_data **data, banp_error *error);
 
 /* A whole file as training tasks, by the TAKES_ROLES options, or by the schema `from` unless it is NULL. */
-banp_status load_training(const arguments *args, const char *path, const banp_schema *from, banp_data **data,
-                          banp_error *error);
+banp_status load_training(const arguments *args, const char *path, const banp_schema *from,
+                          const banp_settings *settings, banp_data **data, banp_error *error);
 
 #endif

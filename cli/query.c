@@ -80,10 +80,10 @@ static banp_status write_answers(session *run, banp_error *error) {
 static size_t rows_at_once(const session *run) {
     const banp_schema *schema = banp_model_schema(run->model);
     size_t fitting = BLOCK_CELLS / (size_t)(schema->input_count + CELLS_PER_OUTPUT * schema->output_count);
-    return run->plan.reading == POINTS_LIVE        ? 1
-           : run->plan.reading != POINTS_IN_BLOCKS ? SIZE_MAX
-           : fitting < BLOCK_ROWS                  ? fitting
-                                                   : BLOCK_ROWS;
+    return run->plan.reading == POINTS_LIVE                                  ? 1
+           : run->plan.reading != POINTS_IN_BLOCKS || schema->events.effects ? SIZE_MAX
+           : fitting < BLOCK_ROWS                                            ? fitting
+                                                                             : BLOCK_ROWS;
 }
 
 /* A stream answers its header before any row has come. */

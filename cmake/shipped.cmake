@@ -24,6 +24,7 @@ set(shipped
     src/models/layout.c
     src/models/mlp.c
     src/models/network.c
+    src/models/history.c
     src/models/points.c
     src/models/full/basis.c
     src/models/full/buffer.c

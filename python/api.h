@@ -7,6 +7,7 @@
 #include "io/summary.h"
 #include "query/binding.h"
 #include "query/warnings.h"
+#include "table/event_roles.h"
 #include "table/likelihood_roles.h"
 #include "table/rows.h"
 

@@ -20,6 +20,7 @@ import mixed
 import numpy as np
 import ours
 import pandas as pd
+import studies
 from protocol import Answers, Trial
 from tables import TABLES
 
@@ -105,7 +106,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    known = ["continuous", "discrete", "forecasts", *(table.name for table in TABLES), *forecasts.TABLES]
+    known = ["continuous", "discrete", "studies", "forecasts", *(table.name for table in TABLES)]
+    known += [*studies.STUDIES, *forecasts.TABLES]
     parser.add_argument("names", nargs="*", metavar="TABLE", help=", ".join(known))
     parser.add_argument("--cache", type=Path, help="a folder that keeps the peers' answers between runs")
     args = parser.parse_args()
@@ -123,6 +125,7 @@ def main() -> int:
             failed |= None in found.values()
             print()
     print(*summaries, "", sep="\n")
+    studies.report([name for name in studies.STUDIES if not args.names or {name, "studies"} & set(args.names)])
     forecasts.report([name for name in forecasts.TABLES if not args.names or {name, "forecasts"} & set(args.names)])
     return failed
 

@@ -22,9 +22,10 @@ typedef struct job {
 } job;
 
 static banp_status choose_family(job *work, banp_error *error) {
-    static const char *const table_options[] = {"task",     "x",      "y",        "categorical", "positive",
-                                                "bounded",  "binary", "count",    "continuous",  "out-of",
-                                                "exposure", "noise",  "censored", "group"};
+    static const char *const table_options[] = {"task",     "x",       "y",        "categorical", "positive",
+                                                "bounded",  "binary",  "count",    "continuous",  "out-of",
+                                                "exposure", "noise",   "censored", "group",       "events",
+                                                "infusion", "interval"};
     const arguments *args = work->args;
     const char *name = option_text(args, "family");
     if (args->operand_count)
@@ -142,7 +143,7 @@ static banp_status train(job *work, banp_error *error) {
         TRY(banp_model_load(option_text(args, "from"), &work->from, error));
     if (!work->family) {
         TRY(load_training(args, args->operands[0], work->from ? banp_model_schema(work->from) : NULL,
-                          &work->data, error));
+                          &work->options.settings, &work->data, error));
         report_data(work);
     }
     double start = seconds_now();
@@ -173,7 +174,7 @@ static const option_spec options[] = {
 const command command_train = {
     .name = "train",
     .summary = "learn a model from a table of related tasks",
-    .usage = "DATA --task COL --x COLS --y COLS -o MODEL\n"
+    .usage = "DATA --task COLS [--x COLS] --y COLS -o MODEL\n"
              "DATA --from OLD -o MODEL\n"
              "(--family NAME | --preset CELL) -o MODEL",
     .description =

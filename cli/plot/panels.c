@@ -149,6 +149,7 @@ banp_status panels_load(const subject *what, panel_set *set, banp_error *error) 
     for (int m = 0; m < what->count; m++) {
         banp_slice_options options;
         TRY(read_slice_options(what->args, what->models[m], &options, error));
+        options.siblings = set->contexts[m];
         for (int t = 0; t < set->task_count; t++) {
             panel_data *view = &set->of[t][m];
             view->schema = banp_model_schema(what->models[m]);

@@ -7,6 +7,7 @@
 #include "banp/curve.h"
 #include "banp/data.h"
 #include "banp/evaluate.h"
+#include "banp/events.h"
 #include "banp/explain.h"
 #include "banp/export.h"
 #include "banp/family.h"

@@ -17,9 +17,9 @@ typedef struct banp_bounds {
     double low, high;
 } banp_bounds;
 
-/* What a table's columns are for. All but the first three may be left at 0. */
+/* What a table's columns are for. All but the task and the outputs may be left at 0. */
 typedef struct banp_roles {
-    const char *task;
+    const char *task; /* one column, or several as in "lot,wafer" */
     banp_names inputs, outputs;
     banp_names categorical; /* inputs whose numbers are codes */
     const banp_bounds *bounds;
@@ -35,23 +35,31 @@ typedef struct banp_roles {
      * error of each reading of Y. It becomes an auxiliary input, after the others. */
     banp_names out_of, exposure, noise;
     banp_names censored; /* "Y=COL": where COL is 1 the reading is below Y's cell, and where −1 above it */
-    BANP_RESERVED(16);
+    /* "COL=TIME": COL holds amounts that act from their row's TIME on, which becomes an input if it is none.
+     * If COL is AMT, the table is read in NONMEM's layout. */
+    const char *events;
+    const char *infusion; /* a column with the rate at which an amount is given; blank or 0 for all at once */
+    const char *interval; /* one that, unless blank or 0, says that the amount has long been given so often */
+    bool whole_rows;      /* leave out the rows with a blank input, as the paper's models need */
+    BANP_RESERVED(12);
 } banp_roles;
 
 /* Reads the training tasks of `table` to *data, by the columns' `roles`, and fits a schema to them. Rows with
- * a blank input or no output are left out. Tasks and their rows are sorted, so the order of the table's rows
- * makes no difference. */
+ * no output, or with every input blank, are left out. Tasks and their rows are sorted, so the order of the
+ * table's rows makes no difference. */
 BANP_API banp_status banp_data_fit(banp_table *table, const banp_roles *roles, banp_data **data,
                                    banp_error *error);
 
 typedef enum banp_purpose {
-    BANP_CONTEXT, /* needs every input and output column; a row with a blank input is left out and counted */
+    BANP_CONTEXT, /* needs every input and output column; a row that the model cannot take is left out and
+                     counted */
     BANP_QUERY    /* output columns and per_task inputs may be absent, and are then blank; keeps every row */
 } banp_purpose;
 
 /* Reads the tasks of `table` to *data, under a model's `schema` and for a `purpose`, in order of appearance,
  * each with its rows in the table's order. A table without the task column is one task, named "". A category
- * that the schema lacks is an error. `group` is a column, or NULL. */
+ * that the schema lacks is blank if the input may be, and otherwise an error. `group` is a column; NULL is
+ * the schema's, if the table has it. */
 BANP_API banp_status banp_data_read(banp_table *table, const banp_schema *schema, banp_purpose purpose,
                                     const char *group, banp_data **data, banp_error *error);
 

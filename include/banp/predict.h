@@ -13,7 +13,11 @@ typedef struct banp_contexts {
     const size_t *offsets; /* task t is rows offsets[t] .. offsets[t + 1] − 1 */
     const double *x;       /* [rows, inputs] */
     const double *y;       /* [rows, outputs], NaN where blank */
-    BANP_RESERVED(8);
+    /* [task_count], each below group_count; or NULL. The tasks of a group inform each other, if the model was
+     * trained with groups. The number task_count + g then stands for a task of group g that has no rows. */
+    const size_t *groups;
+    size_t group_count;
+    BANP_RESERVED(6);
 } banp_contexts;
 
 /* A view of the tasks of `data`, or of none if it is NULL. */
@@ -32,7 +36,7 @@ BANP_API void banp_predictor_free(banp_predictor *predictor);
 
 /* Fills `prediction` at x[rows, inputs], row i from context tasks[i] of `predictor`. The tasks may come in
  * any order; NULL means task 0 throughout. A blank (NaN) input that is constant within tasks is filled from
- * the context; a row with any other blank gets NaN answers. */
+ * the context; a row that the model cannot take for a blank gets NaN answers. */
 BANP_API banp_status banp_predictor_run(banp_predictor *predictor, const size_t *tasks, const double *x,
                                         size_t rows, const banp_prediction *prediction, banp_error *error);
 

@@ -39,6 +39,9 @@ typedef struct banp_column {
     const char *const *categories;
     int feature;   /* an input's first feature: a number or a date has one, a category one for each */
     bool per_task; /* an input that was constant within every training task */
+    /* An input that a point may lack, unless it lacks them all. A new category is read as such a blank. */
+    bool may_be_blank;
+    bool derived; /* an input that no table has: an effect of events (events.h) */
     banp_transform transform;
     /* BOUNDED: the bounds. POSITIVE: the low one, and where a logarithm becomes a line. ASINH: 0, and the
      * same. */
@@ -50,20 +53,47 @@ typedef struct banp_column {
     /* 1 + the index of the input that goes with each reading of an output, or 0: a BINOMIAL's trials, the
      * exposure of COUNTS, or a CONTINUOUS reading's standard error, where a blank is 0. */
     int companion;
-    bool auxiliary; /* an input that is only a companion, which the model does not regress on */
+    bool auxiliary; /* an input that the model does not regress on: a companion, or a column of events */
     bool settled;   /* an output whose likelihood was given, and is not for training to choose */
     /* The name of a column that, in a table which has it, marks this output's limits; or NULL. */
     const char *censored;
     /* The least and the greatest minutes by which the dates of training were ahead of UTC, if they kept to
      * one time zone. Unless both are 0, the column's dates are on that zone's clock, not in UTC. */
     int16_t offsets[2];
-    BANP_RESERVED(1);
+    /* The effects of events are multiplied by this input to this power, or if it can be 0 or less, by the
+     * exponential of this times its standardised value. */
+    double potency;
 } banp_column;
 
+/* The columns that describe an event. The last four are NONMEM's ADDL, SS, EVID and MDV. */
+enum {
+    BANP_EVENT_TIME,
+    BANP_EVENT_AMOUNT,
+    BANP_EVENT_RATE,
+    BANP_EVENT_INTERVAL,
+    BANP_EVENT_REPEATS,
+    BANP_EVENT_STEADY,
+    BANP_EVENT_KIND,
+    BANP_EVENT_UNREAD,
+    BANP_EVENT_COLUMNS
+};
+
+enum { BANP_EFFECT_COUNT = 4 };
+
+/* All 0 for a schema without events. After the time u, an amount of 1 has the effect
+ * exp(−u / fading) − delay · exp(−u / onset). The other effects let training and each task reshape that. */
+typedef struct banp_events {
+    int columns[BANP_EVENT_COLUMNS]; /* 1 + the index of an input, or 0 */
+    int effects;                     /* the same for the first of the derived inputs */
+    double fading, onset, delay;
+} banp_events;
+
 struct banp_schema {
-    const char *task; /* the name of the task column */
+    const char *task; /* the name of the task column, or those of several with commas between */
     int input_count, output_count, feature_count;
     const banp_column *inputs, *outputs;
+    const char *group; /* the name of the column that training had for groups of tasks, or NULL */
+    banp_events events;
 };
 
 /* What stands in y for a reading that is known only to be below or above `limit`. It is a reserved number

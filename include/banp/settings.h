@@ -35,4 +35,7 @@ BANP_API banp_status banp_settings_set(banp_settings *settings, const char *name
 BANP_API banp_status banp_settings_get(const banp_settings *settings, const char *name,
                                        char text[BANP_SETTING_SIZE], banp_error *error);
 
+/* Whether `settings` ask for one of the paper's models, which take no row with a blank input. */
+BANP_API bool banp_settings_need_whole_rows(const banp_settings *settings);
+
 #endif

@@ -13,7 +13,8 @@ typedef struct banp_slice_options {
     /* [inputs]: where the others are held. NULL or NaN: at the middle row of the context, or else of the
      * truth, or else at the centre of the training data. */
     const double *at;
-    BANP_RESERVED(4);
+    const banp_data *siblings; /* contexts with groups, among which the context has its name; or NULL */
+    BANP_RESERVED(3);
 } banp_slice_options;
 
 /* The quantiles 0.05, 0.25, 0.75 and 0.95: the edges of the 90% and 50% bands. For a yes/no output

@@ -24,6 +24,7 @@ ROLES = {
 }
 PAIRS = [name for name, column in ROLES.items() if column]
 LISTS = ["categorical", *ROLES]
+EVENTS = ["events", "infusion", "interval"]
 ARRAY_NAMES = {"out_of": "trials", "noise": "standard_error"}  # of a pair's values, where they have none
 
 
@@ -53,7 +54,7 @@ def as_measurements(outputs: Mapping[str, Floats], options: Mapping[str, Any]) -
 
 def take_roles(options: dict[str, Any], **named: Any) -> Roles:
     """Moves the lists of names out of `options`."""
-    return named | {name: options.pop(name) for name in LISTS if name in options}
+    return named | {name: options.pop(name) for name in LISTS + EVENTS if name in options}
 
 
 def name_columns(values: Any, letter: str, names: list[str] | None) -> dict[str, Column]:
@@ -64,7 +65,7 @@ def name_columns(values: Any, letter: str, names: list[str] | None) -> dict[str,
         return split_columns(values, names or [name_of(values, letter)], letter)
     array = as_array(values, letter)
     width = array.shape[1] if array.ndim == 2 else 1
-    numbered = [f"{letter}{i + 1}" for i in range(width)] if width > 1 else [letter]
+    numbered = [f"{letter}{i + 1}" for i in range(width)] if width != 1 else [letter]
     return split_columns(array, names or numbered, letter)
 
 
@@ -146,13 +147,15 @@ def name_list(names: Any) -> Any:
     return new("banp_names", names=items, count=len(items))
 
 
-def fill_roles(roles: Roles, known: Schema | None) -> Any:
+def fill_roles(roles: Roles, known: Schema | None, whole_rows: bool) -> Any:
     ranges = dict.fromkeys(listed(roles["positive"]), (0.0, math.inf)) | dict(roles["bounded"] or {})
     bounds = [new("banp_bounds", output=name, low=low, high=high) for name, (low, high) in ranges.items()]
     return new(
         "banp_roles",
-        task=next(iter(listed(roles["task"])), None),
-        group=next(iter(listed(roles["group"])), None),
+        task=roles["task"],
+        group=roles["group"],
+        whole_rows=whole_rows,
+        **{name: roles.get(name) for name in EVENTS},
         inputs=name_list(roles["x"]),
         outputs=name_list(roles["y"]),
         bounds=keep(ffi.new("banp_bounds[]", bounds), bounds),
@@ -162,11 +165,27 @@ def fill_roles(roles: Roles, known: Schema | None) -> Any:
     )
 
 
+def as_names(roles: Roles) -> Roles:
+    """The roles that the library takes as one text."""
+    events = roles.get("events")
+    if isinstance(events, Mapping):
+        events = ",".join(f"{amount}={time}" for amount, time in events.items())
+    for names in (roles["task"], roles["group"]):
+        if is_column(names) and not (isinstance(names, list | tuple) and len(set(names)) == len(names)):
+            raise TypeError("with a table, task= and group= each name one or more of its columns")
+    return {name: ",".join(listed(roles[name])) or None for name in ("task", "group")} | {"events": events or None}
+
+
+def event_columns(roles: Any) -> dict[str, bool]:
+    """Those that a banp_roles calls for, and whether a table must have each."""
+    buffer, needed = ffi.new("char[]", c.BANP_MAX_NAME + 1), ffi.new("bool *")
+    names = (c.banp_event_role_name(roles, role, buffer, needed) for role in range(c.BANP_EVENT_COLUMNS))
+    return {text(name): needed[0] for name in names if name}
+
+
 def needed_columns(roles: Roles, known: Schema | None) -> list[str]:
-    if is_column(roles["task"]) or is_column(roles["group"]):
-        raise TypeError("with a table, task= and group= each name one of its columns")
     if known:
-        needed = [*(listed(roles["task"]) or [known.task]), *known.given, *known.outputs]
+        needed = [roles["task"] or known.task, *known.given, *known.outputs]
     elif any(roles[name] is None for name in ("task", "x", "y")):
         raise TypeError("name the table's columns with task=, x= and y=")
     else:
@@ -192,16 +211,19 @@ def declared_roles(table: Any, columns: list[Column], roles: Roles) -> Roles:
     }
 
 
-def training_data(data: Table | None, roles: Roles, known: Schema | None = None) -> Any:
+def training_data(data: Table | None, roles: Roles, settings: Any, known: Schema | None = None) -> Any:
     """A banp_data, whose schema is fitted to it or extends a `known` one."""
     if data is None:
         data, roles = tabulate(roles, known)
     outputs = known.outputs if known else listed(roles["y"])
-    roles = roles | {role: pairs_of(roles.get(role), outputs) for role in PAIRS}
-    columns = pick_columns(data, "table", needed_columns(roles, known), known.marks if known else [])
+    roles = roles | {role: pairs_of(roles.get(role), outputs) for role in PAIRS} | as_names(roles)
+    events = event_columns(new("banp_roles", **{name: roles.get(name) for name in EVENTS}))
+    needed = needed_columns(roles, known) + [name for name in events if events[name]]
+    columns = pick_columns(data, "table", needed, [*events, *(known.marks + known.group if known else [])])
     table = make_table(columns, "table")
     if not known:
         roles = roles | declared_roles(table, list(columns.values()), roles)
-    tasks = own(c.banp_data_fit(table, fill_roles(roles, known), OUT), c.banp_data_free)
+    filled = fill_roles(roles, known, c.banp_settings_need_whole_rows(ffi.addressof(settings)))
+    tasks = own(c.banp_data_fit(table, filled, OUT), c.banp_data_free)
     warn_of(c.banp_warn_of_training, table, tasks)
     return tasks

@@ -81,4 +81,4 @@ def cross_validate(
     )
     training = train_options(settings, threads)
     options = evaluate_options(sizes, by_task=by_task, threads=threads)
-    return score_folds(training_data(data, roles), folds, training, options, progress)
+    return score_folds(training_data(data, roles, training.settings), folds, training, options, progress)

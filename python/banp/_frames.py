@@ -127,6 +127,8 @@ def as_matrix(values: NDArray[Any], width: int, label: str) -> NDArray[Any]:
     """[rows, width]. A vector is a column where the width is 1, and else a row."""
     if values.ndim == 2 and values.shape[1] == width:
         return values
+    if values.ndim < 2 and width == values.size == 0:
+        return values.reshape(1, 0)
     if values.ndim < 2 and (width == 1 or values.size in (0, width)):
         return values.reshape(-1, width)
     raise ValueError(f"{label} has shape {values.shape}, but the model needs shape (n, {width})")

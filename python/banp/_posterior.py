@@ -55,6 +55,7 @@ class Posterior:
 
     x is [n, inputs] and y is [n, outputs], NaN where blank; or x is a table, which may hold the outputs too.
     A reading may also be a binary output's word, or a limit such as "<0.1" or `below(0.1)`.
+    It remembers the events, such as doses, of the rows that it is given. Those in a query count for that query.
     A call that fails changes nothing. Threads that share a posterior take turns.
     """
 
@@ -85,7 +86,7 @@ class Posterior:
 
     def add(self, x: Points, y: Points | None = None) -> None:
         points, readings = self._schema.rows(x, y)
-        if len(points) > BLOCK_ROWS:
+        if len(points) > BLOCK_ROWS or self._schema.has_events:
             self._add_blocks(points, readings)
             return
         with self._lock:
@@ -96,7 +97,7 @@ class Posterior:
             raise failure(*failed)
 
     def predict(self, x: Points) -> Prediction:
-        points = self._schema.points(x)
+        points = self._with_effects(self._schema.points(x))
         moments = np.empty((2, len(points), len(self._schema.outputs)))
         lengthy = len(points) > BLOCK_ROWS
         with self._lock:
@@ -113,6 +114,7 @@ class Posterior:
         """Takes back rows that were added. Refused if no set of points could give what is left."""
         points, readings = self._schema.rows(x, y)
         with self._changing() as pointer:
+            c.banp_posterior_fill_events(pointer, points, len(points))
             c.banp_posterior_remove(pointer, points, readings, len(points))
 
     def merge(self, other: "Posterior") -> None:
@@ -140,7 +142,7 @@ class Posterior:
     def score(self, x: Points, y: Points | None = None) -> Score:
         """Log-likelihoods of rows, which are not added."""
         points, readings = self._schema.rows(x, y)
-        marginal = np.empty(len(points))
+        points, marginal = self._with_effects(points), np.empty(len(points))
         with self._lock:
             joint = c.banp_posterior_score(self._pointer, points, readings, len(points), marginal, OUT)
         return Score(marginal, joint)
@@ -148,7 +150,7 @@ class Posterior:
     def outliers(self, x: Points, y: Points | None = None) -> NDArray[np.bool_]:
         """[n, outputs]: which of these readings, all of which it holds, it sets aside as outliers."""
         points, readings = self._schema.rows(x, y)
-        set_aside = np.empty(readings.shape, np.bool_)
+        points, set_aside = self._with_effects(points), np.empty(readings.shape, np.bool_)
         with self._lock:
             c.banp_posterior_outliers(self._pointer, points, readings, len(points), set_aside)
         return set_aside
@@ -158,7 +160,7 @@ class Posterior:
     ) -> Floats:
         """[draws, n, outputs]: whole functions at x, 10 by default; with `noise`, readings of them."""
         options = fill(c.banp_sample_defaults(), draws=draws, noise=noise, seed=seed, threads=threads)
-        points = self._schema.points(x)
+        points = self._with_effects(self._schema.points(x))
         y = np.empty((max(options.draws, 0), len(points), len(self._schema.outputs)))
         with self._lock:
             c.banp_sample(self._pointer, points, len(points), options, y)
@@ -175,13 +177,21 @@ class Posterior:
         with self._lock:
             c.banp_posterior_write(self._pointer, path)
 
+    def _with_effects(self, x: Floats) -> Floats:
+        if self._schema.has_events:
+            with self._lock:
+                c.banp_posterior_fill_events(self._pointer, x, len(x))
+        return x
+
     def _add_blocks(self, x: Floats, y: Floats) -> None:
         """On a copy, so that a failure or Ctrl-C changes nothing."""
         twin = Posterior(self.model)
         with self._changing():
             _native.copy(twin._address, self._address)
+            twin._with_effects(x)
             for block in blocks(len(x)):
-                twin.add(x[block], y[block])
+                c.banp_posterior_add(twin._pointer, x[block], y[block], len(x[block]))
+            c.banp_posterior_add_events(twin._pointer, x, len(x))
             _native.copy(self._address, twin._address)
 
     @contextmanager

@@ -50,8 +50,11 @@ class Schema:
         self.task: str = text(pointer.task)
         self.inputs: list[str] = [text(column.name) for column in inputs]
         self.outputs: list[str] = [text(column.name) for column in pointer.outputs[0 : pointer.output_count]]
-        self.given = list(dict.fromkeys(self.inputs))  # an input that is a companion too is given once
-        self.regressors = [text(column.name) for column in inputs if not column.auxiliary]
+        # An input that is a companion too is given once.
+        self.given = list(dict.fromkeys(text(column.name) for column in inputs if not column.derived))
+        self.group = [text(pointer.group)] if pointer.group else []
+        self.has_events = bool(pointer.events.effects)
+        self.regressors = [text(column.name) for column in inputs if not (column.auxiliary or column.derived)]
         self.needed = {purpose: self.needs(purpose) for purpose in (c.BANP_CONTEXT, c.BANP_QUERY)}
         outputs = pointer.outputs[0 : pointer.output_count]
         self.marks = [text(column.censored) for column in outputs if column.censored]
@@ -108,7 +111,7 @@ class Schema:
         frame = as_frame(as_record(x, self.inputs))
         if frame is None:
             return split_columns(x, self.array_names(x), "x")
-        others = [*self.given, *self.outputs, *self.marks, self.task]
+        others = [*self.given, *self.outputs, *self.marks, *self.group, self.task]
         columns = pick_columns(frame, label, self.needed[c.BANP_QUERY], others)
         return self.with_strangers(columns, frame) if strangers else columns
 
@@ -162,10 +165,19 @@ class Schema:
         """[rows, inputs], in memory of its own."""
         points = self.plain_points(x)
         if points is None:
-            points, _ = self.table_points(
-                make_table(self.query_columns(x, strangers=False), "query"), c.BANP_QUERY, readings=False
-            )
+            points, _ = self.live_points(self.query_columns(x, strangers=False), "query", c.BANP_QUERY)
         return points
+
+    def live_points(self, columns: dict[str, Column], label: str, purpose: int) -> tuple[Floats, Any]:
+        """Points for a posterior, with a warning of their blanks. Only a context's readings are read."""
+        table, asked = make_table(columns, label), label == "query"
+        x, y = self.table_points(table, purpose, readings=not asked)
+        if len(rows := np.flatnonzero(np.isnan(x[:, : len(self.regressors)]).any(1))):
+            found = ffi.new("banp_warnings *")
+            for row in rows:
+                c.banp_warn_of_blanks(found, self.pointer, table, row, x[row], asked)
+            pass_on(found)
+        return x, y
 
     def readings(self, y: Points, rows: int) -> Floats:
         """[rows, outputs]"""
@@ -200,7 +212,7 @@ class Schema:
 
     def context_columns(self, frame: Any, label: str, group: str | None = None) -> dict[str, Column]:
         needed = self.needed[c.BANP_CONTEXT] + self.outputs + listed(group)
-        return pick_columns(frame, label, needed, [*self.given, *self.marks, self.task])
+        return pick_columns(frame, label, needed, [*self.given, *self.marks, *self.group, self.task])
 
     def read_outputs(self, y: Points) -> Floats:
         """What is not plain numbers is read by the library, under a schema that has no inputs."""
@@ -209,7 +221,7 @@ class Schema:
         if plain and all(column.values.dtype.kind in "fiu" for column in columns.values()):
             return np.column_stack([column.cells() for column in columns.values()]).astype(np.float64)
         table, outputs_only = make_table(columns, "y"), ffi.new("banp_schema *", self.pointer[0])
-        outputs_only.input_count = 0
+        outputs_only.input_count = outputs_only.events.effects = 0
         values = np.empty((c.banp_table_row_count(table), len(self.outputs)))
         c.banp_table_points(table, outputs_only, c.BANP_CONTEXT, None, values)
         return values
@@ -217,14 +229,14 @@ class Schema:
     def rows(self, x: Points, y: Points | None) -> tuple[Floats, Floats]:
         """Points with their readings: two arrays, or one table that has both."""
         if y is None:
-            columns = self.context_columns(as_record(x, self.inputs), "context")
+            read = self.query_columns if self.has_events else self.context_columns  # a row may be a dose alone
+            columns = read(as_record(x, self.inputs), "context")
             tasks = columns.pop(self.task_name(columns), None)
             if tasks is not None and (count := len(np.unique(tasks.groups()))) > 1:
                 raise ValueError(f"a posterior is of one task, but the column '{self.task}' names {count}")
-            return self.table_points(make_table(columns, "context"), c.BANP_CONTEXT)
+            return self.live_points(columns, "context", c.BANP_QUERY if self.has_events else c.BANP_CONTEXT)
         if self.marks and type(x) not in PLAIN:
-            table = make_table(self.join(x, y, "context", strangers=False), "context")
-            return self.table_points(table, c.BANP_QUERY)
+            return self.live_points(self.join(x, y, "context", strangers=False), "context", c.BANP_QUERY)
         points = self.points(x)
         return points, self.readings(y, len(points))
 

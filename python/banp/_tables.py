@@ -7,7 +7,8 @@ import numpy as np
 
 from ._column import Column, as_text
 from ._frames import Frame, as_column, as_frame, is_column
-from ._library import OUT, c, own
+from ._library import OUT, c, own, text
+from ._native import ffi
 
 LARGEST_EXACT = 2**53
 DAY = np.timedelta64(1, "D")
@@ -79,13 +80,39 @@ def require_frame(data: Any, label: str) -> Frame:
     return frame
 
 
+def parts_of(name: str, names: list[str]) -> list[str]:
+    """The columns that a name such as "lot,wafer" joins, or else that name alone."""
+    if "," not in name or name in names:
+        return [name]
+    header = make_table(dict.fromkeys(names, Column(np.empty(0))), "header")
+    c.banp_table_join(header, name)
+    return name.split(",") if c.banp_table_column_count(header) > len(set(names)) else [name]
+
+
+def joined(name: str, columns: Mapping[str, Column], label: str) -> Column:
+    """The library joins each distinct row once."""
+    header = make_table({key: column.take(slice(0)) for key, column in columns.items()}, label)
+    keys = list(columns)
+    parts = [keys[c.banp_table_find(header, part)] for part in name.split(",")]
+    codes = np.column_stack([columns[part].groups() for part in parts])
+    _, firsts, places = np.unique(codes, axis=0, return_index=True, return_inverse=True)
+    table = make_table({part: columns[part].take(firsts) for part in parts}, label)
+    c.banp_table_join(table, name)
+    buffer, last = ffi.new("char[]", c.BANP_TEXT_SIZE), c.banp_table_column_count(table) - 1
+    names = [text(c.banp_table_text(table, row, last, buffer)) for row in range(len(firsts))]
+    return Column(np.array(names, object), places.ravel())
+
+
 def pick_columns(data: Any, label: str, required: list[str], optional: list[str]) -> dict[str, Column]:
     """The columns that are called for. In a dictionary, a lone value stands for every row."""
     frame = require_frame(data, label)
+    parts = {name: parts_of(name, frame.names) for name in required + optional}
+    required, optional = ([part for name in names for part in parts[name]] for names in (required, optional))
     given = {frame.names[i]: frame.column(i) for i in select(frame.names, label, required, optional)}
     columns = {name: as_column(values, name) for name, values in given.items() if is_column(values)}
     rows = max(map(len, columns.values()), default=1)
-    return {name: columns[name] if name in columns else repeated(given[name], rows) for name in given}
+    columns = {name: columns[name] if name in columns else repeated(given[name], rows) for name in given}
+    return columns | {name: joined(name, columns, label) for name in parts if len(parts[name]) > 1}
 
 
 def repeated(value: Any, rows: int) -> Column:

@@ -33,6 +33,9 @@ def train(
     exposure: Companions | None = None,
     noise: Companions | None = None,
     censored: Companions | None = None,
+    events: Mapping[str, str] | None = None,
+    infusion: str | None = None,
+    interval: str | None = None,
     family: str | Generator | None = None,
     points: int = 64,
     start_from: Model | None = None,
@@ -46,11 +49,12 @@ def train(
 
     Args:
         data: A table with a row for each point. `task`, `x`, `y` and `group` then name its columns.
-        task: Without a table, each row's task. Without either, x[t] and y[t] are the points of task t.
-        x: The inputs: numbers, categories or dates.
+        task: A column, or several that name a task together. Without a table, each row's task. Without
+            either, x[t] and y[t] are the points of task t.
+        x: The inputs: numbers, categories or dates, which may have blanks; [] for none.
         y: The outputs: numbers, or two values such as booleans or "yes" and "no". A reading may be blank, or
             a limit such as "<0.1" or `below(0.1)`.
-        group: Tasks that belong together, such as a litter, are held out together.
+        group: Tasks that belong together, such as a litter, inform each other and are held out together.
         categorical: Inputs whose numbers are codes.
         positive: Outputs that are never negative.
         bounded: Outputs with a least and a greatest value.
@@ -61,6 +65,9 @@ def train(
         exposure: In the same way, the time, area or other amount over which y counts events.
         noise: In the same way, the known standard error of each reading.
         censored: In the same way, a column that is 1 where the reading is below y, −1 where above, or 0.
+        events: {"dose": "time"} says that the amounts in dose act on a task from their row's time on.
+        infusion: A column with the rate at which each amount is given.
+        interval: A column that, unless blank, says that the amount has long been given so often.
         family: In place of data, fresh tasks at every step: the name of a built-in family, or a function
             (rng, points) -> (x, y) that draws one task from a numpy Generator.
         points: How many points that function is asked for.
@@ -90,6 +97,9 @@ def train(
         exposure=exposure,
         noise=noise,
         censored=censored,
+        events=events,
+        infusion=infusion,
+        interval=interval,
     )
     options = train_options(settings, threads)
     fill(options, from_=start_from and start_from._pointer, checkpoint=checkpoint, resume=resume)
@@ -98,7 +108,8 @@ def train(
         family = text(c.banp_paper_cell_find(text(options.settings.preset), OUT).family)
     if family is not None and (has_rows or any(map(is_given, roles.values()))):
         raise TypeError("train on a table or on a family, not on both")
-    tasks = training_data(data, roles, start_from._schema if start_from else None) if family is None else None
+    known = start_from._schema if start_from else None
+    tasks = training_data(data, roles, options.settings, known) if family is None else None
     with reporting(progress) as report, training_relay(report) as user:
         fill(options, progress=c.relay_training, user=user)
         model = Model(

@@ -153,7 +153,7 @@ def predictions(
     j = 0 if output is None else schema.find(output, output=True)
     sets = [schema.data(context), schema.data(truth, "truth")]
     known, unseen = pick_tasks(model, sets[0], sets[1], task)
-    options = slice_options(model, along, span, at or {})
+    options = fill(slice_options(model, along, span, at or {}), siblings=sets[0])
     cut = own(c.banp_slice_create(model._pointer, known, unseen, options, OUT), c.banp_slice_free)
     warn_of(c.banp_warn_of_marked, schema.pointer, known, cut.set_aside)
     inputs, outputs = len(schema.inputs), len(schema.outputs)

@@ -44,6 +44,7 @@ static void deal(banp_scorer *scorer, banp_task task, banp_random *random) {
     bool forecast = scorer->plan->forecast >= 0;
     for (size_t i = 0; i < task.count; i++) {
         if (banp_row_is_incomplete(scorer->task.schema, task.x + i * inputs) ||
+            (forecast && isnan(banp_along_forecast(&scorer->task, task.x, i))) ||
             banp_blank_count(task.y + i * outputs, (int)outputs) == (int)outputs)
             continue;
         size_t place = random ? banp_random_below(random, count + 1) : count;

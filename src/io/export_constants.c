@@ -52,6 +52,8 @@ static void put_column(FILE *out, const banp_column *column) {
             column->feature, column->per_task, (int)column->transform);
     fprintf(out, " .likelihood = %d, .companion = %d, .auxiliary = %d,\n    ", (int)column->likelihood,
             column->companion, column->auxiliary);
+    fprintf(out, " .may_be_blank = %d, .derived = %d,\n    ", column->may_be_blank, column->derived);
+    put_field(out, "potency", column->potency);
     put_field(out, "center", column->center);
     put_field(out, "scale", column->scale);
     put_field(out, "low", column->low);
@@ -83,9 +85,16 @@ static void put_schema(const banp_exporter *exporter) {
     fprintf(
         out,
         "};\n\nstatic const %s_banp_schema schema = {.task = \"\", .input_count = %d, .output_count = %d,\n"
-        "    .feature_count = %d, .inputs = columns, .outputs = columns + %d};\n\n",
+        "    .feature_count = %d, .inputs = columns, .outputs = columns + %d,\n    .events = {.columns = {",
         exporter->name, schema->input_count, schema->output_count, schema->feature_count,
         schema->input_count);
+    for (int role = 0; role < BANP_EVENT_COLUMNS; role++)
+        fprintf(out, "%d, ", schema->events.columns[role]);
+    fprintf(out, "}, .effects = %d,", schema->events.effects);
+    put_field(out, "fading", schema->events.fading);
+    put_field(out, "onset", schema->events.onset);
+    put_field(out, "delay", schema->events.delay);
+    fputs("}};\n\n", out);
 }
 
 static void put_attachments(const banp_exporter *exporter) {

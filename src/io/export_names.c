@@ -121,8 +121,11 @@ static void put_categories(banp_exporter *exporter, const banp_column *column) {
 
 void banp_export_columns(banp_exporter *exporter) {
     const banp_schema *schema = exporter->model.schema;
-    fputs("/* Where each input is in x */\n", exporter->out);
-    put_columns(exporter, "X", schema->inputs, schema->input_count);
+    fputs(schema->input_count ? "/* Where each input is in x */\n"
+                              : "/* The model has no inputs, and x is not read. */\n",
+          exporter->out);
+    if (schema->input_count)
+        put_columns(exporter, "X", schema->inputs, schema->input_count);
     fputs("\n/* Where each output is in y, and in every answer */\n", exporter->out);
     put_columns(exporter, "Y", schema->outputs, schema->output_count);
     for (int i = 0; i < schema->input_count + schema->output_count; i++)
@@ -143,6 +146,8 @@ static void put_item(FILE *out, int index, double value) {
 
 void banp_export_sample_x(banp_exporter *exporter) {
     const banp_schema *schema = exporter->model.schema;
+    if (schema->input_count == 0)
+        put_item(exporter->out, 0, 0);
     for (int i = 0; i < schema->input_count; i++)
         put_item(exporter->out, i, middle_of(&schema->inputs[i], banp_input_is_trials(schema, i)));
 }

@@ -21,6 +21,10 @@ static json_t *column_to_json(const banp_column *column, bool input) {
         json = banp_json_set(json, "offsets", json_pack("[ii]", column->offsets[0], column->offsets[1]));
     if (column->auxiliary)
         json = banp_json_set(json, "auxiliary", json_true());
+    if (column->may_be_blank)
+        json = banp_json_set(json, "may_be_blank", json_true());
+    if (column->potency != 0)
+        json = banp_json_set(json, "potency", json_real(column->potency));
     if (!input)
         json = banp_json_set(json, "likelihood", json_string(banp_likelihood_of(column)->name));
     if (column->companion)
@@ -42,6 +46,16 @@ static json_t *column_to_json(const banp_column *column, bool input) {
     return json;
 }
 
+/* Each column is the index of an input, or −1. */
+static json_t *events_to_json(const banp_events *events) {
+    json_t *columns = json_array();
+    for (int role = 0; role < BANP_EVENT_COLUMNS; role++)
+        columns = banp_json_append(columns, json_integer(events->columns[role] - 1));
+    json_t *json = json_pack("{si sf sf sf}", "effects", events->effects - 1, "fading", events->fading,
+                             "onset", events->onset, "delay", events->delay);
+    return banp_json_set(json, "columns", columns);
+}
+
 json_t *banp_schema_to_json(const banp_schema *schema) {
     json_t *inputs = json_array(), *outputs = json_array();
     for (int i = 0; i < schema->input_count; i++)
@@ -49,6 +63,10 @@ json_t *banp_schema_to_json(const banp_schema *schema) {
     for (int i = 0; i < schema->output_count; i++)
         outputs = banp_json_append(outputs, column_to_json(&schema->outputs[i], false));
     json_t *json = banp_json_set(json_object(), "task", json_string(schema->task));
+    if (schema->group)
+        json = banp_json_set(json, "group", json_string(schema->group));
+    if (schema->events.effects)
+        json = banp_json_set(json, "events", events_to_json(&schema->events));
     return banp_json_set(banp_json_set(json, "inputs", inputs), "outputs", outputs);
 }
 
@@ -95,6 +113,8 @@ static bool read_column(json_t *json, bool input, banp_column *column) {
     column->offsets[1] = (int16_t)offsets[1];
     bool amount = index == BANP_NUMBER || index == BANP_DURATION;
     column->auxiliary = input && amount && json_is_true(json_object_get(json, "auxiliary"));
+    column->may_be_blank = input && !column->auxiliary && json_is_true(json_object_get(json, "may_be_blank"));
+    column->potency = json_number_value(json_object_get(json, "potency"));
     return index >= 0 && (input || amount) && column->scale > 0 && column->low <= column->high &&
            (!transform || (!input && read_transform(transform, column))) &&
            (input || read_likelihood(json, column));
@@ -132,11 +152,33 @@ static banp_status read_columns(const json_t *list, bool input, banp_column *col
     return BANP_OK;
 }
 
+static bool read_events(json_t *json, int input_count, banp_column *inputs, banp_events *events) {
+    json_t *columns;
+    int first;
+    if (json_unpack(json, "{si sF sF sF so}", "effects", &first, "fading", &events->fading, "onset",
+                    &events->onset, "delay", &events->delay, "columns", &columns) != 0 ||
+        first < 0 || first > input_count - BANP_EFFECT_COUNT)
+        return false;
+    events->effects = first + 1;
+    bool sound = events->fading > 0 && events->onset > 0;
+    for (int k = 0; k < BANP_EFFECT_COUNT; k++) {
+        inputs[first + k].derived = true;
+        sound &= inputs[first + k].kind == BANP_NUMBER;
+    }
+    for (int role = 0; role < BANP_EVENT_COLUMNS; role++) {
+        json_int_t index = json_integer_value(json_array_get(columns, (size_t)role));
+        sound &= index >= (role <= BANP_EVENT_AMOUNT ? 0 : -1) && index < first;
+        events->columns[role] = sound ? (int)index + 1 : 0;
+    }
+    return sound;
+}
+
 banp_status banp_schema_from_json(json_t *json, banp_schema **schema, banp_error *error) {
     const json_t *inputs = json_object_get(json, "inputs"), *outputs = json_object_get(json, "outputs");
     banp_schema draft = {.task = json_string_value(json_object_get(json, "task")),
                          .input_count = (int)json_array_size(inputs),
-                         .output_count = (int)json_array_size(outputs)};
+                         .output_count = (int)json_array_size(outputs),
+                         .group = json_string_value(json_object_get(json, "group"))};
     if (!draft.task)
         return BANP_FAIL(error, BANP_BAD_DATA, "its schema names no task column");
     BANP_TRY(banp_schema_check_counts(draft.input_count, draft.output_count, error));
@@ -148,6 +190,9 @@ banp_status banp_schema_from_json(json_t *json, banp_schema **schema, banp_error
     if (status == BANP_OK)
         status =
             read_columns(outputs, false, columns + draft.input_count, categories + draft.input_count, error);
+    json_t *events = json_object_get(json, "events");
+    if (status == BANP_OK && events && !read_events(events, draft.input_count, columns, &draft.events))
+        status = BANP_FAIL(error, BANP_BAD_DATA, "the events of its schema are malformed");
     if (status == BANP_OK) {
         draft.inputs = columns;
         draft.outputs = columns + draft.input_count;

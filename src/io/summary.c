@@ -2,6 +2,7 @@
 
 #include "eval/back_test.h"
 
+#include "table/events.h"
 #include "table/notation.h"
 #include "table/schema.h"
 
@@ -57,9 +58,11 @@ void banp_summarise_column(const banp_schema *schema, int index, char line[BANP_
     for (int i = 0; i < schema->input_count + schema->output_count; i++)
         width = fmax(width, fmin((double)strlen(banp_schema_column(schema, i)->name), 24));
     (void)snprintf(line, BANP_SUMMARY_SIZE, "  %-8s%-*s  ",
-                   index >= schema->input_count ? "output"
-                   : column->auxiliary          ? "known"
-                                                : "input",
+                   index >= schema->input_count         ? "output"
+                   : column->derived                    ? "derived"
+                   : banp_input_is_event(schema, index) ? "events"
+                   : column->auxiliary                  ? "known"
+                                                        : "input",
                    (int)width, column->name);
     if (column->category_count)
         append_categories(line, column);

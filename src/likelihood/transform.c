@@ -2,8 +2,6 @@
 
 #include "likelihood/censoring.h"
 
-#include <string.h>
-
 /* With u = value − floor + margin, the transforms are
  *   POSITIVE  log(exp(u / ceiling) − 1): a logarithm near 0, and far from it a line, so that means stay sane
  *   BOUNDED   log(u / (span − u)), where span = ceiling − floor + 2 margin
@@ -88,19 +86,25 @@ static float encode(const banp_column *column, double value) {
                                               : z);
 }
 
+static void encode_input(const banp_column *column, double value, float *features) {
+    if (column->kind != BANP_CATEGORY) {
+        *features = column->auxiliary ? (float)fmin(isnan(value) ? 0 : value, 1e30)
+                    : isnan(value)    ? -0.0F
+                                      : encode(column, value) + 0.0F;
+        return;
+    }
+    float share = isnan(value) ? 1 / (float)column->category_count : 0;
+    for (int k = 0; k < column->category_count; k++)
+        features[k] = share;
+    if (banp_column_admits_input(column, value))
+        features[(int)value] = 1;
+}
+
 void banp_schema_encode_inputs(const banp_schema *schema, const double *x, size_t rows, float *features) {
     for (size_t row = 0; row < rows; row++, x += schema->input_count, features += schema->feature_count) {
-        for (int i = 0; i < schema->input_count; i++) {
-            const banp_column *column = &schema->inputs[i];
-            if (column->kind != BANP_CATEGORY) {
-                features[column->feature] =
-                    column->auxiliary ? (float)fmin(isnan(x[i]) ? 0 : x[i], 1e30) : encode(column, x[i]);
-                continue;
-            }
-            memset(features + column->feature, 0, (size_t)column->category_count * sizeof *features);
-            if (banp_column_admits_input(column, x[i]))
-                features[column->feature + (int)x[i]] = 1;
-        }
+        features[0] = 0;
+        for (int i = 0; i < schema->input_count; i++)
+            encode_input(&schema->inputs[i], x[i], features + schema->inputs[i].feature);
     }
 }
 

@@ -4,6 +4,8 @@
 
 #include "banp/schema.h"
 
+#include <math.h>
+
 /* Standardised values are cut off here, so that their squares stay far inside a float's range. */
 #define BANP_STANDARD_LIMIT 1e6
 
@@ -29,8 +31,15 @@ double banp_column_restore(const banp_column *column, double z);
 double banp_column_log_jacobian(const banp_column *column, double value);
 
 /* features[rows, feature_count] from x[rows, input_count]. A companion stays as it is, or becomes 0 if blank.
- */
+ * Another blank is −0, which is the center, or an equal share of every category. */
 void banp_schema_encode_inputs(const banp_schema *schema, const double *x, size_t rows, float *features);
+
+/* Whether an input was blank in a row of features. */
+static inline bool banp_feature_is_blank(const banp_column *input, const float *features) {
+    float first = features[input->feature];
+    return input->may_be_blank &&
+           (input->kind == BANP_CATEGORY ? first > 0 && first < 1 : first == 0 && signbit(first));
+}
 
 /* standardised[rows, output_count] from y; a blank stays NaN, a whole number as it is, and a limit is packed
  * (censoring.h) */

@@ -113,3 +113,9 @@ banp_status banp_architecture_check(const banp_architecture *architecture, int i
                          BANP_MAX_PARAMETERS);
     return BANP_OK;
 }
+
+bool banp_settings_need_whole_rows(const banp_settings *settings) {
+    banp_settings settled = *settings;
+    return banp_settings_settle(&settled, NULL) == BANP_OK &&
+           banp_kind_of(&settled.architecture)->method->gaussian_only;
+}

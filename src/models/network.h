@@ -9,7 +9,7 @@
 #include "banp/schema.h"
 #include "models/mlp.h"
 
-enum { BANP_MAX_MLPS = 6, BANP_MAX_SLOTS = 32 };
+enum { BANP_MAX_MLPS = 6, BANP_MAX_SLOTS = 32, BANP_GROUP_SUMS = 2 };
 
 typedef struct banp_method banp_method;
 
@@ -112,6 +112,10 @@ struct banp_method {
      * NaN where only factorising that one tells. */
     void (*influence)(const banp_member *member, const double *stats, const void *factored,
                       banp_points points, double *weight, double *information, banp_arena arena);
+    /* What a factored posterior tells of its task's group, as evidence[outputs, BANP_GROUP_SUMS] that adds up
+     * over tasks; and adding to the statistics what a task's siblings tell of it. Both may be NULL. */
+    void (*lend)(const banp_member *member, const void *factored, double *evidence, banp_arena arena);
+    void (*borrow)(const banp_member *member, const double *evidence, double *stats, banp_arena arena);
     /* KL(q(z | after) ‖ q(z | before)) in nats; NaN for a model with no distribution over z. */
     double (*divergence)(const banp_member *member, const void *after, const void *before, banp_arena arena);
 };

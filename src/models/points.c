@@ -28,9 +28,13 @@ static banp_status refuse_value(const banp_column *column, const char *fault, ba
 
 static banp_status check_inputs(const banp_schema *schema, const double *x, banp_error *error) {
     for (int i = 0; i < schema->input_count; i++)
-        if (!banp_column_admits_input(&schema->inputs[i], x[i]))
+        if (!banp_column_admits_input(&schema->inputs[i], x[i]) &&
+            (!isnan(x[i]) || banp_row_lacks_inputs(schema, x)))
             return refuse_value(&schema->inputs[i],
-                                isnan(x[i])   ? "is blank or NaN"
+                                isnan(x[i]) && schema->inputs[i].derived
+                                    ? "is unknown: it is still to be worked out from the events, or its time "
+                                      "is blank or before all that are remembered"
+                                : isnan(x[i]) ? "is blank or NaN"
                                 : isinf(x[i]) ? "is infinite"
                                               : "is not the index of one of its categories",
                                 error);

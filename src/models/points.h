@@ -26,11 +26,24 @@ static inline double banp_points_companion(const banp_schema *schema, const floa
 
 banp_observation banp_points_observation(const banp_schema *schema, banp_points points, int entry);
 
-/* Whether a row x[inputs] has a blank that leaves it without an answer. A blank standard error is 0. */
+/* Whether a row x[inputs] lacks an input that may not be blank, or all that the model regresses on. */
+static inline bool banp_row_lacks_inputs(const banp_schema *schema, const double *x) {
+    bool some = false, blank = false;
+    for (int i = 0; i < schema->input_count; i++) {
+        const banp_column *input = &schema->inputs[i];
+        if (input->auxiliary)
+            continue;
+        if (isnan(x[i]) && !input->may_be_blank)
+            return true;
+        some = some || !isnan(x[i]);
+        blank = blank || isnan(x[i]);
+    }
+    return blank && !some;
+}
+
+/* Whether it has a blank that leaves it without an answer. A blank standard error is 0. */
 static inline bool banp_row_is_incomplete(const banp_schema *schema, const double *x) {
-    bool blank = false;
-    for (int i = 0; i < schema->input_count; i++)
-        blank = blank || (isnan(x[i]) && !schema->inputs[i].auxiliary);
+    bool blank = banp_row_lacks_inputs(schema, x);
     for (const banp_column *output = schema->outputs; output < schema->outputs + schema->output_count;
          output++)
         blank = blank || (output->companion && output->likelihood != BANP_CONTINUOUS &&

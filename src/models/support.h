@@ -16,7 +16,7 @@ static inline bool banp_support_misses(const banp_attachment *support, const dou
         double input = stretch[BANP_SUPPORT_INPUT];
         if (!(input >= 0 && input < input_count))
             continue;
-        covered |= x[(int)input] >= stretch[BANP_SUPPORT_LOW] && x[(int)input] <= stretch[BANP_SUPPORT_HIGH];
+        covered |= !(x[(int)input] < stretch[BANP_SUPPORT_LOW] || x[(int)input] > stretch[BANP_SUPPORT_HIGH]);
         if (row + 1 < support->rows && stretch[BANP_SUPPORT_COLUMNS + BANP_SUPPORT_INPUT] == input)
             continue;
         if (!covered)

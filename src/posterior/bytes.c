@@ -1,4 +1,4 @@
-/* A posterior as bytes: a header of 64-bit words, the sums, and a checksum of both. */
+/* A posterior as bytes: a header of 64-bit words, the sums, any events, and a checksum of them all. */
 #include "base/hash.h"
 #include "models/points.h"
 #include "posterior/posterior.h"
@@ -20,7 +20,7 @@ static size_t member_bytes(const banp_model *model, int format) {
 
 static size_t saved_size(const banp_model *model, int format) {
     return sizeof(saved_header) + (size_t)banp_member_count(model) * member_bytes(model, format) +
-           sizeof(uint64_t);
+           banp_history_size(model) + sizeof(uint64_t);
 }
 
 size_t banp_posterior_saved_size(const banp_model *model) {
@@ -39,7 +39,10 @@ banp_status banp_posterior_save(const banp_posterior *posterior, void *bytes, si
     saved_header header = {SAVED_MARK | (uint64_t)FORMAT << FORMAT_SHIFT, posterior->model->identity,
                            posterior->count};
     memcpy(bytes, &header, sizeof header);
-    memcpy((char *)bytes + sizeof header, posterior->stats, body - sizeof header);
+    size_t history = body - banp_history_size(posterior->model);
+    memcpy((char *)bytes + sizeof header, posterior->stats, history - sizeof header);
+    if (posterior->history)
+        memcpy((char *)bytes + history, posterior->history, sizeof *posterior->history);
     uint64_t checksum = banp_hash(0, bytes, body);
     memcpy((char *)bytes + body, &checksum, sizeof checksum);
     return BANP_OK;
@@ -75,7 +78,10 @@ banp_status banp_posterior_load(banp_posterior *posterior, const void *bytes, si
     banp_arena arena = posterior->scratch;
     double *stats = BANP_TAKE(&arena, double, banp_sum_count(model));
     int format = (int)(header.mark >> FORMAT_SHIFT);
-    bool sound = isfinite(header.count) && header.count >= 0;
+    banp_history history = {0};
+    memcpy(&history, (const char *)bytes + size - sizeof(uint64_t) - banp_history_size(model),
+           banp_history_size(model));
+    bool sound = isfinite(header.count) && header.count >= 0 && banp_history_is_sound(&history);
     for (int m = 0; sound && m < banp_member_count(model); m++) {
         banp_member member = banp_model_member(model, m);
         sound = model->network.method->load(
@@ -86,5 +92,7 @@ banp_status banp_posterior_load(banp_posterior *posterior, const void *bytes, si
         return BANP_REFUSE(error, BANP_BAD_DATA,
                            "the saved posterior holds numbers that no points could have given");
     banp_posterior_restore(posterior, stats, header.count);
+    if (posterior->history)
+        *posterior->history = history;
     return BANP_OK;
 }

@@ -58,7 +58,7 @@ banp_status banp_posterior_measure(const banp_model *model, int batch, bool scor
     banp_model blank = *model;
     blank.weights = zeros;
     trial t = {.scores = scores,
-               .x = banp_allocate(rows + 1, (size_t)model->schema->input_count * sizeof(double)),
+               .x = banp_allocate(rows + 1, (size_t)model->schema->input_count * sizeof(double) + 1),
                .y = banp_allocate(rows + 1, outputs * sizeof(double)),
                .answers = banp_allocate(rows + 1, outputs * sizeof(double)),
                .watches = banp_allocate(outputs, sizeof(banp_watch))};

@@ -22,8 +22,8 @@ static size_t factored_size_of(const banp_model *model) {
 }
 
 static size_t size_without_scratch(const banp_model *model) {
-    return banp_aligned(sizeof(banp_posterior)) + banp_aligned(banp_sum_count(model) * sizeof(double)) +
-           factored_size_of(model);
+    return banp_aligned(sizeof(banp_posterior) + banp_history_size(model)) +
+           banp_aligned(banp_sum_count(model) * sizeof(double)) + factored_size_of(model);
 }
 
 size_t banp_posterior_size(const banp_model *model, int batch) {
@@ -41,7 +41,8 @@ banp_status banp_posterior_init(const banp_model *model, int batch, void *memory
     banp_posterior *made = memset(start, 0, banp_posterior_size(model, batch) - BANP_ALIGNMENT);
     made->model = model;
     made->batch = banp_batch_size(batch_index(batch));
-    made->stats = (double *)(start + banp_aligned(sizeof *made));
+    made->history = banp_history_size(model) ? (banp_history *)(made + 1) : NULL;
+    made->stats = (double *)(start + banp_aligned(sizeof *made + banp_history_size(model)));
     made->block.memory = start + size_without_scratch(model);
     made->block.size = model->scratch_sizes[batch_index(batch)];
     made->factored = made->block.memory - factored_size_of(model);
@@ -50,10 +51,16 @@ banp_status banp_posterior_init(const banp_model *model, int batch, void *memory
     return BANP_OK;
 }
 
-void banp_posterior_reset(banp_posterior *posterior) {
+static void clear_readings(banp_posterior *posterior) {
     memset(posterior->stats, 0, banp_sum_count(posterior->model) * sizeof(double));
     posterior->count = posterior->peak = 0;
     posterior->factorised = false;
+}
+
+void banp_posterior_reset(banp_posterior *posterior) {
+    clear_readings(posterior);
+    if (posterior->history)
+        memset(posterior->history, 0, sizeof *posterior->history);
 }
 
 double banp_posterior_count(const banp_posterior *posterior) {
@@ -141,7 +148,7 @@ static bool settle_removal(banp_posterior *posterior, const double *before, banp
     if (posterior->count < -COUNT_ROUNDING ||
         largest_sum(posterior->model, posterior->stats) > SUM_ROUNDING * posterior->peak)
         return false;
-    banp_posterior_reset(posterior);
+    clear_readings(posterior);
     return true;
 }
 
@@ -221,6 +228,12 @@ banp_status banp_posterior_merge(banp_posterior *posterior, const banp_posterior
     banp_status status = check_same_model(posterior, other, error);
     if (status)
         return status;
+    if (other->history && other->history->count + other->history->folded > 0) {
+        if (posterior->history->count + posterior->history->folded > 0 &&
+            memcmp((const char *)posterior->history, other->history, sizeof *other->history) != 0)
+            return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the two posteriors remember different events");
+        *posterior->history = *other->history;
+    }
     banp_posterior_absorb(posterior, other->stats, other->count);
     posterior->peak = fmax(posterior->peak, other->peak);
     return BANP_OK;
@@ -232,6 +245,8 @@ banp_status banp_posterior_copy(banp_posterior *posterior, const banp_posterior 
         return status;
     banp_posterior_restore(posterior, other->stats, other->count);
     posterior->peak = other->peak;
+    if (other->history)
+        *posterior->history = *other->history;
     if (other->factorised) {
         memcpy(posterior->factored, other->factored, factored_size_of(other->model));
         posterior->factorised = true;

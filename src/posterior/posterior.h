@@ -4,17 +4,19 @@
 
 #include "banp/posterior.h"
 #include "likelihood/site.h"
+#include "models/history.h"
 #include "models/model.h"
 
 struct banp_posterior {
     const banp_model *model;
     int batch;
     double count;
-    double peak;     /* the largest sum that a removal has met, which bounds the rounding left behind */
-    bool factorised; /* the factored posteriors are those of the statistics */
-    int update_rows; /* how many more rows they follow before they are left to be factorised anew */
-    double *stats;   /* [members, stats_size] */
-    char *factored;  /* [members, factored_size] */
+    double peak;           /* the largest sum that a removal has met, which bounds the rounding left behind */
+    bool factorised;       /* the factored posteriors are those of the statistics */
+    int update_rows;       /* how many more rows they follow before they are left to be factorised anew */
+    banp_history *history; /* of its events; NULL for a model without any */
+    double *stats;         /* [members, stats_size] */
+    char *factored;        /* [members, factored_size] */
     banp_block block;
     banp_arena scratch; /* over `block` */
 };
@@ -26,6 +28,10 @@ static inline int banp_member_count(const banp_model *model) {
 /* The doubles in the statistics of all members. */
 static inline size_t banp_sum_count(const banp_model *model) {
     return (size_t)banp_member_count(model) * model->network.stats_size;
+}
+
+static inline size_t banp_history_size(const banp_model *model) {
+    return model->schema->events.effects ? sizeof(banp_history) : 0;
 }
 
 static inline double *banp_posterior_stats(const banp_posterior *posterior, int member) {

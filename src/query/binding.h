@@ -14,9 +14,13 @@ banp_status banp_query_start(banp_query *query, banp_error *error);
 /* banp_query_set_points for the same table again, with new rows and the same columns. */
 void banp_query_reread_points(banp_query *query);
 
-/* tasks[rows of `points`]: each row's context, or BANP_NO_TASK. Only the task column is read. If either the
- * points or the context lack it, both must be one task. */
+/* tasks[rows of `points`]: each row's context, or BANP_NO_TASK. Only the task and group columns are read. If
+ * either the points or the context lack it, both must be one task. */
 banp_status banp_query_match(banp_query *query, const banp_table *points, size_t *tasks, banp_error *error);
+
+/* Fills the effects of events in x[rows of `points`, inputs], from each task's own rows and its context's. */
+banp_status banp_query_fill_events(const banp_query *query, const banp_table *points, const size_t *tasks,
+                                   double *x, banp_error *error);
 
 /* The task of `contexts` that goes with the task `name` of `asked`; empty and with a NULL name if there is
  * none. If both are one task, only one needs a name. Either may be NULL. */

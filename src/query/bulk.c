@@ -103,7 +103,10 @@ banp_status banp_predictor_run(banp_predictor *predictor, const size_t *tasks, c
         BANP_TRY(banp_predictor_check_task(predictor, tasks[row], error));
         scattered = scattered || (row > 0 && tasks[row] < tasks[row - 1]);
     }
-    size_t *order = scattered ? order_by_task(tasks, rows, predictor->contexts.task_count) : NULL;
+    size_t *order =
+        scattered
+            ? order_by_task(tasks, rows, predictor->contexts.task_count + predictor->contexts.group_count)
+            : NULL;
     if (scattered && !order)
         return BANP_FAIL_MEMORY(error);
     bulk_call call = {predictor, tasks, order, x, rows, prediction};

@@ -2,6 +2,7 @@
 #include "banp/suggest.h"
 #include "models/support.h"
 #include "query/companions.h"
+#include "table/events.h"
 
 /* The part of a stretch of `input` that is inside the training range; returns its length. */
 static double stretch_inside(const banp_column *column, const double *stretch, int input, double *low) {
@@ -58,8 +59,9 @@ void banp_candidates_spread(const banp_model *model, const double *known, uint64
             if (other < row)
                 values[row * inputs] = values[other * inputs];
             double share = column->auxiliary ? 0.5 : ((double)row + 0.5) / (double)rows;
-            values[other * inputs] =
-                known && column->per_task ? known[i] : spread_value(column, reach, i, share);
+            values[other * inputs] = banp_input_is_event(schema, i) ? NAN
+                                     : known && column->per_task    ? known[i]
+                                                                    : spread_value(column, reach, i, share);
         }
     }
     banp_companions_settle(schema, x, rows);

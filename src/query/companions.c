@@ -8,7 +8,7 @@ static int first_of_name(const banp_schema *schema, int input) {
 }
 
 bool banp_input_is_twin(const banp_schema *schema, int input) {
-    return first_of_name(schema, input) != input;
+    return first_of_name(schema, input) != input || schema->inputs[input].derived;
 }
 
 bool banp_input_is_trials(const banp_schema *schema, int input) {

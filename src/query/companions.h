@@ -4,7 +4,8 @@
 
 #include "table/schema.h"
 
-/* Whether an auxiliary input is the column of an input that the model also regresses on. */
+/* Whether an input has no column of its own: it is derived, or the auxiliary twin of one that the model
+ * regresses on. */
 bool banp_input_is_twin(const banp_schema *schema, int input);
 
 /* Whether an input, or its twin, is a number of trials. */

@@ -15,7 +15,9 @@ banp_contexts banp_contexts_of(const banp_data *data) {
     return data ? (banp_contexts){.task_count = data->task_count,
                                   .offsets = data->offsets,
                                   .x = data->x,
-                                  .y = data->y}
+                                  .y = data->y,
+                                  .groups = data->groups,
+                                  .group_count = data->groups ? data->group_count : 0}
                 : (banp_contexts){0};
 }
 
@@ -98,6 +100,7 @@ banp_status banp_predictor_create(const banp_model *model, const banp_contexts *
     *made = (banp_predictor){
         .model = model, .contexts = contexts ? *contexts : (banp_contexts){0}, .threads = threads};
     banp_status status = sum_long_contexts(made, error);
+    status = status ? status : banp_siblings_gather(made, error);
     if (status)
         banp_predictor_free(made);
     else
@@ -110,11 +113,12 @@ void banp_predictor_free(banp_predictor *predictor) {
         return;
     free(predictor->pieces);
     free(predictor->sums);
+    free(predictor->evidence);
     free(predictor);
 }
 
 banp_status banp_predictor_check_task(const banp_predictor *predictor, size_t task, banp_error *error) {
-    if (task == BANP_NO_TASK || task < predictor->contexts.task_count)
+    if (task == BANP_NO_TASK || task < predictor->contexts.task_count + predictor->contexts.group_count)
         return BANP_OK;
     return BANP_FAIL(error, BANP_BAD_ARGUMENT, "there is no task %zu: the contexts have %zu", task,
                      predictor->contexts.task_count);
@@ -139,6 +143,7 @@ banp_status banp_predictor_condition(const banp_predictor *predictor, size_t tas
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the posterior belongs to another model");
     size_t rows = rows_of(&predictor->contexts, task), sums = banp_sum_count(predictor->model);
     banp_posterior_reset(posterior);
+    banp_siblings_borrow(predictor, task, posterior);
     if (rows > 0 && rows < LONG_CONTEXT)
         return add_context_rows(predictor, predictor->contexts.offsets[task], rows, posterior, error);
     for (size_t p = first_piece(predictor, task);
@@ -152,7 +157,7 @@ banp_status banp_predictor_prepare(const banp_predictor *predictor, size_t task,
     const banp_contexts *contexts = &predictor->contexts;
     const banp_schema *schema = predictor->model->schema;
     BANP_TRY(banp_predictor_condition(predictor, task, posterior, error));
-    if (!predictor->findings || task == BANP_NO_TASK ||
+    if (!predictor->findings || task >= contexts->task_count ||
         atomic_exchange(&predictor->findings[task].sought, true))
         return banp_posterior_factorise(posterior, error);
     banp_task rows = {.count = rows_of(contexts, task),

@@ -29,7 +29,7 @@ banp_curve_options banp_curve_defaults(void) {
 
 static bool input_varies(const double *x, size_t rows, size_t inputs, int input) {
     for (size_t row = 1; row < rows; row++)
-        if (x[row * inputs + (size_t)input] != x[input])
+        if (fabs(x[row * inputs + (size_t)input] - x[input]) > 0)
             return true;
     return false;
 }
@@ -38,7 +38,8 @@ banp_status banp_curve_axis(const banp_schema *schema, const double *x, size_t r
                             banp_error *error) {
     *axis = along;
     for (int i = 0; along == -1 && i < schema->input_count; i++) {
-        if (schema->inputs[i].auxiliary || !input_varies(x, rows, (size_t)schema->input_count, i))
+        if (schema->inputs[i].auxiliary || schema->inputs[i].derived ||
+            !input_varies(x, rows, (size_t)schema->input_count, i))
             continue;
         if (*axis >= 0)
             return BANP_FAIL(error, BANP_BAD_ARGUMENT,

@@ -25,6 +25,11 @@ static banp_field input_field(const banp_schema *schema, int input, const double
                         .category_count = column->category_count};
 }
 
+/* A new category has no value, and only the table has its name. */
+static bool as_given(const banp_column *input) {
+    return input->kind == BANP_CATEGORY && input->may_be_blank;
+}
+
 void banp_query_put_input(banp_query *query, int input, const double *x) {
     if (banp_input_is_twin(query->schema, input))
         return;
@@ -33,6 +38,7 @@ void banp_query_put_input(banp_query *query, int input, const double *x) {
         if (query->sources[c] == input) {
             field.origin = BANP_FROM_POINTS;
             field.source_column = c;
+            field.type = as_given(&query->schema->inputs[input]) ? BANP_RESULT_ECHO : field.type;
         }
     banp_result_put(query->result, &field);
 }
@@ -43,9 +49,9 @@ static void put_table_column(banp_query *query, int column, const banp_points_bl
     const banp_schema *schema = query->schema;
     int source = query->sources[column], output = source - schema->input_count;
     banp_field field = {.type = BANP_RESULT_ECHO};
-    if (source >= 0 && output < 0)
+    if (source >= 0 && output < 0 && !as_given(&schema->inputs[source]))
         field = input_field(schema, source, points->x);
-    else if (source >= 0 && schema->outputs[output].likelihood != BANP_BINARY)
+    else if (output >= 0 && schema->outputs[output].likelihood != BANP_BINARY)
         field = (banp_field){.type = banp_result_type_of(&schema->outputs[output]),
                              .values = points->y ? points->y + output : NULL,
                              .stride = (size_t)schema->output_count,

@@ -86,14 +86,15 @@ static banp_status check_axes(const banp_schema *schema, const grid_axis *axes, 
         }
         if (uses > 1)
             return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the grid names '%s' twice", schema->inputs[i].name);
-        if (uses == 0 && !schema->inputs[i].per_task && !schema->inputs[i].auxiliary)
+        if (uses == 0 && !schema->inputs[i].per_task && !schema->inputs[i].auxiliary &&
+            !schema->inputs[i].derived)
             return BANP_FAIL(error, BANP_BAD_ARGUMENT,
                              "the grid needs values of '%s', which varies within a task",
                              schema->inputs[i].name);
     }
     if (points * schema->input_count > BANP_MAX_GRID)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the grid has more than %d points",
-                         BANP_MAX_GRID / schema->input_count);
+                         BANP_MAX_GRID / BANP_MAX(schema->input_count, 1));
     *rows = (size_t)points;
     return BANP_OK;
 }

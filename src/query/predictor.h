@@ -25,16 +25,24 @@ struct banp_predictor {
     banp_contexts contexts;
     int threads;
     size_t piece_count;
-    banp_piece *pieces;     /* in order of task */
-    double *sums;           /* [piece_count, banp_sum_count] */
+    banp_piece *pieces; /* in order of task */
+    double *sums;       /* [piece_count, banp_sum_count] */
+    double *evidence;   /* [task_count + group_count, members, outputs, BANP_GROUP_SUMS]: of each task, then
+                           group; or NULL */
     banp_finding *findings; /* [task_count], which a query lends; or NULL */
 };
+
+/* siblings.c. Finds what each task tells of its group, if the model can use that. */
+banp_status banp_siblings_gather(banp_predictor *predictor, banp_error *error);
+
+/* Adds to `posterior` what the other tasks of its group tell of a task. */
+void banp_siblings_borrow(const banp_predictor *predictor, size_t task, banp_posterior *posterior);
 
 /* Conditions `posterior` on a task and factorises it, with its findings. */
 banp_status banp_predictor_prepare(const banp_predictor *predictor, size_t task, banp_posterior *posterior,
                                    banp_error *error);
 
-/* Refuses a task that is neither one of the contexts nor BANP_NO_TASK. */
+/* Refuses a task that is none of the contexts, no new one of their groups, and not BANP_NO_TASK. */
 banp_status banp_predictor_check_task(const banp_predictor *predictor, size_t task, banp_error *error);
 
 /* Fills the blanks of one row from another, in the inputs that are constant within a task. */

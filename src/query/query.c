@@ -7,6 +7,7 @@
 #include "query/predictor.h"
 #include "table/arrays.h"
 #include "table/notation.h"
+#include "table/rows.h"
 #include "table/schema.h"
 
 #include <stdlib.h>
@@ -160,6 +161,7 @@ banp_status banp_query_set_points(banp_query *query, banp_table *points, banp_er
     if (query->axis_count)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "give the points with either a table or --grid");
     const banp_schema *schema = query->schema;
+    BANP_TRY(banp_table_join_names(points, schema->task, schema->group, error));
     table_layout layout;
     layout.count = banp_table_column_count(points);
     layout.task = banp_find_own_column(points, schema, schema->task);

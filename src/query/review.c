@@ -3,7 +3,7 @@
 #include "models/points.h"
 #include "query/predictor.h"
 #include "query/query.h"
-#include "table/rows.h"
+
 #include "table/schema.h"
 
 #include <string.h>
@@ -12,7 +12,7 @@
 static int blank_input(const banp_schema *schema, const double *x) {
     int found = -1;
     for (int i = schema->input_count - 1; i >= 0; i--)
-        if (isnan(x[i]) && !banp_input_is_optional(schema, i, BANP_CONTEXT) &&
+        if (isnan(x[i]) && banp_input_counts(schema, i) &&
             (found < 0 || schema->inputs[found].per_task || !schema->inputs[i].per_task))
             found = i;
     return BANP_MAX(found, 0);
@@ -35,20 +35,34 @@ static int far_input(const banp_query *query, const double *x) {
     return blank_input(schema, x);
 }
 
+static size_t row_of(const banp_points_block *points, size_t i) {
+    return points->rows ? points->rows[i] : points->first + i;
+}
+
+static void fill_point(const banp_query *query, const banp_points_block *points, size_t i, double *x) {
+    size_t inputs = (size_t)query->schema->input_count;
+    banp_contexts contexts = banp_query_contexts(query);
+    memcpy(x, points->x + i * inputs, inputs * sizeof *x);
+    banp_contexts_fill(&contexts, query->schema, points->tasks ? points->tasks[i] : BANP_NO_TASK, x, 1);
+}
+
+static void review_blanks(banp_query *query, const banp_table *table, const banp_points_block *points,
+                          size_t i) {
+    double x[BANP_MAX_INPUTS];
+    fill_point(query, points, i, x);
+    banp_warn_of_blanks(banp_result_warnings(query->result), query->schema, table, row_of(points, i), x,
+                        true);
+}
+
 static void describe(const banp_query *query, const banp_table *table, const banp_points_block *points,
                      size_t i, bool blank, char *example) {
     const banp_schema *schema = query->schema;
-    banp_contexts contexts = banp_query_contexts(query);
     double x[BANP_MAX_INPUTS];
-    memcpy(x, points->x + i * (size_t)schema->input_count, (size_t)schema->input_count * sizeof *x);
-    banp_contexts_fill(&contexts, schema, points->tasks ? points->tasks[i] : BANP_NO_TASK, x, 1);
+    fill_point(query, points, i, x);
     int input = blank ? blank_input(schema, x) : far_input(query, x);
     const banp_column *column = &schema->inputs[input];
     char text[3][BANP_TEXT_SIZE];
-    if (table) {
-        size_t row = points->rows ? points->rows[i] : points->first + i, line = banp_table_line(table, row);
-        banp_example_add(example, "%s, %s %zu, ", banp_table_name(table), line == row ? "row" : "line", line);
-    }
+    banp_example_place(example, table, row_of(points, i));
     banp_example_add(example, "column '%s'", column->name);
     if (!isnan(x[input]))
         banp_example_add(example, " at %s, where training had %s to %s",
@@ -66,6 +80,8 @@ void banp_query_review_points(banp_query *query, const banp_table *table, const 
         const double *x = points->x + i * (size_t)inputs;
         bool blank = prediction ? isnan(prediction->mean[i * (size_t)query->schema->output_count]) != 0
                                 : banp_row_is_incomplete(query->schema, x);
+        if (!blank && !query->kind->learns && banp_blank_count(x, inputs))
+            review_blanks(query, table, points, i);
         if (!blank && !(prediction ? prediction->far[i] : banp_model_count_far(query->model, x, 1) > 0))
             continue;
         char *example = banp_warn(banp_result_warnings(query->result),
@@ -77,8 +93,9 @@ void banp_query_review_points(banp_query *query, const banp_table *table, const 
 
 void banp_query_review_contexts(banp_query *query, const size_t *tasks, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        banp_outliers *found =
-            tasks[i] == BANP_NO_TASK ? NULL : &query->predictor->findings[tasks[i]].outliers;
+        banp_outliers *found = tasks[i] >= query->predictor->contexts.task_count
+                                   ? NULL
+                                   : &query->predictor->findings[tasks[i]].outliers;
         if (!found || found->count == 0)
             continue;
         banp_warn_of_outliers(banp_result_warnings(query->result), query->schema,

@@ -9,6 +9,8 @@
 #include "query/acquisition.h"
 #include "query/binding.h"
 #include "query/companions.h"
+#include "query/predictor.h"
+#include "table/events.h"
 
 #include <stdlib.h>
 
@@ -24,10 +26,13 @@ banp_status banp_slice_input(const banp_model *model, const char *name, int *alo
     if (!name && *banp_model_settings(model)->forecast)
         name = banp_model_settings(model)->forecast;
     *along = name ? banp_schema_find_input(schema, name) : 0;
+    if (schema->input_count == 0)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the model has no input to slice along");
     if (*along < 0)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "cannot slice along '%s': it is not an input", name);
     for (int i = schema->input_count - 1, best = 0; !name && i >= 0; i--) {
-        int merit = schema->inputs[i].kind == BANP_CATEGORY || schema->inputs[i].auxiliary
+        int merit = schema->inputs[i].kind == BANP_CATEGORY || schema->inputs[i].auxiliary ||
+                            schema->inputs[i].derived
                         ? 0
                         : 2 - schema->inputs[i].per_task;
         *along = merit >= best ? i : *along;
@@ -42,12 +47,16 @@ banp_status banp_slice_input(const banp_model *model, const char *name, int *alo
 /* tasks[0] is the context, and tasks[1] the truth. */
 static double held_value(const banp_schema *schema, const banp_task tasks[2], const double *at, int input) {
     const banp_column *column = &schema->inputs[input];
+    if (banp_input_is_event(schema, input))
+        return NAN;
     double value = at ? at[input] : NAN;
     for (int k = 0; k < 2 && isnan(value); k++)
         if (tasks[k].count)
             value = tasks[k].x[tasks[k].count / 2 * (size_t)schema->input_count + (size_t)input];
     if (column->auxiliary && (isnan(value) || (value == 0 && !(at && at[input] == 0))))
-        return banp_input_is_optional(schema, input, BANP_CONTEXT) ? 0 : (column->low + column->high) / 2;
+        return banp_input_counts(schema, input) ? (column->low + column->high) / 2 : 0;
+    if (isnan(value) && column->may_be_blank && tasks[0].count + tasks[1].count > 0)
+        return NAN;
     return !isnan(value) ? value : column->kind == BANP_CATEGORY ? 0 : column->center;
 }
 
@@ -71,7 +80,7 @@ static banp_status fill_grid(const banp_schema *schema, const banp_task tasks[2]
                 j == along ? from + (to - from) * ((double)i / (double)(slice->count - 1)) : held;
     }
     banp_companions_settle(schema, slice->x, slice->count);
-    return BANP_OK;
+    return banp_events_fill(schema, tasks, 2, slice->x, slice->count, error);
 }
 
 /* Row number `row` of the context and then the truth. */
@@ -79,8 +88,8 @@ static void mark_row(const banp_schema *schema, const double *x, const double *y
                      banp_slice *slice) {
     slice->on_slice[row] = true;
     for (int i = 0; i < schema->input_count; i++)
-        slice->on_slice[row] &=
-            i == slice->along || schema->inputs[i].auxiliary || isnan(x[i]) || x[i] == slice->x[i];
+        slice->on_slice[row] &= i == slice->along || schema->inputs[i].auxiliary ||
+                                schema->inputs[i].derived || isnan(x[i]) || x[i] == slice->x[i];
     for (int j = 0; j < schema->output_count; j++) {
         const banp_column *column = &schema->outputs[j];
         size_t entry = row * (size_t)schema->output_count + (size_t)j;
@@ -133,14 +142,28 @@ static banp_status answer(banp_posterior *posterior, const banp_task *context, b
                                    error);
 }
 
-static banp_status predict(const banp_model *model, const banp_task *context, banp_slice *slice,
-                           banp_error *error) {
+static banp_status borrow(const banp_data *siblings, const char *name, banp_posterior *posterior,
+                          banp_error *error) {
+    banp_contexts contexts = banp_contexts_of(siblings);
+    ptrdiff_t task = contexts.groups && name ? banp_data_find_task(siblings, name) : -1;
+    if (task < 0)
+        return BANP_OK;
+    banp_predictor *predictor;
+    BANP_TRY(banp_predictor_create(posterior->model, &contexts, 0, &predictor, error));
+    banp_siblings_borrow(predictor, (size_t)task, posterior);
+    banp_predictor_free(predictor);
+    return BANP_OK;
+}
+
+static banp_status predict(const banp_model *model, const banp_task *context, const banp_data *siblings,
+                           banp_slice *slice, banp_error *error) {
     banp_contexts contexts = {
         .task_count = 1, .offsets = (const size_t[]){0, context->count}, .x = context->x, .y = context->y};
     BANP_TRY(banp_explain(model, &contexts, 1, slice->weights, NULL, error));
     banp_posterior *posterior;
     BANP_TRY(banp_posterior_create(model, &posterior, error));
-    banp_status status = answer(posterior, context, slice, error);
+    banp_status status = borrow(siblings, context->name, posterior, error);
+    status = status ? status : answer(posterior, context, slice, error);
     banp_posterior_free(posterior);
     return status;
 }
@@ -181,7 +204,7 @@ banp_status banp_slice_create(const banp_model *model, const banp_task *context,
     made->along = along;
     banp_status status = fill_grid(schema, tasks, options, made, error);
     if (status == BANP_OK)
-        status = predict(model, &tasks[0], made, error);
+        status = predict(model, &tasks[0], options->siblings, made, error);
     if (status != BANP_OK) {
         free(made);
         return status;

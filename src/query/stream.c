@@ -28,8 +28,10 @@ typedef struct stream_task {
     size_t outliers; /* found so far */
     double *x, *y;   /* [room, inputs], [room, outputs] */
     size_t rows, room;
-    double *latest;       /* [inputs]: its last complete row, or NaN */
-    banp_watch watches[]; /* [outputs], and then `latest` */
+    size_t context;        /* its number among the siblings' tasks */
+    banp_history *history; /* of its events, if the model has any; after `latest` */
+    double *latest;        /* [inputs]: its last complete row, or NaN */
+    banp_watch watches[];  /* [outputs], and then `latest` */
 } stream_task;
 
 typedef struct seat {
@@ -47,8 +49,10 @@ struct banp_stream {
     size_t task_room;
     seat seats[MOST_SEATS]; /* task t uses seat t mod seat_count */
     size_t seat_count;
-    const seat *learner; /* where the latest reading went, until its outliers are sought */
-    double x[];          /* [inputs]: the row in hand */
+    const banp_predictor *siblings; /* or NULL */
+    size_t newcomer;                /* the number there of the next task to start */
+    const seat *learner;            /* where the latest reading went, until its outliers are sought */
+    double x[];                     /* [inputs]: the row in hand */
 };
 
 banp_stream_options banp_stream_defaults(void) {
@@ -117,11 +121,13 @@ static ptrdiff_t find_or_start_task(banp_stream *stream, const char *name) {
     ptrdiff_t index = make_task_room(stream) ? banp_dictionary_add(&stream->names, name) : -1;
     if (index < 0 || stream->tasks[index])
         return index;
-    stream_task *task =
-        calloc(1, sizeof *task + stream->outputs * sizeof(banp_watch) + stream->inputs * sizeof(double));
+    stream_task *task = calloc(1, sizeof *task + stream->outputs * sizeof(banp_watch) +
+                                      stream->inputs * sizeof(double) + banp_history_size(stream->model));
     if (!task)
         return -1;
+    task->context = stream->newcomer;
     task->latest = (double *)(task->watches + stream->outputs);
+    task->history = banp_history_size(stream->model) ? (banp_history *)(task->latest + stream->inputs) : NULL;
     for (size_t i = 0; i < stream->inputs; i++)
         task->latest[i] = NAN;
     stream->tasks[index] = task;
@@ -170,6 +176,8 @@ static banp_status bring_back(const banp_stream *stream, const stream_task *task
         banp_posterior_restore(posterior, task->sums, task->count);
     else
         banp_posterior_reset(posterior);
+    if (!task->sums && stream->siblings)
+        banp_siblings_borrow(stream->siblings, task->context, posterior);
     if (!task->sums && task->rows < (size_t)stream->model->network.update_rows)
         BANP_TRY(banp_posterior_factorise(posterior,
                                           error)); /* the prior is quick to factorise, and follows the rows */
@@ -231,13 +239,27 @@ banp_status banp_stream_step(banp_stream *stream, const char *task, const double
         return BANP_FAIL_MEMORY(error);
     memcpy(stream->x, x, stream->inputs * sizeof *x);
     banp_row_fill(schema, stream->tasks[index]->latest, stream->x);
+    banp_history *history = stream->tasks[index]->history;
+    if (history && isnan(x[schema->events.effects - 1]))
+        banp_history_read(schema, history, stream->x);
     if (!banp_row_is_incomplete(schema, stream->x))
         BANP_TRY(answer_and_learn(stream, (size_t)index, y, prediction, error));
     else if (prediction)
         banp_prediction_blank(prediction, 0, schema->output_count);
+    if (history)
+        banp_history_record(schema, history, x);
     if (novelty)
         *novelty = banp_watch_novelty(stream->tasks[index]->watches, stream->model);
     return BANP_OK;
+}
+
+void banp_stream_place_next(banp_stream *stream, const banp_predictor *siblings, size_t task) {
+    stream->siblings = siblings;
+    stream->newcomer = task;
+}
+
+const double *banp_stream_point(const banp_stream *stream) {
+    return stream->x;
 }
 
 banp_status banp_stream_find_outliers(banp_stream *stream, banp_task *rows, banp_outliers *found,

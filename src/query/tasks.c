@@ -1,8 +1,10 @@
 /* Pairing the points with their contexts, by name, and passing over them row by row or task by task. */
+#include "models/points.h"
 #include "query/names.h"
 #include "query/predictor.h"
 #include "query/query.h"
 #include "table/arrays.h"
+#include "table/events.h"
 #include "table/schema.h"
 
 #include <stdlib.h>
@@ -29,8 +31,23 @@ banp_task banp_context_of(const banp_data *contexts, const banp_data *asked, con
                                                                   : (banp_task){0};
 }
 
-static banp_status find_context(banp_query *query, const char *name, size_t *task, banp_error *error) {
+/* The number that stands for a new task in the group of a row, or −1 if the context lacks that group. */
+static ptrdiff_t find_siblings(const banp_query *query, const banp_table *points, size_t row) {
+    char buffer[BANP_TEXT_SIZE];
+    int column = query->context->groups && query->model->network.method->lend
+                     ? banp_table_find(points, query->schema->group)
+                     : -1;
+    ptrdiff_t group = column < 0 ? -1
+                                 : banp_dictionary_find(&query->context->group_names,
+                                                        banp_table_text(points, row, column, buffer));
+    return group < 0 ? -1 : (ptrdiff_t)context_count(query) + group;
+}
+
+/* `row` is one of the task's in `points`. */
+static banp_status find_context(banp_query *query, const char *name, const banp_table *points, size_t row,
+                                size_t *task, banp_error *error) {
     ptrdiff_t found = query->context ? banp_data_find_task(query->context, name) : -1;
+    found = found < 0 && query->context ? find_siblings(query, points, row) : found;
     *task = found < 0 ? BANP_NO_TASK : (size_t)found;
     if (found >= 0 || !query->context)
         return BANP_OK;
@@ -76,7 +93,7 @@ static banp_status match_rows(banp_query *query, const banp_table *points, int c
         if (last && strcmp(name, last) == 0)
             tasks[row] = tasks[row - 1];
         else
-            BANP_TRY(find_context(query, name, &tasks[row], error));
+            BANP_TRY(find_context(query, name, points, row, &tasks[row], error));
         last = name;
     }
     return BANP_OK;
@@ -119,7 +136,11 @@ static banp_status begin_rows(banp_query *query, banp_error *error) {
     BANP_TRY(make_room(query, pass->end, error));
     BANP_TRY(banp_table_points(query->table, query->schema, known ? BANP_CONTEXT : BANP_QUERY, pass->x,
                                query->has_readings ? pass->y : NULL, error));
-    return known ? BANP_OK : match_rows(query, query->table, query->task_column, pass->indices, error);
+    if (known)
+        return BANP_OK;
+    BANP_TRY(match_rows(query, query->table, query->task_column, pass->indices, error));
+    return query->kind->learns ? BANP_OK
+                               : banp_query_fill_events(query, query->table, pass->indices, pass->x, error);
 }
 
 static banp_status step_rows(banp_query *query, banp_error *error) {
@@ -155,7 +176,7 @@ static banp_status begin_tasks(banp_query *query, banp_error *error) {
 
 banp_asked_task banp_query_context_task(const banp_query *query, size_t index) {
     if (index >= context_count(query))
-        return (banp_asked_task){.name = "", .context = BANP_NO_TASK};
+        return (banp_asked_task){.name = "", .context = query->task_column >= 0 ? index : BANP_NO_TASK};
     banp_task known = banp_data_task(query->context, index);
     return (banp_asked_task){.name = known.name, .context = index, .known = known};
 }
@@ -167,20 +188,24 @@ static banp_status fill_points(banp_query *query, banp_task asked, banp_asked_ta
     const banp_pass *pass = &query->pass;
     banp_contexts contexts = banp_query_contexts(query);
     size_t inputs = (size_t)schema->input_count, outputs = (size_t)schema->output_count, count = 0;
+    for (size_t i = 0; i < asked.count; i++)
+        banp_contexts_fill(&contexts, schema, task->context,
+                           memcpy(pass->x + i * inputs, asked.x + i * inputs, inputs * sizeof(double)), 1);
+    BANP_TRY(banp_events_fill(schema, &task->known, 1, pass->x, asked.count, error));
     for (size_t i = 0; i < asked.count; i++) {
-        double *x = memcpy(pass->x + count * inputs, asked.x + i * inputs, inputs * sizeof *x);
+        double *x = memmove(pass->x + count * inputs, pass->x + i * inputs, inputs * sizeof *x);
         if (query->has_readings)
             memcpy(pass->y + count * outputs, asked.y + i * outputs, outputs * sizeof *x);
         size_t *row = &pass->indices[count];
         *row = asked.rows ? asked.rows[i] : i;
-        if (banp_contexts_fill(&contexts, schema, task->context, x, 1) == 0)
+        if (!banp_row_is_incomplete(schema, x))
             count++;
         else
             banp_query_review_points(query, query->table,
                                      &(banp_points_block){.count = 1, .x = x, .rows = row}, NULL);
     }
     for (size_t i = 0; count == 0 && asked.count > 0 && query->task_column < 0 && i < inputs; i++)
-        if (isnan(pass->x[i]) && !banp_input_is_optional(schema, (int)i, BANP_CONTEXT))
+        if (isnan(pass->x[i]) && banp_input_counts(schema, (int)i))
             return BANP_FAIL(error, BANP_BAD_DATA,
                              "the points have no value of '%s', and no context gives one",
                              schema->inputs[i].name);
@@ -195,7 +220,7 @@ static banp_status take_task(banp_query *query, size_t index, banp_asked_task *t
     banp_task asked = by_name ? banp_data_task(query->pass.by_task, index) : query->pass.shared;
     size_t context = index;
     if (by_name)
-        BANP_TRY(find_context(query, asked.name, &context, error));
+        BANP_TRY(find_context(query, asked.name, query->table, asked.rows[0], &context, error));
     *task = banp_query_context_task(query, context);
     task->name = by_name ? asked.name : task->name;
     task->seed_offset = (uint64_t)index << 32;

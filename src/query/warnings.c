@@ -4,7 +4,9 @@
 #include "base/numbers.h"
 #include "models/points.h"
 #include "query/names.h"
+#include "table/data.h"
 #include "table/notation.h"
+#include "table/rows.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -33,6 +35,11 @@ static const struct {
     [BANP_WARN_UNANSWERED] = {"unanswered",
                               "row has a blank input that no context fills, and got no answer: ",
                               "rows have a blank input that no context fills, and got no answer, such as "},
+    [BANP_WARN_WIDENED] = {"widened", "row has a blank input, and got wider intervals: ",
+                           "rows have a blank input, and got wider intervals, such as "},
+    [BANP_WARN_NEW_CATEGORY] =
+        {"new_category", "row has a category that training never saw, taken as one more like the others: ",
+         "rows have a category that training never saw, taken as one more like the others: "},
     [BANP_WARN_OUT_OF_RANGE] = {"far", "row is far from the training inputs: ",
                                 "rows are far from the training inputs, such as "},
     [BANP_WARN_FEW_CANDIDATES] = {"few_candidates", "task got fewer suggestions than were asked for: ",
@@ -131,6 +138,51 @@ void banp_warn_of_task_column(banp_warnings *warnings, const banp_table *table, 
     warn_of_pooling(warnings, table, schema, (banp_task){0});
 }
 
+/* The name of the category in a cell that was read as blank, or NULL if it is that. */
+static const char *new_category(const banp_schema *schema, const banp_table *table, size_t row, int input,
+                                char buffer[BANP_TEXT_SIZE]) {
+    int column = table && schema->inputs[input].kind == BANP_CATEGORY
+                     ? banp_find_own_column(table, schema, schema->inputs[input].name)
+                     : -1;
+    const char *name = column < 0 ? NULL : banp_table_text(table, row, column, buffer);
+    return name && !banp_text_is_blank(name, false) ? name : NULL;
+}
+
+static void name_category(char *example, const char *column, const char *name) {
+    enum { ENOUGH_TEXT = 160 };
+    char item[ENOUGH_TEXT];
+    (void)snprintf(item, sizeof item, "%.64s '%.64s'", column, name);
+    if (!strstr(example, item) && !strstr(example, "..."))
+        banp_example_add(example, "%s%s", *example ? ", " : "", strlen(example) < ENOUGH_TEXT ? item : "...");
+}
+
+void banp_warn_of_blanks(banp_warnings *warnings, const banp_schema *schema, const banp_table *table,
+                         size_t row, const double *x, bool asked) {
+    bool counted = false;
+    for (int i = 0; i < schema->input_count; i++) {
+        if (!isnan(x[i]) || !schema->inputs[i].may_be_blank)
+            continue;
+        char buffer[BANP_TEXT_SIZE];
+        const char *name = new_category(schema, table, row, i, buffer);
+        if (name)
+            name_category(banp_warn(warnings, BANP_WARN_NEW_CATEGORY, !counted), schema->inputs[i].name,
+                          name);
+        char *example = asked && !name ? banp_warn(warnings, BANP_WARN_WIDENED, 1) : NULL;
+        if (example && !*example) {
+            banp_example_place(example, table, row);
+            banp_example_add(example, "column '%s'", schema->inputs[i].name);
+        }
+        counted |= name != NULL;
+        asked &= name != NULL;
+    }
+}
+
+void banp_example_place(char *example, const banp_table *table, size_t row) {
+    size_t line = table ? banp_table_line(table, row) : 0;
+    if (table)
+        banp_example_add(example, "%s, %s %zu, ", banp_table_name(table), line == row ? "row" : "line", line);
+}
+
 /* Past a few columns with blanks, the rest are counted together. */
 void banp_warn_of_reading(banp_warnings *warnings, const banp_table *table, const banp_data *data) {
     size_t count, named = 0, rest = 0;
@@ -147,6 +199,9 @@ void banp_warn_of_reading(banp_warnings *warnings, const banp_table *table, cons
         banp_example_add(add_entry(warnings, BANP_WARN_BLANK_INPUT, rest)->example,
                          "%s: left out %zu more for a blank in %zu other of the inputs",
                          banp_table_name(table), rest, named - NAMED_OMISSIONS);
+    for (size_t row = 0; data->rows && row < data->offsets[data->task_count]; row++)
+        banp_warn_of_blanks(warnings, data->schema, table, data->rows[row],
+                            data->x + row * (size_t)data->schema->input_count, false);
     warn_of_pooling(warnings, table, banp_data_schema(data),
                     banp_data_count(data).task_count ? banp_data_task(data, 0) : (banp_task){0});
 }

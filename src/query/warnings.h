@@ -14,6 +14,8 @@ typedef enum banp_cause {
     BANP_WARN_NO_READINGS,
     BANP_WARN_OUTLIERS,
     BANP_WARN_UNANSWERED,
+    BANP_WARN_WIDENED,
+    BANP_WARN_NEW_CATEGORY,
     BANP_WARN_OUT_OF_RANGE,
     BANP_WARN_FEW_CANDIDATES,
     BANP_WARN_NO_NOISE_SPLIT,
@@ -41,6 +43,11 @@ void banp_warn_of_reading(banp_warnings *warnings, const banp_table *table, cons
 /* The same for training tasks, and categories that look like one spelt two ways. */
 void banp_warn_of_training(banp_warnings *warnings, const banp_table *table, const banp_data *data);
 
+/* Of a point x[inputs] that the model takes despite its blanks: the categories among those that are new, and
+ * if it is `asked` about, the others. It is `row` of `table`, unless that is NULL. */
+void banp_warn_of_blanks(banp_warnings *warnings, const banp_schema *schema, const banp_table *table,
+                         size_t row, const double *x, bool asked);
+
 /* That `table` has no task column, if it has another that may have been meant as one. */
 void banp_warn_of_task_column(banp_warnings *warnings, const banp_table *table, const banp_schema *schema);
 
@@ -52,6 +59,9 @@ void banp_warn_of_unknown_task(banp_warnings *warnings, const banp_data *context
 
 /* Adds `count` to the cause's count, and returns its example, for the caller to write if it is still "". */
 char *banp_warn(banp_warnings *warnings, banp_cause cause, size_t count);
+
+/* Adds a row's table and line to an example, unless `table` is NULL. */
+void banp_example_place(char *example, const banp_table *table, size_t row);
 
 /* Adds to the end of an example, as far as there is room. */
 void banp_example_add(char *example, const char *format, ...);

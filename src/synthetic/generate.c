@@ -28,7 +28,11 @@ static banp_status allocate(const banp_generator *generator, size_t tasks, size_
     short_name *names = (short_name *)(columns + count);
     name_columns(columns, names, inputs, 'x');
     name_columns(columns + inputs, names + inputs, outputs, 'y');
-    banp_schema schema = {"task", inputs, outputs, inputs, columns, columns + inputs};
+    banp_schema schema = {.task = "task",
+                          .input_count = inputs,
+                          .output_count = outputs,
+                          .inputs = columns,
+                          .outputs = columns + inputs};
     banp_status status = banp_data_allocate(&schema, tasks, rows, data, error);
     free(columns);
     return status;

@@ -36,6 +36,23 @@ banp_status banp_data_add_task(banp_data *data, const char *name, size_t rows, b
     return BANP_OK;
 }
 
+static void spread_constant(double *values, size_t stride, size_t rows) {
+    double known = NAN;
+    for (size_t row = 0; row < rows && isnan(known); row++)
+        known = values[row * stride];
+    for (size_t row = 0; row < rows; row++)
+        known = values[row * stride] = isnan(values[row * stride]) ? known : values[row * stride];
+}
+
+void banp_data_spread_constants(banp_data *data) {
+    size_t inputs = (size_t)data->schema->input_count;
+    for (size_t t = 0; t < data->task_count; t++)
+        for (size_t i = 0; i < inputs; i++)
+            if (data->schema->inputs[i].per_task && data->schema->inputs[i].may_be_blank)
+                spread_constant(data->x + data->offsets[t] * inputs + i, inputs,
+                                data->offsets[t + 1] - data->offsets[t]);
+}
+
 banp_status banp_data_keep(banp_data **data, banp_status status) {
     if (status != BANP_OK) {
         banp_data_free(*data);
@@ -48,6 +65,7 @@ void banp_data_free(banp_data *data) {
     if (!data)
         return;
     banp_dictionary_release(&data->lookup);
+    banp_dictionary_release(&data->group_names);
     free(data->schema);
     free(data->offsets);
     free(data->x);

@@ -16,6 +16,7 @@ struct banp_data {
     size_t *rows;    /* where each row was in its table, or NULL */
     size_t *groups;  /* of each task, below group_count; NULL without a group column */
     size_t group_count;
+    banp_dictionary group_names; /* empty in a subset */
     banp_omission *omissions;
     size_t omission_count;
     banp_dictionary lookup;
@@ -26,6 +27,9 @@ struct banp_data {
 banp_status banp_data_allocate(const banp_schema *schema, size_t tasks, size_t rows, banp_data **data,
                                banp_error *error);
 banp_status banp_data_add_task(banp_data *data, const char *name, size_t rows, banp_error *error);
+
+/* Fills the blanks in inputs that are constant within a task from the task's other rows. */
+void banp_data_spread_constants(banp_data *data);
 
 /* Returns `status`, and frees *data unless that is BANP_OK. */
 banp_status banp_data_keep(banp_data **data, banp_status status);

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "table/arrays.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,7 +121,7 @@ static banp_status find_group(const banp_reading *reading, banp_task task, banp_
     const char *first = banp_table_text(reading->table, task.rows[0], reading->group, first_buffer);
     for (size_t i = 0; i < task.count; i++) {
         const char *name = banp_table_text(reading->table, task.rows[i], reading->group, buffer);
-        if (!*name)
+        if (!*name && !reading->loners)
             return BANP_FAIL_CELL(reading->table, task.rows[i], reading->group, error,
                                   "blank, but every row must name its group");
         if (strcmp(name, first) != 0)
@@ -128,19 +129,19 @@ static banp_status find_group(const banp_reading *reading, banp_task task, banp_
                                   "task '%.64s' is in two groups, '%.64s' and '%.64s'", task.name, first,
                                   name);
     }
-    ptrdiff_t index = banp_dictionary_add(names, first);
+    if (!*first) /* no cell begins with a space */
+        (void)snprintf(buffer, sizeof buffer, " %zu", task.first);
+    ptrdiff_t index = banp_dictionary_add(names, *first ? first : buffer);
     *group = (size_t)index;
     return index < 0 ? BANP_FAIL_MEMORY(error) : BANP_OK;
 }
 
 static banp_status find_groups(const banp_reading *reading, banp_data *data, banp_error *error) {
-    banp_dictionary names = {0};
     data->groups = calloc(data->task_count + 1, sizeof *data->groups);
     banp_status status = data->groups ? BANP_OK : BANP_FAIL_MEMORY(error);
     for (size_t t = 0; t < data->task_count && status == BANP_OK; t++)
-        status = find_group(reading, banp_data_task(data, t), &names, &data->groups[t], error);
-    data->group_count = names.count;
-    banp_dictionary_release(&names);
+        status = find_group(reading, banp_data_task(data, t), &data->group_names, &data->groups[t], error);
+    data->group_count = data->group_names.count;
     return status;
 }
 

@@ -2,6 +2,7 @@
 #ifndef BANP_TABLE_GATHER_H
 #define BANP_TABLE_GATHER_H
 
+#include "models/history.h"
 #include "models/points.h"
 #include "table/data.h"
 #include "table/table.h"
@@ -14,7 +15,8 @@ typedef struct banp_reading {
     const banp_schema *schema;
     double *x, *y;
     int task, group;   /* columns of the table, or −1 */
-    bool needs_inputs; /* leave out the rows with a blank input */
+    bool needs_inputs; /* leave out the rows that are incomplete */
+    bool loners;       /* a task whose group is blank is one of its own */
     bool for_training; /* leave out those with no output too, and sort tasks and rows */
 } banp_reading;
 
@@ -29,6 +31,7 @@ static inline banp_row_fate banp_reading_fate(const banp_reading *reading, size_
     bool no_output = reading->for_training, blank_input = false;
     for (size_t j = 0; no_output && j < outputs; j++)
         no_output = isnan(reading->y[row * outputs + j]);
+    no_output = no_output && !banp_row_has_event(reading->schema, reading->x + row * inputs);
     for (size_t i = 0; i < inputs; i++)
         blank_input |= isnan(reading->x[row * inputs + i]) != 0;
     blank_input = blank_input && banp_row_is_incomplete(reading->schema, reading->x + row * inputs);

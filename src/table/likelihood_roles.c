@@ -42,12 +42,18 @@ const char *banp_role_item_split(const banp_roles *roles, const char *item, int 
     return NULL;
 }
 
-bool banp_input_is_optional(const banp_schema *schema, int input, banp_purpose purpose) {
-    bool needed = !schema->inputs[input].auxiliary;
-    for (int j = 0; !needed && j < schema->output_count; j++)
-        needed =
+bool banp_input_counts(const banp_schema *schema, int input) {
+    bool counts = !schema->inputs[input].auxiliary && !schema->inputs[input].derived;
+    for (int j = 0; !counts && j < schema->output_count; j++)
+        counts =
             schema->outputs[j].companion == input + 1 && schema->outputs[j].likelihood != BANP_CONTINUOUS;
-    return !needed || (purpose == BANP_QUERY && schema->inputs[input].per_task);
+    return counts;
+}
+
+bool banp_input_is_optional(const banp_schema *schema, int input, banp_purpose purpose) {
+    if (input + 1 == schema->events.columns[BANP_EVENT_AMOUNT])
+        return purpose == BANP_QUERY;
+    return !banp_input_counts(schema, input) || (purpose == BANP_QUERY && schema->inputs[input].per_task);
 }
 
 /* The outputs as the options describe them, before they join the draft. */
@@ -132,20 +138,23 @@ static bool agrees(const wish *wanted, const banp_schema *schema, const banp_col
     return !wanted->option || (wanted->likelihood == output->likelihood && same_bounds && same_companion);
 }
 
-/* 1 + the index of the auxiliary input called `name`. A new one moves the outputs up. */
-static int add_companion(banp_draft *draft, const char *name) {
+int banp_draft_add_input(banp_draft *draft, banp_column column) {
     banp_schema *schema = &draft->schema;
     for (int i = 0; i < schema->input_count; i++)
-        if (schema->inputs[i].auxiliary && strcmp(schema->inputs[i].name, name) == 0)
+        if (schema->inputs[i].auxiliary == column.auxiliary &&
+            banp_names_match(schema->inputs[i].name, column.name))
             return i + 1;
     banp_column *added = draft->columns + schema->input_count;
     schema->outputs = memmove(added + 1, added, (size_t)schema->output_count * sizeof *added);
-    *added = (banp_column){.name = name, .auxiliary = true};
+    *added = column;
     return ++schema->input_count;
 }
 
 static void grant(const wish *wanted, banp_draft *draft, int output) {
-    int companion = wanted->companion ? add_companion(draft, wanted->companion) : 0;
+    int companion =
+        wanted->companion
+            ? banp_draft_add_input(draft, (banp_column){.name = wanted->companion, .auxiliary = true})
+            : 0;
     banp_column *column = &draft->columns[draft->schema.input_count + output];
     column->likelihood = wanted->likelihood;
     column->companion = companion;

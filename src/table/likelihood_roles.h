@@ -21,7 +21,11 @@ banp_names banp_likelihood_role_items(const banp_likelihood_role *role, const ba
 /* The COL of an item Y=COL, where Y is *output of the roles; NULL if there is none. Both may hold a =. */
 const char *banp_role_item_split(const banp_roles *roles, const char *item, int *output);
 
-/* Whether a table may lack the input: a standard error, or in a query one that its task's context gives. */
+/* Whether a blank in a table's column for the input is a loss, as a blank standard error or dose is not. */
+bool banp_input_counts(const banp_schema *schema, int input);
+
+/* Whether a table may lack the input: a standard error, or in a query its events, or one that its task's
+ * context gives. */
 bool banp_input_is_optional(const banp_schema *schema, int input, banp_purpose purpose);
 
 #endif

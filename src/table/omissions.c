@@ -10,7 +10,7 @@
 static int blamed_column(const banp_reading *reading, size_t row, banp_row_fate fate) {
     int inputs = reading->schema->input_count, column = fate == BANP_ROW_NO_OUTPUT ? inputs : 0;
     while (column < inputs && (!isnan(reading->x[row * (size_t)inputs + (size_t)column]) ||
-                               banp_input_is_optional(reading->schema, column, BANP_CONTEXT)))
+                               !banp_input_counts(reading->schema, column)))
         column++;
     return column;
 }

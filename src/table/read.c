@@ -1,5 +1,6 @@
 /* Reading contexts and queries under a model's schema. */
 #include "base/error.h"
+#include "table/events.h"
 #include "table/gather.h"
 #include "table/schema.h"
 
@@ -37,7 +38,7 @@ static banp_status read_categories(const banp_table *table, int place, const ban
         ptrdiff_t index = !name          ? -1
                           : known->count ? banp_dictionary_find(known, name)
                                          : banp_column_find_category(column, name);
-        if (index < 0 && name && strcmp(name, BANP_BLANK_CATEGORY) != 0) {
+        if (index < 0 && name && !column->may_be_blank && strcmp(name, BANP_BLANK_CATEGORY) != 0) {
             banp_error reason;
             banp_column_refuse_category(column, name, &reason);
             return BANP_FAIL_CELL(table, row, place, error, "%s", reason.message);
@@ -69,9 +70,12 @@ banp_status banp_table_points(banp_table *table, const banp_schema *schema, banp
         const banp_column *column = banp_schema_column(schema, i);
         bool optional =
             i < schema->input_count ? banp_input_is_optional(schema, i, purpose) : purpose == BANP_QUERY;
-        BANP_TRY(place_column(table, schema, column->name, optional, &places.column[i], error));
+        places.column[i] = -1;
+        if (!column->derived)
+            BANP_TRY(place_column(table, schema, column->name, optional, &places.column[i], error));
     }
     BANP_TRY(banp_table_read_numbers(table, schema, &places, x, y, error));
+    BANP_TRY(banp_events_check(table, schema, &places, x, y, error));
     for (int i = 0; i < schema->input_count; i++)
         if (schema->inputs[i].kind == BANP_CATEGORY)
             BANP_TRY(read_category_column(table, places.column[i], &schema->inputs[i], x + i,
@@ -79,16 +83,28 @@ banp_status banp_table_points(banp_table *table, const banp_schema *schema, banp
     return BANP_OK;
 }
 
+static banp_status read_tasks(banp_table *table, banp_purpose purpose, banp_reading *reading,
+                              banp_data **data, banp_error *error) {
+    BANP_TRY(banp_table_points(table, reading->schema, purpose, reading->x, reading->y, error));
+    banp_effects_clear(reading->schema, reading->x, table->row_count);
+    BANP_TRY(banp_reading_gather(reading, data, error));
+    if (purpose == BANP_CONTEXT)
+        banp_data_spread_constants(*data);
+    return banp_data_keep(data, banp_data_fill_effects(*data, error));
+}
+
 banp_status banp_data_read(banp_table *table, const banp_schema *schema, banp_purpose purpose,
                            const char *group, banp_data **data, banp_error *error) {
-    banp_reading reading = {.table = table, .schema = schema, .needs_inputs = purpose == BANP_CONTEXT};
+    banp_reading reading = {
+        .table = table, .schema = schema, .needs_inputs = purpose == BANP_CONTEXT, .loners = !group};
     *data = NULL;
+    BANP_TRY(banp_table_join_names(table, schema->task, group ? group : schema->group, error));
     BANP_TRY(place_column(table, schema, schema->task, true, &reading.task, error));
+    if (!group && schema->group && reading.task >= 0 && banp_table_find(table, schema->group) >= 0)
+        group = schema->group;
     banp_status status = banp_reading_prepare(&reading, group, error);
     if (status == BANP_OK)
-        status = banp_table_points(table, schema, purpose, reading.x, reading.y, error);
-    if (status == BANP_OK)
-        status = banp_reading_gather(&reading, data, error);
+        status = read_tasks(table, purpose, &reading, data, error);
     free(reading.x);
     free(reading.y);
     return status;

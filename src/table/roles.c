@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "table/clock.h"
 #include "table/draft.h"
+#include "table/events.h"
 #include "table/schema.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@ static banp_status check_agreement(const banp_roles *roles, banp_error *error) {
     const banp_schema *from = roles->from;
     int inputs = 0;
     for (int i = 0; i < from->input_count; i++)
-        inputs += !from->inputs[i].auxiliary;
+        inputs += !from->inputs[i].auxiliary && !from->inputs[i].derived;
     bool same = (!roles->inputs.count || roles->inputs.count == inputs) &&
                 (!roles->outputs.count || roles->outputs.count == from->output_count);
     for (int i = 0; i < roles->inputs.count; i++)
@@ -37,18 +38,26 @@ static banp_status start_draft(const banp_roles *roles, banp_draft *made, banp_e
     if (!task)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "training needs the column that names each row's task");
     BANP_TRY(banp_schema_check_counts(inputs, outputs, error));
-    size_t room = (size_t)inputs + 2 * (size_t)outputs;
+    size_t room = (size_t)inputs + 2 * (size_t)outputs + BANP_EVENT_COLUMNS + BANP_EFFECT_COUNT;
     made->columns = calloc(room, sizeof *made->columns);
     made->categories = calloc(room, sizeof *made->categories);
     if (!made->columns || !made->categories)
         return BANP_FAIL_MEMORY(error);
-    made->schema = (banp_schema){task, inputs, outputs, 0, made->columns, made->columns + inputs};
+    made->schema = (banp_schema){.task = task,
+                                 .input_count = inputs,
+                                 .output_count = outputs,
+                                 .inputs = made->columns,
+                                 .outputs = made->columns + inputs,
+                                 .group = roles->group || !from ? roles->group : from->group};
     for (int i = 0; i < inputs + outputs; i++) {
         if (from)
             made->columns[i] = *banp_schema_column(from, i);
         else
-            made->columns[i].name = i < inputs ? roles->inputs.names[i] : roles->outputs.names[i - inputs];
+            made->columns[i] =
+                (banp_column){.name = i < inputs ? roles->inputs.names[i] : roles->outputs.names[i - inputs],
+                              .may_be_blank = i < inputs && !roles->whole_rows};
     }
+    BANP_TRY(banp_draft_apply_events(made, roles, error));
     return banp_draft_apply_likelihoods(made, roles, error);
 }
 
@@ -56,6 +65,9 @@ static banp_status place_columns(const banp_table *table, banp_draft *made, banp
     BANP_TRY(banp_table_require(table, made->schema.task, &made->reading.task, error));
     for (int i = 0; i < made->schema.input_count + made->schema.output_count; i++) {
         int *place = &made->places.column[i];
+        *place = -1;
+        if (made->columns[i].derived)
+            continue;
         BANP_TRY(banp_table_require(table, made->columns[i].name, place, error));
         bool repeated = *place == made->reading.task;
         for (int k = 0; k < i; k++)
@@ -87,7 +99,7 @@ static banp_status choose_kinds(const banp_table *table, const banp_roles *roles
         bool output = i >= made->schema.input_count;
         if (output)
             BANP_TRY(banp_draft_find_words(made, i, error));
-        if (column->kind == BANP_CATEGORY || column->likelihood != BANP_CONTINUOUS)
+        if (column->kind == BANP_CATEGORY || column->likelihood != BANP_CONTINUOUS || column->derived)
             continue;
         BANP_TRY(banp_table_choose_kind(table, made->places.column[i], !output && !column->auxiliary,
                                         &column->kind, error));
@@ -199,16 +211,24 @@ static void settle_censored_outputs(banp_draft *made) {
 static banp_status read_tasks(banp_table *table, const banp_roles *roles, banp_draft *made, banp_data **data,
                               banp_error *error) {
     BANP_TRY(start_draft(roles, made, error));
+    BANP_TRY(banp_table_join_names(table, made->schema.task, made->schema.group, error));
     BANP_TRY(place_columns(table, made, error));
     if (!table->row_count)
         return BANP_FAIL(error, BANP_BAD_DATA, "%s has no rows", table->name);
     BANP_TRY(roles->from ? check_agreement(roles, error) : choose_kinds(table, roles, made, error));
-    BANP_TRY(banp_reading_prepare(&made->reading, roles->group, error));
+    const char *group = made->schema.group;
+    bool grouped = roles->group || (group && banp_table_find(table, group) >= 0);
+    BANP_TRY(banp_reading_prepare(&made->reading, grouped ? group : NULL, error));
     BANP_TRY(banp_table_read_numbers(table, &made->schema, &made->places, made->reading.x, made->reading.y,
                                      error));
+    BANP_TRY(banp_events_check(table, &made->schema, &made->places, made->reading.x, made->reading.y, error));
+    banp_effects_clear(&made->schema, made->reading.x, table->row_count);
     for (int i = 0; i < made->schema.input_count + (roles->from ? 0 : made->schema.output_count); i++)
-        BANP_TRY(made->columns[i].kind == BANP_CATEGORY ? read_categories(made, i, error)
-                                                        : check_filled(made, i, error));
+        if (made->columns[i].kind == BANP_CATEGORY)
+            BANP_TRY(read_categories(made, i, error));
+        else if (!banp_input_is_event(&made->schema, i) ||
+                 i + 1 == made->schema.events.columns[BANP_EVENT_AMOUNT])
+            BANP_TRY(check_filled(made, i, error));
     for (int j = 0; !roles->from && j < made->schema.output_count; j++)
         BANP_TRY(banp_draft_number_values(made, made->schema.input_count + j, error));
     settle_censored_outputs(made);
@@ -217,8 +237,7 @@ static banp_status read_tasks(banp_table *table, const banp_roles *roles, banp_d
 
 static banp_status check_task_count(const banp_table *table, const banp_data *data, banp_error *error) {
     if (data->task_count == 0)
-        return BANP_FAIL(error, BANP_BAD_DATA, "%s has no row with all its inputs and an output",
-                         table->name);
+        return BANP_FAIL(error, BANP_BAD_DATA, "%s has no row with both an input and an output", table->name);
     if (data->task_count == 1)
         return BANP_FAIL(
             error, BANP_BAD_DATA,

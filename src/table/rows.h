@@ -25,6 +25,16 @@ banp_status banp_table_create_part(const banp_table *table, banp_table **part, b
 banp_status banp_table_extend(banp_table *table, const banp_table *part, size_t line_shift,
                               banp_error *error);
 
+/* If `name` is no column, but lists several with commas between, adds a column of that name with their texts
+ * joined by /. It is blank where one of them is, and rows that are appended later need no cell for it. */
+banp_status banp_table_join(banp_table *table, const char *name, banp_error *error);
+
+/* The same for a task and a group, which may be NULL. */
+banp_status banp_table_join_names(banp_table *table, const char *task, const char *group, banp_error *error);
+
+/* The *count columns that `column` joins; none for an ordinary one. */
+const int *banp_table_parts(const banp_table *table, int column, int *count);
+
 /* Drops the appended rows. The columns stay, and so does what their cells have shown of the notation. */
 void banp_table_clear(banp_table *table);
 

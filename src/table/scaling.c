@@ -6,6 +6,7 @@
 #include "likelihood/likelihood.h"
 #include "table/arrays.h"
 #include "table/data.h"
+#include "table/events.h"
 #include "table/schema.h"
 
 #include <stdlib.h>
@@ -186,14 +187,21 @@ static void fit_column(banp_column *column, series values, banp_scaling scaling,
     fit_moments(column, &values, output);
 }
 
+/* A blank beside a value does not count as a change, where the input may be blank. */
 static bool is_per_task(const banp_data *data, int input) {
+    const banp_column *column = &data->schema->inputs[input];
     size_t stride = (size_t)data->schema->input_count;
-    const double *x = data->x + input;
-    for (size_t t = 0; t < data->task_count; t++)
-        for (size_t row = data->offsets[t] + 1; row < data->offsets[t + 1]; row++)
-            if (x[row * stride] != x[(row - 1) * stride])
+
+    for (size_t t = 0; t < data->task_count; t++) {
+        double known = data->x[data->offsets[t] * stride + (size_t)input];
+        for (size_t row = data->offsets[t] + 1; row < data->offsets[t + 1]; row++) {
+            double value = data->x[row * stride + (size_t)input];
+            if (value != known && !(column->may_be_blank && isnan(value + known)))
                 return false;
-    return true;
+            known = isnan(value) ? known : value;
+        }
+    }
+    return !column->derived && !banp_input_is_event(data->schema, input);
 }
 
 typedef struct fitting {
@@ -227,15 +235,27 @@ static banp_status fit_part(const void *user, size_t index, banp_worker *worker,
     return BANP_OK;
 }
 
+static banp_status fit_columns(banp_data *data, banp_scaling scaling, size_t first, size_t count,
+                               banp_error *error) {
+    return banp_parallel_for(banp_threads_for_cells(data->threads, count * data->offsets[data->task_count]),
+                             fit_part, &(fitting){data, scaling, first}, count, error);
+}
+
+/* The effects of events depend on the other columns' scaling. */
 banp_status banp_data_fit_scaling(banp_data *data, banp_scaling scaling, banp_error *error) {
-    size_t columns = (size_t)data->schema->input_count + (size_t)data->schema->output_count;
-    return banp_parallel_for(banp_threads_for_cells(data->threads, columns * data->offsets[data->task_count]),
-                             fit_part, &(fitting){data, scaling, 0}, columns, error);
+    const banp_schema *schema = data->schema;
+    BANP_TRY(
+        fit_columns(data, scaling, 0, (size_t)schema->input_count + (size_t)schema->output_count, error));
+    banp_data_spread_constants(data);
+    if (!schema->events.effects)
+        return BANP_OK;
+    if (scaling != BANP_SCALING_KEPT)
+        BANP_TRY(banp_response_fit(data, error));
+    BANP_TRY(banp_data_fill_effects(data, error));
+    return fit_columns(data, scaling, (size_t)schema->events.effects - 1, BANP_EFFECT_COUNT, error);
 }
 
 banp_status banp_data_refit_outputs(banp_data *data, banp_error *error) {
-    size_t outputs = (size_t)data->schema->output_count;
-    fitting work = {data, BANP_SCALING_ROBUST, (size_t)data->schema->input_count};
-    return banp_parallel_for(banp_threads_for_cells(data->threads, outputs * data->offsets[data->task_count]),
-                             fit_part, &work, outputs, error);
+    return fit_columns(data, BANP_SCALING_ROBUST, (size_t)data->schema->input_count,
+                       (size_t)data->schema->output_count, error);
 }

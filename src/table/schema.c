@@ -11,10 +11,10 @@
 #include <stdlib.h>
 
 banp_status banp_schema_check_counts(int input_count, int output_count, banp_error *error) {
-    if (input_count < 1 || input_count > BANP_MAX_INPUTS || output_count < 1 ||
+    if (input_count < 0 || input_count > BANP_MAX_INPUTS || output_count < 1 ||
         output_count > BANP_MAX_OUTPUTS)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT,
-                         "a model has 1 to %d inputs and 1 to %d outputs, not %d and %d", BANP_MAX_INPUTS,
+                         "a model has up to %d inputs and 1 to %d outputs, not %d and %d", BANP_MAX_INPUTS,
                          BANP_MAX_OUTPUTS, input_count, output_count);
     return BANP_OK;
 }
@@ -35,6 +35,8 @@ static int features_of(const banp_column *input) {
 static banp_status measure(const banp_schema *schema, size_t *categories, size_t *bytes, banp_error *error) {
     BANP_TRY(banp_schema_check_counts(schema->input_count, schema->output_count, error));
     BANP_TRY(measure_name(schema->task, bytes, error));
+    if (schema->group)
+        BANP_TRY(measure_name(schema->group, bytes, error));
     size_t features = 0;
     for (int i = 0; i < schema->input_count + schema->output_count; i++) {
         const banp_column *column = banp_schema_column(schema, i);
@@ -74,9 +76,12 @@ banp_status banp_schema_copy(const banp_schema *schema, banp_schema **copy, banp
     banp_column *columns = banp_schema_columns(made);
     const char **categories = (const char **)(columns + count);
     char *text = (char *)(categories + category_count);
-    *made =
-        (banp_schema){put_name(&text, schema->task), schema->input_count, schema->output_count, 0, columns,
-                      columns + schema->input_count};
+    *made = *schema;
+    made->task = put_name(&text, schema->task);
+    made->group = schema->group ? put_name(&text, schema->group) : NULL;
+    made->feature_count = schema->input_count == 0; /* a network needs one, though it is always 0 */
+    made->inputs = columns;
+    made->outputs = columns + schema->input_count;
     for (int i = 0; i < count; i++) {
         const banp_column *source = banp_schema_column(schema, i);
         columns[i] = *source;
@@ -104,6 +109,11 @@ uint64_t banp_schema_hash(const banp_schema *schema) {
             hash = banp_hash(hash, likelihood, sizeof likelihood);
         for (int k = 0; k < column->category_count; k++)
             hash = banp_hash(hash, column->categories[k], strlen(column->categories[k]));
+        if (schema->events.effects) {
+            const banp_events *events = &schema->events;
+            double response[] = {column->potency, events->fading, events->onset, events->delay};
+            hash = banp_hash(hash, response, sizeof response);
+        }
     }
     return hash;
 }

@@ -11,21 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static inline banp_cell trimmed(banp_cell cell) {
-    for (; cell.length && (*cell.text == ' ' || *cell.text == '\t'); cell.length--)
-        cell.text++;
-    while (cell.length && (cell.text[cell.length - 1] == ' ' || cell.text[cell.length - 1] == '\t'))
-        cell.length--;
-    return cell;
-}
-
 static banp_cell cell_of(const char *text) {
     return (banp_cell){text, text ? strlen(text) : 0};
 }
 
 static inline banp_status put_text(const banp_table *table, banp_table_column *column, size_t index,
                                    banp_cell cell, banp_error *error) {
-    cell = trimmed(cell);
+    cell = banp_cell_trimmed(cell);
     if (!cell.length)
         return BANP_OK;
     if (cell.length > BANP_MAX_FIELD)
@@ -42,6 +34,11 @@ static inline banp_status put_text(const banp_table *table, banp_table_column *c
         column->starts[column->start_count++] = 0;
     column->starts[column->start_count++] = start;
     return BANP_OK;
+}
+
+banp_status banp_table_put_text(const banp_table *table, banp_table_column *column, size_t index,
+                                banp_cell cell, banp_error *error) {
+    return put_text(table, column, index, cell, error);
 }
 
 static void release_column(banp_table_column *column) {
@@ -93,7 +90,7 @@ static banp_status begin_column(banp_table *table, const char *name, size_t rows
     if (table->column_count && rows != table->row_count)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "%s: column '%s' has %zu rows, but the others have %zu",
                          table->name, name, rows, table->row_count);
-    banp_cell bare = trimmed(cell_of(name));
+    banp_cell bare = banp_cell_trimmed(cell_of(name));
     column->name = strndup(bare.length ? bare.text : "", bare.length);
     if (!column->name || !banp_array_reserve(&table->columns, &table->column_room,
                                              (size_t)table->column_count + 1, sizeof *column))
@@ -189,7 +186,9 @@ banp_status banp_table_append(banp_table *table, const banp_cell *cells, size_t 
     if (!banp_array_reserve(&table->lines, &table->line_room, row + 1, sizeof *table->lines))
         return BANP_FAIL_MEMORY(error);
     for (int i = 0; i < table->column_count; i++) {
-        banp_status status = put_cell(table, &table->columns[i], cells[i], error);
+        banp_table_column *column = &table->columns[i];
+        banp_status status = column->part_count ? banp_table_put_joined(table, column, row, cells, error)
+                                                : put_cell(table, column, cells[i], error);
         if (status != BANP_OK) {
             while (i--)
                 table->columns[i].start_count = BANP_MIN(table->columns[i].start_count, row);

@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+enum { BANP_MAX_PARTS = 8 };
+
 /* Numbers, dates or durations, or else texts: row i then has text number codes[i], or number i without codes.
  */
 typedef struct banp_table_column {
@@ -22,6 +24,9 @@ typedef struct banp_table_column {
     bool packs;
     double *packed;
     size_t packed_from, packed_room; /* the first such row */
+    /* In a column that joins the names in others, those columns. Such columns come last, and take no cells.
+     */
+    int parts[BANP_MAX_PARTS], part_count;
 } banp_table_column;
 
 struct banp_table {
@@ -36,6 +41,14 @@ struct banp_table {
     size_t line_room;
 };
 
+static inline banp_cell banp_cell_trimmed(banp_cell cell) {
+    for (; cell.length && (*cell.text == ' ' || *cell.text == '\t'); cell.length--)
+        cell.text++;
+    while (cell.length && (cell.text[cell.length - 1] == ' ' || cell.text[cell.length - 1] == '\t'))
+        cell.length--;
+    return cell;
+}
+
 /* Empty where the row is kept as a number. */
 static inline const char *banp_table_column_text(const banp_table_column *column, size_t row) {
     size_t index = column->codes ? (size_t)column->codes[row] : row;
@@ -48,6 +61,15 @@ static inline double banp_table_column_number(const banp_table_column *column, s
         return row >= column->packed_from ? column->packed[row - column->packed_from] : NAN;
     return column->numbers ? column->numbers[row] : NAN;
 }
+
+/* Sets the text at `index` of a column, which has none there or later. */
+banp_status banp_table_put_text(const banp_table *table, banp_table_column *column, size_t index,
+                                banp_cell cell, banp_error *error);
+
+/* The same for a joined column, from the cells[column_count] of a row being appended, or else from the table.
+ */
+banp_status banp_table_put_joined(const banp_table *table, banp_table_column *column, size_t row,
+                                  const banp_cell *cells, banp_error *error);
 
 /* Writes a message that begins with the table's name, the row's line and the column's name. */
 void banp_table_complain(const banp_table *table, size_t row, int column, banp_error *error,

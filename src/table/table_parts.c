@@ -13,7 +13,10 @@ banp_status banp_table_create_part(const banp_table *table, banp_table **part, b
             *part = NULL;
             return status;
         }
-        (*part)->columns[i].packs = table->columns[i].packs;
+        banp_table_column *column = &(*part)->columns[i];
+        column->packs = table->columns[i].packs;
+        column->part_count = table->columns[i].part_count;
+        memcpy(column->parts, table->columns[i].parts, sizeof column->parts);
     }
     return BANP_OK;
 }

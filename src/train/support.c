@@ -36,8 +36,9 @@ static void fill_bins(support_bins *bins, const banp_column *column, int input, 
     }
     size_t inputs = (size_t)data->schema->input_count;
     for (size_t row = 0; row < data->offsets[data->task_count]; row++)
-        cover(bins, data->x[row * inputs + (size_t)input] - margin,
-              data->x[row * inputs + (size_t)input] + margin);
+        if (!isnan(data->x[row * inputs + (size_t)input]))
+            cover(bins, data->x[row * inputs + (size_t)input] - margin,
+                  data->x[row * inputs + (size_t)input] + margin);
     for (size_t row = 0; earlier && earlier->columns == BANP_SUPPORT_COLUMNS && row < earlier->rows; row++) {
         const double *stretch = earlier->values + row * BANP_SUPPORT_COLUMNS;
         if (stretch[BANP_SUPPORT_INPUT] == input)
@@ -66,13 +67,14 @@ banp_status banp_support_attach(banp_model *model, const banp_data *data, const 
                                 banp_error *error) {
     const banp_schema *schema = model->schema;
     double(*stretches)[BANP_SUPPORT_COLUMNS] =
-        calloc((size_t)schema->input_count * SUPPORT_BINS, sizeof *stretches);
+        calloc((size_t)schema->input_count * SUPPORT_BINS + 1, sizeof *stretches);
     if (!stretches)
         return BANP_FAIL_MEMORY(error);
     size_t count = 0;
     for (int i = 0; i < schema->input_count; i++) {
         support_bins bins;
-        if (schema->inputs[i].kind == BANP_CATEGORY || schema->inputs[i].auxiliary)
+        if (schema->inputs[i].kind == BANP_CATEGORY || schema->inputs[i].auxiliary ||
+            (schema->inputs[i].derived && i + 1 != schema->events.effects))
             continue;
         fill_bins(&bins, &schema->inputs[i], i, data,
                   from ? banp_model_find_attachment(from, BANP_SUPPORT) : NULL);

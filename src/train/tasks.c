@@ -11,7 +11,8 @@ size_t banp_task_standardise(const banp_schema *schema, banp_raw_task task, int 
                              float *x, float *y) {
     size_t inputs = (size_t)schema->input_count, outputs = (size_t)schema->output_count, kept = 0;
     for (size_t row = 0; row < task.rows; row++)
-        if (banp_blank_count(task.y + row * outputs, schema->output_count) < schema->output_count)
+        if (banp_blank_count(task.y + row * outputs, schema->output_count) < schema->output_count &&
+            (along < 0 || !isnan(task.x[row * inputs + along])))
             keys[kept++] = (banp_sort_key){along < 0 ? 0 : task.x[row * inputs + along], row};
     if (along >= 0)
         banp_sort_keys(keys, kept);

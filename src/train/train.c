@@ -4,6 +4,7 @@
 #include "eval/back_test.h"
 #include "models/fingerprint.h"
 #include "posterior/posterior.h"
+#include "table/schema.h"
 #include "train/alarms.h"
 #include "train/checkpoint.h"
 #include "train/retraining.h"
@@ -141,6 +142,8 @@ static banp_status attach_back_test(const banp_run *run, banp_model *model, banp
 static banp_status complete(const banp_run *run, banp_model *model, banp_error *error) {
     banp_record *record = model->record;
     BANP_TRY(check_answers(run, model, error));
+    for (int i = 0; model->network.method->gaussian_only && i < model->schema->input_count; i++)
+        banp_schema_columns(record->schema)[i].may_be_blank = false;
     if (run->generator && run->generator->name)
         (void)snprintf(record->family, sizeof record->family, "%s", run->generator->name);
     if (!run->generator) {

@@ -26,6 +26,8 @@ enum {
 #define OTHER_LIMIT 3.0F
 /* An ordinary new task often lies past the range of a few, so theirs widens by this over their number. */
 #define TASK_MARGIN 8.0F
+/* The effects of events add up, so they are trusted for half of their range past it. */
+#define EFFECT_MARGIN 1.0F
 #define LARGEST_STEP 0.1F
 #define AXIS_RELEVANCE 0.3F
 
@@ -53,14 +55,16 @@ static void fit_number(const banp_run *run, int column, float *fields) {
     }
     fields[BANP_INPUT_CENTER] = (low + high) / 2;
     fields[BANP_INPUT_SCALE] = high > low ? 2 / (high - low) : 1;
-    fields[BANP_INPUT_LIMIT] = OTHER_LIMIT;
+    fields[BANP_INPUT_LIMIT] = run->schema->inputs[column].derived ? BANP_AXIS_LIMIT : OTHER_LIMIT;
     if (run->options->from) {
         int feature = run->options->from->schema->inputs[column].feature;
         memcpy(fields, old_row(run, BANP_FULL_INPUTS, feature, BANP_INPUT_FIELDS),
                BANP_INPUT_FIELDS * sizeof *fields);
     }
-    float margin =
-        run->schema->inputs[column].per_task && high > low ? TASK_MARGIN / (float)run->tasks.count : 0;
+    float margin = run->schema->inputs[column].derived ? EFFECT_MARGIN
+                   : run->schema->inputs[column].per_task && high > low
+                       ? TASK_MARGIN / (float)run->tasks.count
+                       : 0;
     low = (low - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE] - margin;
     high = (high - fields[BANP_INPUT_CENTER]) * fields[BANP_INPUT_SCALE] + margin;
     fields[BANP_INPUT_LOW] = fminf(fields[BANP_INPUT_LOW], low);
@@ -96,7 +100,7 @@ static bool is_axis(const banp_run *run, const banp_basis_fit *basis, int index)
     const float *fields = basis->inputs[column->feature];
     if (run->options->from)
         return old_axis(run, index) != NULL;
-    return column->kind != BANP_CATEGORY && !column->per_task &&
+    return column->kind != BANP_CATEGORY && !column->per_task && !column->derived &&
            fields[BANP_INPUT_HIGH] > fields[BANP_INPUT_LOW];
 }
 
@@ -110,7 +114,9 @@ static size_t sample_axis(const banp_run *run, const float *fields, int column, 
         size_t row = rows > SAMPLE_SIZE ? banp_random_below(&random, rows) : i;
         float z = (value_at(run, row, run->schema->inputs[column].feature) - fields[BANP_INPUT_CENTER]) *
                   fields[BANP_INPUT_SCALE];
-        if (z >= fields[BANP_INPUT_LOW] && z <= fields[BANP_INPUT_HIGH])
+        if (z >= fields[BANP_INPUT_LOW] && z <= fields[BANP_INPUT_HIGH] &&
+            !banp_feature_is_blank(&run->schema->inputs[column],
+                                   run->tasks.x + row * (size_t)run->schema->feature_count))
             values[count++] = z;
     }
     if (run->options->from) {

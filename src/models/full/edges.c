@@ -1,5 +1,6 @@
 #include "models/full/edges.h"
 
+#include "likelihood/transform.h"
 #include "models/full/seasons.h"
 
 #ifndef BANP_INFERENCE_ONLY
@@ -98,7 +99,7 @@ typedef struct doubts {
 
 /* The main axis has a drift for each side, and the other inputs share two more. */
 static int drift_of(const banp_full_shape *shape, bool main, float excess) {
-    return ((main ? 0 : 2) + (excess > 0)) % shape->drifts;
+    return ((main ? 0 : 2) + (excess > 0)) % banp_full_edge_drifts(shape);
 }
 
 static void add_doubt(doubts *all, int output, int drift, float variance) {
@@ -123,6 +124,19 @@ static void doubt_axis(const banp_member *member, const float *x, int axis, banp
                       doubt_at(row + (excess > 0) * BANP_DISTANCES, fabsf(excess)) +
                           row[BANP_DOUBT_BEND] * all->bend * (excess * excess + gap * gap));
         add_doubt(all, j, shape->drifts, 4 * u * (1 - u) * row[BANP_DOUBT_BETWEEN + low]);
+    }
+}
+
+static void doubt_blanks(const banp_member *member, const float *x, doubts *all) {
+    const banp_full_shape *shape = all->shape;
+    for (const banp_column *input = member->schema->inputs;
+         input < member->schema->inputs + member->schema->input_count; input++) {
+        const float *variances =
+            banp_full_tensor(member, BANP_FULL_BLANKS) + banp_matrix_size(input->feature, 2 * shape->outputs);
+        for (int j = 0; j < shape->outputs && banp_feature_is_blank(input, x); j++) {
+            add_doubt(all, j, banp_full_edge_drifts(shape), variances[j]);
+            add_doubt(all, j, shape->drifts, variances[shape->outputs + j]);
+        }
     }
 }
 
@@ -152,6 +166,7 @@ bool banp_full_doubt(const banp_member *member, const banp_full_shape *shape, co
             add_doubt(&all, j, drift_of(shape, false, excess),
                       BANP_DEFAULT_BEND * all.bend * excess * excess);
     }
+    doubt_blanks(member, x, &all);
     float unseen = shape->seasons ? banp_full_unseen_share(member, shape, x) : 0;
     for (int j = 0; unseen > 0 && j < shape->outputs; j++)
         add_doubt(&all, j, shape->drifts,

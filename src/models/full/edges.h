@@ -9,7 +9,14 @@
 
 #include "models/full/full.h"
 
-enum { BANP_MAX_DRIFTS = 4 };
+enum { BANP_MAX_DRIFTS = 5 };
+
+/* An odd drift after the first is for blank inputs. The row of BANP_FULL_BLANKS at an input's first feature
+ * has the variances that its blank adds to each output: first the part that a task's rows share, then the
+ * rest. */
+static inline int banp_full_edge_drifts(const banp_full_shape *shape) {
+    return shape->drifts > 1 ? shape->drifts / 2 * 2 : 1;
+}
 
 /* One side of an axis. Lengths are in the scaled input, whose range is 2. */
 enum {

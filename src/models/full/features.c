@@ -161,7 +161,10 @@ static banp_reading read_doubt(const banp_full_shape *shape, const banp_full_tra
             h[(1 + d) * shape->outputs + output] = std;
         else
             added.doubt = std * std;
-        added.noise += (d < shape->drifts ? DRIFT_NOISE : 1) * std * std;
+        added.noise += (d == shape->drifts                 ? 1
+                        : d < banp_full_edge_drifts(shape) ? DRIFT_NOISE
+                                                           : 0) *
+                       std * std;
     }
     return added;
 }

@@ -30,6 +30,8 @@ enum {
     BANP_FULL_UNSEEN,  /* [season_rows]: 1 for a node that training never saw */
     BANP_FULL_EDGES,   /* [axes, BANP_EDGES_FIELDS] */
     BANP_FULL_DOUBT,   /* [axes · outputs, BANP_DOUBT_BETWEEN + knots] */
+    BANP_FULL_BLANKS,  /* [input_size, 2 · outputs]: edges.h */
+    BANP_FULL_LEVELS,  /* [outputs, BANP_LEVEL_H + latent]: levels.h */
     BANP_FULL_TENSORS
 };
 

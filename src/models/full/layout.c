@@ -1,5 +1,6 @@
 /* The sizes and tensors of a full-covariance model. */
 #include "models/full/edges.h"
+#include "models/full/levels.h"
 #include "models/full/noise.h"
 #include "models/full/seasons.h"
 
@@ -88,7 +89,9 @@ void banp_full_lay_out_weights(banp_network *network, banp_layout *layout) {
         [BANP_FULL_SEASONS] = {"calibration", "seasons", BANP_MAX(1, s.seasons), BANP_SEASON_FIELDS},
         [BANP_FULL_UNSEEN] = {"calibration", "unseen", 1, BANP_MAX(1, s.basis - s.first_season_row)},
         [BANP_FULL_EDGES] = {"calibration", "edges", axes, BANP_EDGES_FIELDS},
-        [BANP_FULL_DOUBT] = {"calibration", "doubt", axes * s.outputs, BANP_DOUBT_BETWEEN + s.knots}};
+        [BANP_FULL_DOUBT] = {"calibration", "doubt", axes * s.outputs, BANP_DOUBT_BETWEEN + s.knots},
+        [BANP_FULL_BLANKS] = {"calibration", "blanks", s.inputs, 2 * s.outputs},
+        [BANP_FULL_LEVELS] = {"calibration", "levels", s.outputs, BANP_LEVEL_H + s.latent}};
     for (int i = 0; i < BANP_FULL_TENSORS; i++) {
         if (i == BANP_FULL_TAILS)
             network->mlps[0] = lay_out_mlp(&network->architecture, &s, layout);

@@ -1,5 +1,6 @@
 /* The method of full-covariance aggregation, with its draws of z and its divergence. */
 #include "models/full/conditioning.h"
+#include "models/full/levels.h"
 #include "models/full/seasons.h"
 #include "models/points.h"
 
@@ -181,6 +182,8 @@ const banp_method banp_method_full = {
     .evaluate = evaluate,
     .influence = banp_full_influence,
     .mark_outliers = banp_full_mark_outliers,
+    .lend = banp_full_lend,
+    .borrow = banp_full_borrow,
     .divergence = divergence,
 #endif
 };

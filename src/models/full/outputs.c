@@ -96,7 +96,8 @@ static void survey(const banp_data *data, const banp_data *sample, int output, d
     made->median = sizes[count / 2];
     made->small = sizes[count / 10] <= SMALL_COUNT;
     made->best = made->whole && least == 0 && greatest == 1 ? BINARY : AS_GIVEN;
-    made->open[LOGARITHM] = made->best != BINARY &&
+    /* The effects of events add up on the output's own scale. */
+    made->open[LOGARITHM] = made->best != BINARY && !data->schema->events.effects &&
                             high > (one_sign ? ONE_SIGN_RATIO * low : BOTH_SIGNS_RATIO * made->median) &&
                             is_rougher_when_large(sample, output, made->median, high);
     made->open[ROOT] = made->open[LOGARITHM] && made->median > 4 * low;

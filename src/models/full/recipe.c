@@ -3,10 +3,12 @@
 
 #include "base/error.h"
 #include "models/full/backward.h"
+#include "models/full/blanks.h"
 #include "models/full/calibration.h"
 #include "models/full/carrying.h"
 #include "models/full/doubts.h"
 #include "models/full/edges.h"
+#include "models/full/levels_fit.h"
 #include "models/full/merit.h"
 #include "models/full/outputs.h"
 #include "models/full/shrinkage.h"
@@ -70,11 +72,16 @@ static void choose(int *setting, int otherwise) {
         *setting = otherwise;
 }
 
-static bool has_one_number(const banp_schema *schema) {
-    int numbers = 0;
-    for (int i = 0; i < schema->input_count; i++)
+/* Two for the sides of the main axis, two for those of any other numbers, and one for blanks. */
+static int drifts_of(const banp_schema *schema) {
+    int numbers = 0, optional = 0;
+    for (int i = 0; i < schema->input_count; i++) {
         numbers += schema->inputs[i].kind != BANP_CATEGORY && !schema->inputs[i].auxiliary;
-    return numbers <= 1;
+        optional += schema->inputs[i].may_be_blank;
+    }
+    return schema->output_count > 4
+               ? 1
+               : (numbers > 1 ? 4 : 2) + (optional > 0 && (optional > 1 || numbers != 1));
 }
 
 static void choose_architecture(const banp_run *run, const banp_basis_fit *basis,
@@ -84,7 +91,8 @@ static void choose_architecture(const banp_run *run, const banp_basis_fit *basis
     architecture->axes = basis->axis_count;
     architecture->knots = basis->most_knots;
     if (!run->options->from) {
-        architecture->drifts = outputs > 4 ? 1 : has_one_number(run->schema) ? 2 : BANP_MAX_DRIFTS;
+        architecture->drifts = drifts_of(run->schema);
+
         architecture->seasons = basis->season_count;
         architecture->season_rows = basis->season_rows;
         architecture->harmonics = basis->harmonics;
@@ -216,6 +224,7 @@ static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_
         if (!run->options->from)
             banp_full_prior_mean(run, basis, fit->network, member_seed(settings, STREAM_PRIOR_MEAN, member),
                                  fit->weights);
+        banp_blanks_guess(run, fit->network, fit->weights);
         BANP_TRY(banp_full_weight_prior(run, basis, fit->network, shares_of(run, fit),
                                         member_seed(settings, STREAM_START, member), fit->weights,
                                         &all->priors[member], error));
@@ -269,7 +278,9 @@ static banp_status fit_and_calibrate(banp_run *run, banp_full_ensemble *ensemble
     BANP_TRY(banp_ensemble_calibrate(run, ensemble->fits, member_count(ensemble), error));
     banp_record_fits(ensemble->model->record, ensemble->fits, member_count(ensemble));
     BANP_TRY(banp_carrying_choose(run, &ensemble->basis, ensemble->model, error));
-    return banp_doubts_calibrate(run, &ensemble->basis, ensemble->model, error);
+    BANP_TRY(banp_doubts_calibrate(run, &ensemble->basis, ensemble->model, error));
+    BANP_TRY(banp_blanks_calibrate(run, ensemble->model, error));
+    return banp_levels_calibrate(run, ensemble->model, error);
 }
 
 /* Adds `sign` times the outputs' log CRPS on held-out tasks to *total. */

@@ -31,7 +31,7 @@ typedef struct sample {
 } sample;
 
 static bool is_number(const banp_column *column) {
-    return column->kind != BANP_CATEGORY && !column->auxiliary;
+    return column->kind != BANP_CATEGORY && !column->auxiliary && !column->derived;
 }
 
 static void choose_rows(sample *s, size_t most) {

@@ -24,9 +24,9 @@ enum { COARSE_INTERVALS = 16 };
 /* Independent posteriors overcharge weights that only work together: those of the factors, the hidden layers
  * and the frequencies. They bear this part of their KL term. Any less than all of it would let the mean fit
  * noise. */
+#define LENIENCE 0.5F
 /* What the inputs of whole tasks are expected to explain together, in standard units. */
 #define EFFECT_VARIANCE 2.5F
-#define LENIENCE 0.5F
 
 typedef struct builder {
     banp_weight_prior *prior;

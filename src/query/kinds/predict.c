@@ -29,7 +29,9 @@ static banp_status predict(banp_query *query, const banp_asked_task *task, const
     BANP_TRY(banp_predictor_run(query->predictor, points->tasks, points->x, points->count,
                                 &answers->prediction, error));
     for (size_t i = 0; state->novelty && i < points->count; i++)
-        answers->novelty[i] = points->tasks[i] == BANP_NO_TASK ? NAN : state->novelty[points->tasks[i]];
+        answers->novelty[i] = points->tasks[i] >= banp_query_contexts(query).task_count
+                                  ? NAN
+                                  : state->novelty[points->tasks[i]];
     banp_query_review_contexts(query, points->tasks, points->count);
     if (!task)
         banp_query_review_points(query, query->table, points, &answers->prediction);

@@ -25,6 +25,7 @@ static banp_status prepare(banp_query *query, banp_error *error) {
     BANP_TRY(banp_stream_create(query->model, &state->options, &state->stream, error));
     for (size_t t = 0; t < banp_query_contexts(query).task_count; t++) {
         banp_task task = banp_data_task(query->context, t);
+        banp_stream_place_next(state->stream, query->predictor, t);
         for (size_t row = 0; row < task.count; row++)
             BANP_TRY(banp_stream_step(state->stream, task.name,
                                       task.x + row * (size_t)query->schema->input_count,
@@ -55,12 +56,17 @@ static banp_status answer_rows(banp_query *query, const banp_points_block *point
     banp_prediction row = answers->prediction;
     for (size_t i = 0; i < points->count; i++, advance(&row, (size_t)query->schema->output_count)) {
         char buffer[BANP_TEXT_SIZE];
-        const char *name = points->tasks[i] == BANP_NO_TASK && query->task_column >= 0
-                               ? banp_table_text(query->table, points->first + i, query->task_column, buffer)
-                               : banp_query_context_task(query, points->tasks[i]).name;
+        const char *name =
+            points->tasks[i] >= banp_query_contexts(query).task_count && query->task_column >= 0
+                ? banp_table_text(query->table, points->first + i, query->task_column, buffer)
+                : banp_query_context_task(query, points->tasks[i]).name;
         const double *x = points->x + i * (size_t)query->schema->input_count;
+        banp_stream_place_next(state->stream, query->predictor, points->tasks[i]);
         BANP_TRY(banp_stream_step(state->stream, name, x, row.y, &row,
                                   answers->alarms ? &answers->novelty[i] : NULL, error));
+        if (!isnan(*row.mean))
+            banp_warn_of_blanks(banp_result_warnings(query->result), query->schema, query->table,
+                                points->first + i, banp_stream_point(state->stream), true);
         BANP_TRY(review_outliers(query, (banp_task){.name = name, .count = 1, .x = x, .y = row.y}, error));
     }
     banp_query_review_points(query, query->table, points, &answers->prediction);
