@@ -78,7 +78,7 @@ static bool count_instructions(void) {
 static bool change_and_undo(void) {
     static double words[MODEL_SAVED_SIZE / sizeof(double)];
     unsigned char *saved = (unsigned char *)words;
-    double blank[MODEL_INPUTS] = {NAN};
+    double infinite[MODEL_INPUTS] = {INFINITY};
     model_save(&posterior, saved);
     show("saved", words, COUNT(words));
     model_reset(&posterior);
@@ -86,7 +86,7 @@ static bool change_and_undo(void) {
         return false;
     model_merge(&posterior, &posterior);
     model_copy(&posterior, &posterior);
-    return model_forget(&posterior, 0.5) && !model_add(&posterior, blank, query_y[0]) &&
+    return model_forget(&posterior, 0.5) && !model_add(&posterior, infinite, query_y[0]) &&
            model_add(&posterior, query_x[0], query_y[0]) && model_remove(&posterior, query_x[0], query_y[0]);
 }
 

@@ -62,7 +62,7 @@ static void groups_shrink_as_the_evidence_says(void **state) {
     banp_weight_prior prior;
     banp_random random = {2};
     assert_int_equal(banp_weight_prior_create(banp_kernels_best(), ALL, 2, &prior, NULL), BANP_OK);
-    prior.groups[1] = prior.groups[2] = (banp_weight_group){1, true};
+    prior.groups[1] = prior.groups[2] = (banp_weight_group){1, true, 0};
     prior.group_count = 3;
     for (int i = 0; i < ALL; i++) {
         prior.group[i] = 1 + i / HALF;

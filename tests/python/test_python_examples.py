@@ -39,3 +39,9 @@ def test_the_forecasting_tutorial_says_what_happens():
     assert "back-test" in found["model"].summary
     assert found["covered"] > 0.85
     assert found["error"] < 0.06
+
+
+def test_the_dose_that_the_manual_chooses_reaches_its_target():
+    found = run_page("studies.md")
+    assert 17 < found["reached"] < 23
+    assert found["chances"][found["best"]] > 0.6
