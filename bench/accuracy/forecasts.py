@@ -57,7 +57,11 @@ def peer(kind: Any) -> Forecaster:
 def compare(name: str) -> None:
     history, future, period = read(TABLES[name])
     naive = history.groupby("unique_id").y.apply(lambda y: y.diff(period).abs().mean())
-    for method, forecast in {"ETS": peer(models.AutoETS), "Theta": peer(models.AutoTheta), "banp": ours}.items():
+    for method, forecast in {
+        "ETS": peer(models.AutoETS),
+        "Theta": peer(models.AutoTheta),
+        "banp": ours,
+    }.items():
         start = time.perf_counter()
         miss = future.y.to_numpy()[:, None] - forecast(history, future, period)
         seconds = time.perf_counter() - start

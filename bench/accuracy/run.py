@@ -125,8 +125,12 @@ def main() -> int:
             failed |= None in found.values()
             print()
     print(*summaries, "", sep="\n")
-    studies.report([name for name in studies.STUDIES if not args.names or {name, "studies"} & set(args.names)])
-    forecasts.report([name for name in forecasts.TABLES if not args.names or {name, "forecasts"} & set(args.names)])
+    studies.report(
+        [name for name in studies.STUDIES if not args.names or {name, "studies"} & set(args.names)]
+    )
+    forecasts.report(
+        [name for name in forecasts.TABLES if not args.names or {name, "forecasts"} & set(args.names)]
+    )
     return failed
 
 

@@ -30,18 +30,32 @@ class Study(NamedTuple):
 DOSES = {"task": "Subject", "y": "conc", "events": {"dose": "time"}}
 COVARIATES = ["time", "glyco", "Creatinine", "Weight"]
 LABORATORY = ["day", "age", "chol", "platelet", "alk.phos", "ascites"]
-WAFERS = {"task": ["Lot", "Wafer"], "group": "Lot", "x": ["Source"], "categorical": ["Source"], "y": "Thickness"}
+WAFERS = {
+    "task": ["Lot", "Wafer"],
+    "group": "Lot",
+    "x": ["Source"],
+    "categorical": ["Source"],
+    "y": "Thickness",
+}
 STUDIES = {
     "Phenobarb": Study("nlme::Phenobarb", "nlme", "Subject", 1, DOSES | {"x": ["time", "Wt", "ApgarInd"]}),
-    "Quinidine": Study("nlme::Quinidine", "nlme", "Subject", 1, DOSES | {"x": COVARIATES, "interval": "interval"}),
+    "Quinidine": Study(
+        "nlme::Quinidine", "nlme", "Subject", 1, DOSES | {"x": COVARIATES, "interval": "interval"}
+    ),
     "Oxide": Study("nlme::Oxide", "lme4", "Lot", 3, WAFERS),
-    "pbcseq-blanks": Study("survival::pbcseq", "lme4", "id", 2, {"task": "id", "x": LABORATORY, "y": "albumin"}),
+    "pbcseq-blanks": Study(
+        "survival::pbcseq", "lme4", "id", 2, {"task": "id", "x": LABORATORY, "y": "albumin"}
+    ),
 }
 
 
 def ask_r(**request: Any) -> Any:
     command = ["Rscript", str(Path(__file__).with_suffix(".R"))]
-    return json.loads(subprocess.run(command, input=json.dumps(request), stdout=subprocess.PIPE, text=True, check=True).stdout)
+    return json.loads(
+        subprocess.run(
+            command, input=json.dumps(request), stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
+    )
 
 
 def our_answers(study: Study, table: pd.DataFrame, folds: Any, shown: Any) -> Any:
@@ -59,7 +73,10 @@ def our_answers(study: Study, table: pd.DataFrame, folds: Any, shown: Any) -> An
 
 def peer_means(study: Study, folds: Any, shown: Any) -> Any:
     rows = np.arange(len(folds))
-    lists = [{"training": rows[folds != fold].tolist(), "shown": rows[(folds == fold) & shown].tolist()} for fold in range(FOLDS)]
+    lists = [
+        {"training": rows[folds != fold].tolist(), "shown": rows[(folds == fold) & shown].tolist()}
+        for fold in range(FOLDS)
+    ]
     return np.array(ask_r(action="fit", source=study.source, folds=lists), float)[folds, rows]
 
 
@@ -77,7 +94,10 @@ def compare(name: str, study: Study) -> None:
     mean, low, high = our_answers(study, table, folds, shown).T
     ours, coverage = np.sqrt(np.mean((mean - y)[asked] ** 2)), ((low <= y) & (y <= high))[asked].mean()
     seconds = f"{time.perf_counter() - middle:.1f}"
-    print(LINE.format(name, "banp", f"{ours:.3f}", f"{coverage:.1%}", seconds, f"{ours / theirs:.3f}"), flush=True)
+    print(
+        LINE.format(name, "banp", f"{ours:.3f}", f"{coverage:.1%}", seconds, f"{ours / theirs:.3f}"),
+        flush=True,
+    )
 
 
 def report(names: list[str]) -> None:

@@ -140,7 +140,9 @@ def in_zone(instants: NDArray[Any], blank: Any, name: str) -> Column:
     known = masked(instants.astype("M8[us]").view("i8"), blank)
     distinct, codes = np.unique(known.values, return_inverse=True)
     dates = [date.replace(tzinfo=timezone.utc).astimezone(zone) for date in distinct.view("M8[us]").tolist()]
-    return Column(np.array(dates, object), codes if known.codes is None else np.append(codes, -1)[known.codes])
+    return Column(
+        np.array(dates, object), codes if known.codes is None else np.append(codes, -1)[known.codes]
+    )
 
 
 def decode_values(buffer: Any, form: str, first: int, count: int, name: str) -> NDArray[Any]:

@@ -88,7 +88,9 @@ def read_points(query: Query, points: Points) -> tuple[Floats, Floats | None, di
 def predict(model: "Model", query: Query, points: Points, task: ArrayLike | None) -> Prediction:
     x, y, labels, table = read_points(query, points)
     if task is not None:
-        names = labels[query.schema.task] = as_column(task, "task") if is_column(task) else repeated(task, len(x))
+        names = labels[query.schema.task] = (
+            as_column(task, "task") if is_column(task) else repeated(task, len(x))
+        )
         if len(names) != len(x):
             raise ValueError(f"task has shape {(len(names),)}, but the query calls for shape {(len(x),)}")
     pointer, tasks = query.pointer, match(query, labels, table, x)

@@ -173,7 +173,9 @@ def as_names(roles: Roles) -> Roles:
     for names in (roles["task"], roles["group"]):
         if is_column(names) and not (isinstance(names, list | tuple) and len(set(names)) == len(names)):
             raise TypeError("with a table, task= and group= each name one or more of its columns")
-    return {name: ",".join(listed(roles[name])) or None for name in ("task", "group")} | {"events": events or None}
+    return {name: ",".join(listed(roles[name])) or None for name in ("task", "group")} | {
+        "events": events or None
+    }
 
 
 def event_columns(roles: Any) -> dict[str, bool]:

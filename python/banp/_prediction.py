@@ -98,7 +98,11 @@ class Prediction:
         if getattr(self._source, "context_rows", 0) >= len(self) and np.isin(levels, USUAL_LEVELS).all():
             if self._usual is None:
                 self._usual = self._solve(USUAL_LEVELS)
-            return self._usual[..., np.searchsorted(USUAL_LEVELS, levels)].reshape(self.mean.shape + np.shape(q)).copy()
+            return (
+                self._usual[..., np.searchsorted(USUAL_LEVELS, levels)]
+                .reshape(self.mean.shape + np.shape(q))
+                .copy()
+            )
         return self._solve(levels).reshape(self.mean.shape + np.shape(q))
 
     def _solve(self, levels: Floats) -> Floats:

@@ -229,7 +229,9 @@ class Schema:
     def rows(self, x: Points, y: Points | None) -> tuple[Floats, Floats]:
         """Points with their readings: two arrays, or one table that has both."""
         if y is None:
-            read = self.query_columns if self.has_events else self.context_columns  # a row may be a dose alone
+            read = (
+                self.query_columns if self.has_events else self.context_columns
+            )  # a row may be a dose alone
             columns = read(as_record(x, self.inputs), "context")
             tasks = columns.pop(self.task_name(columns), None)
             if tasks is not None and (count := len(np.unique(tasks.groups()))) > 1:

@@ -126,7 +126,9 @@ def draw_readings(axes: Axes, label: str, marks: Any, color: str, **points: Any)
 def mark_training_ends(axes: Axes, schema: Schema, cut: Any) -> None:
     column, x = schema.pointer.inputs[cut.along], view(cut.x, cut.count, len(schema.inputs))[:, cut.along]
     ends = [end for end in (column.low, column.high) if x.min() < end < x.max()]
-    for end, label in zip(spell(schema, cut.along, np.array(ends)), ["end of training data", None], strict=False):
+    for end, label in zip(
+        spell(schema, cut.along, np.array(ends)), ["end of training data", None], strict=False
+    ):
         axes.axvline(end, color="0.45", linestyle="--", linewidth=1, label=label)
 
 

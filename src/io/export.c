@@ -19,7 +19,8 @@ static const char mark[] = "/* Written by banp export, which replaces this file 
 
 /* Bounds on a Cortex-M4, which the tests hold to what a linker and a run find. */
 enum {
-    LIKELIHOOD_BYTES = 9000, /* for each but the Gaussian */
+    LIKELIHOOD_BYTES = 9000,
+    EVENT_BYTES = 5000, /* for each but the Gaussian */
     STACK_BYTES = 4608,
     COLUMN_BYTES = 120,
     POINTER_BYTES = 4
@@ -77,7 +78,8 @@ static size_t likelihoods_of(const banp_schema *schema) {
 }
 
 static size_t code_size(const banp_model *model) {
-    size_t size = banp_kind_of(&model->network.architecture)->code_bytes;
+    size_t size = banp_kind_of(&model->network.architecture)->code_bytes +
+                  (model->schema->events.effects ? EVENT_BYTES : 0);
     for (size_t bits = likelihoods_of(model->schema) >> 1; bits; bits >>= 1)
         size += bits & 1 ? LIKELIHOOD_BYTES : 0;
     return size;

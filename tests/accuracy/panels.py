@@ -42,4 +42,6 @@ def outcome(model, known, asked):
     low, median, high = prediction.quantile([0.05, 0.5, 0.95])[:, 0].T
     covered = np.mean((low <= asked.y) & (asked.y <= high))
     errors = abs(median - asked.f)
-    return Outcome(covered, np.sqrt(np.mean(errors**2)), np.median(errors), np.median(high - low), prediction.far.mean())
+    return Outcome(
+        covered, np.sqrt(np.mean(errors**2)), np.median(errors), np.median(high - low), prediction.far.mean()
+    )

@@ -31,7 +31,9 @@ def test_glitches_in_a_context_do_little_harm(size, spoilt):
         assert found.error < 2 * clean.error
 
 
-@pytest.mark.parametrize(("share", "spoil"), [(0.02, lambda y: 0 * y + 999), (0.06, lambda y: y + 4 * np.sin(99 * y))])
+@pytest.mark.parametrize(
+    ("share", "spoil"), [(0.02, lambda y: 0 * y + 999), (0.06, lambda y: y + 4 * np.sin(99 * y))]
+)
 def test_glitches_in_training_do_little_harm(share, spoil):
     table, (known, asked) = panel(arcs, 80, 0), split(panel(arcs, 150, 1), 8)
     hit = np.random.default_rng(2).random(len(table)) < share
@@ -98,7 +100,11 @@ def test_order_merging_and_removal_agree_with_the_batch_after_a_million_rows():
         posterior.add(x[rows], y[rows])
         return posterior
 
-    batch, merged, removed = posterior_of(slice(-1000)).predict(query), posterior_of(slice(500_000)), posterior_of(slice(None))
+    batch, merged, removed = (
+        posterior_of(slice(-1000)).predict(query),
+        posterior_of(slice(500_000)),
+        posterior_of(slice(None)),
+    )
     merged.merge(posterior_of(slice(500_000, -1000)))
     removed.remove(x[-1000:], y[-1000:])
     for posterior in (merged, removed, posterior_of(rng.permutation(len(x) - 1000))):

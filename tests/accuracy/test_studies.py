@@ -35,7 +35,9 @@ def plants_model():
     return banp.train(table, task="task", x=["day", "light", "soil", "farm"], y="y")
 
 
-@pytest.mark.parametrize(("blank", "best"), [([], 0.36), (["light"], 1.06), (["soil"], 2.03), (["day", "soil"], 2.33)])
+@pytest.mark.parametrize(
+    ("blank", "best"), [([], 0.36), (["light"], 1.06), (["soil"], 2.03), (["day", "soil"], 2.33)]
+)
 def test_a_blank_widens_the_intervals_by_what_it_hides(blank, best):
     coverage, error, std = judge(plants_model(), panel(plants, 200, 1).assign(**dict.fromkeys(blank, np.nan)))
     assert 0.84 < coverage < 0.97
@@ -61,7 +63,9 @@ def test_a_constant_input_need_only_be_in_one_row():
 def test_new_categories_are_answered_counted_and_named():
     new = panel(functools.partial(plants, farms=60), 300, 1)
     new = new[~new.farm.isin([f"farm {k}" for k in range(8)])]
-    with pytest.warns(banp.DataWarning, match=f"{len(new)} rows have a category .* farm '{new.farm.iloc[0]}'"):
+    with pytest.warns(
+        banp.DataWarning, match=f"{len(new)} rows have a category .* farm '{new.farm.iloc[0]}'"
+    ):
         coverage, _, std = judge(plants_model(), new)
     assert coverage > 0.85
     assert std < 1.8
@@ -74,7 +78,11 @@ def test_new_categories_are_answered_counted_and_named():
 def test_a_clear_effect_of_a_number_survives_in_a_small_table(seed):
     def child(rng):
         age, income = np.arange(5.0), rng.normal()
-        return {"age": age, "income": income, "y": age + 1.3 * income + rng.normal(0, 1.5) + rng.normal(0, 1, 5)}
+        return {
+            "age": age,
+            "income": income,
+            "y": age + 1.3 * income + rng.normal(0, 1.5) + rng.normal(0, 1, 5),
+        }
 
     table = panel(child, 30, seed)
     means = table.groupby("task")[["income", "y"]].mean()
@@ -105,7 +113,9 @@ def test_siblings_help_as_far_as_they_are_alike(shared, best):
     found = model.predict(asked, known)
     assert np.array_equal(pickle.loads(pickle.dumps(found)).quantile(0.3), found.quantile(0.3))
     draws = pd.DataFrame(model.sample(asked[:8].drop(columns="y"), known, draws=400))
-    assert draws.groupby(["task,pupil", "term"]).y.mean().to_numpy() == pytest.approx(found.mean[:8, 0], abs=0.5)
+    assert draws.groupby(["task,pupil", "term"]).y_sample.mean().to_numpy() == pytest.approx(
+        found.mean[:8, 0], abs=0.5
+    )
 
 
 def test_tasks_with_no_input():
@@ -122,7 +132,10 @@ def test_tasks_with_no_input():
 
 def oral(rng, scale=1):
     """Tablets at uneven times, which take some hours to be absorbed."""
-    given, amounts = np.cumsum(rng.uniform(4, 16, 24)), scale * rng.uniform(50, 150) * rng.uniform(0.5, 1.5, 24)
+    given, amounts = (
+        np.cumsum(rng.uniform(4, 16, 24)),
+        scale * rng.uniform(50, 150) * rng.uniform(0.5, 1.5, 24),
+    )
     hour, weight = np.sort(rng.uniform(5, given[-1] + 20, 6)), rng.uniform(20, 100)
     since = np.maximum(hour[:, None] - given, 0)
     curve = np.exp(-since / rng.lognormal(2.5, 0.15)) - np.exp(-since / 2)

@@ -60,7 +60,7 @@ def test_a_stream_tells_of_its_own_rows(banp, growth_model, day, before):
 
 
 def test_explain_and_pictures_mark_them(banp, ask, growth_model):
-    known = cells([("b", 3)]) + "a,,lean,3\n"
+    known = cells([("b", 3)]) + "a,,,3\n"
     rows = banp.rows("explain", growth_model(), "--context", "-", input=known)
     assert [row["weight_set_aside"] for row in rows] == [str(int(row["weight"] == "95")) for row in rows]
     svg = ElementTree.fromstring(ask("plot", known).stdout)

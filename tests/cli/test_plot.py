@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 BA, MA = ("--aggregator", "ba"), ("--aggregator", "ma")
-CONTEXT = "cell,diet,day,weight\na,lean,0,10\nb,rich,3,20\na,lean,9,22\na,lean,,15\n"
+CONTEXT = "cell,diet,day,weight\na,lean,0,10\nb,rich,3,20\na,lean,9,22\na,,,15\n"
 
 
 def picture(banp, *words):

@@ -79,16 +79,14 @@ def test_decimal_commas_come_back_as_points(banp, model):
     assert (row["day"], row["weight"]) == ("1.5", "12.25")
 
 
-def test_a_blank_input_gets_no_answer_and_is_counted(banp, model):
-    banp.write("query.csv", "cell,day\na,\na,0\nnew,0\n")
+def test_a_row_with_no_input_gets_no_answer_and_is_counted(banp, model):
+    banp.write("query.csv", "cell,day\nnew,\na,0\nnew,\n")
     words = ("predict", model, "--context", "context.csv", "--query", "query.csv")
     assert [bool(row["weight_mean"]) for row in banp.rows(*words)] == [False, True, False]
-    assert "2 rows have a blank input" in banp(*words).stderr
+    assert "2 rows have a blank input that no context fills" in banp(*words).stderr
 
 
-@pytest.mark.parametrize(
-    ("row", "named"), [("a,lean,abc", "day"), ("a,lean,inf", "day"), ("a,keto,1", "keto")]
-)
+@pytest.mark.parametrize(("row", "named"), [("a,lean,abc", "day"), ("a,lean,inf", "day")])
 def test_a_bad_query_names_its_cell_and_writes_nothing(banp, model, row, named):
     banp.write("query.csv", f"cell,diet,day\na,lean,1\n{row}\n")
     message = banp.error("predict", model, "--query", "query.csv", "-o", "out.csv")
@@ -124,7 +122,7 @@ def test_a_grid_is_a_query_for_each_task_with_its_constant_inputs(banp, model):
     assert rows == banp.rows(*words, "--query", "-", input=query)
     assert all(0 < float(row["weight_std_without_noise"]) < float(row["weight_std"]) for row in rows)
     assert column(rows, "weight_p_below")[3::2] == pytest.approx([1, 0], abs=0.1)
-    assert "no value of 'diet'" in banp.error("predict", model, "--grid", "day")
+    assert "wider intervals, such as column 'diet'" in banp("predict", model, "--grid", "day").stderr
 
 
 def test_a_pb_model_gives_no_std_without_noise(banp, growth_model):

@@ -52,11 +52,10 @@ static void a_setting_acts_or_is_refused(void **state) {
     (void)state;
     assert_non_null(banp_setting_at(BANP_COUNT(changes) + 1));
     assert_null(banp_setting_at(BANP_COUNT(changes) + 2));
-    const banp_generator planes = {.input_count = 2, .output_count = 1, .point_count = 12, .draw = draw_plane};
+    const banp_generator planes = {
+        .input_count = 2, .output_count = 1, .point_count = 12, .draw = draw_plane};
     banp_data *data;
-    assert_int_equal(banp_data_generate(&planes, 20, 12,
-                                        0, &data, NULL),
-                     BANP_OK);
+    assert_int_equal(banp_data_generate(&planes, 20, 12, 0, &data, NULL), BANP_OK);
     assert_int_equal(try_each_setting(data, BANP_AGGREGATOR_FULL, BANP_LOSS_AUTO), 8);
     assert_int_equal(try_each_setting(data, BANP_AGGREGATOR_BA, BANP_LOSS_PB), 6);
     assert_int_equal(try_each_setting(data, BANP_AGGREGATOR_BA, BANP_LOSS_MC), 5);

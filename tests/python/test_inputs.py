@@ -118,11 +118,13 @@ def test_what_is_left_out_is_counted(model, growth, context, fresh):
         model.predict(fresh, context[:3])
     assert caught[0].filename == __file__
     with pytest.warns(banp.DataWarning, match="48 rows .* got no answer"):
-        assert np.isnan(model.predict(fresh.assign(day=np.nan)).mean).all()
+        assert np.isnan(model.predict(fresh.assign(day=np.nan, diet=None)).mean).all()
     with pytest.warns(banp.DataWarning, match="1 row is far from the training inputs.*'day' at 500"):
         model.predict([500, "lean"])
     with pytest.warns(banp.DataWarning, match="left out 4 rows"):
-        model.explain(context.assign(day=context.day.replace(3, np.nan)))
+        model.explain(
+            context.assign(day=context.day.replace(3, np.nan), diet=context.diet.mask(context.day == 3))
+        )
     with pytest.warns(banp.DataWarning, match="trained on 40 of these 40"):
         model.evaluate(growth)
 

@@ -99,7 +99,9 @@ def test_a_missing_task_column_is_reported(model, fresh, mode):
 @pytest.mark.parametrize("mode", MODES)
 def test_rows_with_a_blank_input_are_counted(model, fresh, mode):
     with pytest.warns(banp.DataWarning) as caught:
-        MODES[mode](model, fresh.assign(day=fresh.day.replace(3, np.nan)))
+        MODES[mode](
+            model, fresh.assign(day=fresh.day.replace(3, np.nan), diet=fresh.diet.mask(fresh.day == 3))
+        )
     assert all("4 rows" in str(warning.message) and warning.filename == __file__ for warning in caught)
 
 
@@ -122,8 +124,8 @@ def test_one_limit_serves_every_output(numeric_model):
 
 def test_a_stream_goes_on_after_a_bad_step(model, fresh):
     stream, steady = model.stream(quantiles=()), model.stream(quantiles=())
-    with pytest.raises(ValueError, match="never saw"):
-        stream.step(fresh.assign(diet="raw"))
+    with pytest.raises(ValueError, match="not a finite number"):
+        stream.step(fresh.assign(day="raw"))
     np.testing.assert_equal(stream.step(fresh), steady.step(fresh))
     asked = stream.step({"cell": "s1c0", "day": 3})
     assert list(asked) == ["weight_mean", "weight_std", "weight_log_density"]

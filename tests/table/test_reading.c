@@ -64,7 +64,7 @@ static void order_and_unusable_rows_change_nothing(void **state) {
     (void)state;
     banp_data *data =
         fit("Y |ID|kind|x\n40|007|a|3\n50|10|c|5,0\nNA|new|z|99\n20|7|b|2\n77|7|q|-\n30|007|a|1\n10|7|b|1\n",
-            &(banp_roles){ROLES});
+            &(banp_roles){ROLES, .whole_rows = true});
     assert_int_equal(rows_left_out(data, BANP_BLANK_INPUT), 1);
     assert_int_equal(rows_left_out(data, BANP_NO_OUTPUT), 1);
     assert_like_clean(data);
@@ -72,8 +72,8 @@ static void order_and_unusable_rows_change_nothing(void **state) {
 
 static void rows_left_out_are_listed_by_column(void **state) {
     (void)state;
-    banp_data *data =
-        fit("id|x|kind|y\na|1|1|1\nb|2|2|2\nb|3||3\nc||1|4\nd|NA||5\n|1|1|\n", &(banp_roles){ROLES});
+    banp_data *data = fit("id|x|kind|y\na|1|1|1\nb|2|2|2\nb|3||3\nc||1|4\nd|NA||5\n|1|1|\n",
+                          &(banp_roles){ROLES, .whole_rows = true});
     size_t count;
     const banp_omission *omissions = banp_data_omissions(data, &count);
     assert_int_equal(count, 3);
@@ -82,6 +82,16 @@ static void rows_left_out_are_listed_by_column(void **state) {
     assert_string_equal(omissions[0].message,
                         "t.csv: left out 2 rows with a blank input, 'x' (such as line 5 in task 'c')");
     assert_string_equal(omissions[2].message, "t.csv: left out 1 row with no output, 'y' (line 7)");
+    banp_data_free(data);
+}
+
+static void blanks_stay_unless_a_row_has_no_input_and_constants_spread(void **state) {
+    (void)state;
+    banp_data *data = fit("id|x|kind|y\na|1||1\na||5|2\nb|3||3\nb|||4\nb|4||5\n", &(banp_roles){ROLES});
+    assert_int_equal(rows_left_out(data, BANP_BLANK_INPUT), 1);
+    const double *x = banp_data_task(data, 0).x;
+    assert_true(x[0] == 1 && x[1] == 5 && isnan(x[2]) && x[3] == 5);
+    assert_true(isnan(banp_data_task(data, 1).x[1]));
     banp_data_free(data);
 }
 
@@ -154,7 +164,7 @@ static void codes_and_blanks_are_categories_too(void **state) {
 }
 
 static banp_status read_text(const char *text, banp_purpose purpose, banp_data **data, banp_error *error) {
-    banp_data *training = fit(clean, &(banp_roles){ROLES});
+    banp_data *training = fit(clean, &(banp_roles){ROLES, .whole_rows = true});
     banp_table *table = table_of(text);
     banp_status status = banp_data_read(table, banp_data_schema(training), purpose, NULL, data, error);
     banp_table_free(table);
@@ -236,6 +246,7 @@ int main(void) {
         cmocka_unit_test(columns_get_their_kinds_and_task_ids_stay_text),
         cmocka_unit_test(order_and_unusable_rows_change_nothing),
         cmocka_unit_test(rows_left_out_are_listed_by_column),
+        cmocka_unit_test(blanks_stay_unless_a_row_has_no_input_and_constants_spread),
         cmocka_unit_test(whole_columns_read_like_text),
         cmocka_unit_test(bad_tables_get_the_cause),
         cmocka_unit_test(one_cell_settles_the_notation),

@@ -128,7 +128,12 @@ static void features_are_finite_and_one_hot(void **state) {
     (void)state;
     banp_column columns[] = {{.kind = BANP_CATEGORY, .category_count = 3},
                              {.center = 1, .scale = 2, .feature = 3}};
-    banp_schema schema = {.task = "id", .input_count = 2, .output_count = 1, .feature_count = 4, .inputs = columns, .outputs = columns + 1};
+    banp_schema schema = {.task = "id",
+                          .input_count = 2,
+                          .output_count = 1,
+                          .feature_count = 4,
+                          .inputs = columns,
+                          .outputs = columns + 1};
     float features[8], outputs[2];
     banp_schema_encode_inputs(&schema, (double[]){2, 5, 0, -1e300}, 2, features);
     assert_memory_equal(features, ((float[]){0, 0, 1, 2, 1, 0, 0, -BANP_STANDARD_LIMIT}), sizeof features);

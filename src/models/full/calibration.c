@@ -94,8 +94,9 @@ static double count_evidence(const banp_run *run) {
     return readings;
 }
 
-/* T tasks tell of the next one's scale with about T degrees of freedom at most, and it lies about (T + 1) / (T − 1.5) times as far from their mean, in variance, as they do. And the fewer the rows, the more of what looks like
- * noise is the error of the shared curves. */
+/* T tasks tell of the next one's scale with about T degrees of freedom at most, and it lies about (T + 1) /
+ * (T − 1.5) times as far from their mean, in variance, as they do. And the fewer the rows, the more of what
+ * looks like noise is the error of the shared curves. */
 static void allow_for_few_data(const validation *j) {
     const banp_run *run = j->run;
     banp_fit *fits = j->fits;

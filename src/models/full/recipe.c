@@ -228,6 +228,7 @@ static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_
         BANP_TRY(banp_full_weight_prior(run, basis, fit->network, shares_of(run, fit),
                                         member_seed(settings, STREAM_START, member), fit->weights,
                                         &all->priors[member], error));
+        BANP_TRY(run->options->from ? BANP_OK : banp_full_warm_start(run, fit, error));
         fit->optimizer = banp_variational_start(&all->priors[member], fit->weights, fit->seed);
     }
     return banp_fit_all(run, all->fits, members, error);

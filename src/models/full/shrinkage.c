@@ -17,6 +17,9 @@ typedef enum role { NOISE, GAIN, MEAN, FACTOR, BLOCK, WARP, SHIFT, ROLES } role;
 static const float role_variances[ROLES] = {0.1F, 0.1F, 1, 0.1F, 0.03F, 0.01F, 0.1F};
 static const float constant_variances[ROLES] = {9, 4, 4, 0.3F, 1, 0.01F, 4};
 
+/* Factors on the learning rate. Variances that moved first would explain what belongs to the mean. */
+static const float role_rates[ROLES] = {0.3F, 0.3F, 1, 1, 1, 0.1F, 1};
+
 /* Spline levels finer than this feed only the mean and the factors. */
 enum { COARSE_INTERVALS = 16 };
 /* The prior's own weights are logarithms, and move faster. */
@@ -120,9 +123,13 @@ static void treat_head(builder *b, area head, source from, float rate_scale, con
         int own;
         role r = role_of(&b->shape, column, &own);
         float jitter = r == FACTOR && variances == role_variances ? 0.1F * sqrtf(from.scale) * rate_scale : 0;
-        if (from.roles & ROLE(r))
+        /* A constant shift along the first factor would only rescale the mean, and let all of its weights
+         * shrink. */
+        bool rescales = column == b->shape.shift_at && variances == constant_variances;
+        if (from.roles & ROLE(r) && !rescales)
             treat(b, columns_of(head, column, 1),
-                  (treatment){first[r] + own, r == WARP ? rate_scale / 10 : rate_scale,
+                  (treatment){first[r] + own,
+                              rate_scale * (variances == constant_variances && r != WARP ? 1 : role_rates[r]),
                               share_of(b, from, r == FACTOR), jitter});
     }
 }
@@ -151,7 +158,7 @@ static void treat_inputs(builder *b, const banp_schema *schema, const banp_basis
         treat_basis_rows(b, column->feature, category ? column->category_count : 1,
                          column->per_task ? between : within);
     }
-    treat_basis_rows(b, b->shape.inputs, 1, (source){1, true, 0.7F, WITHIN_TASKS, 0});
+    treat_basis_rows(b, b->shape.inputs, 1, (source){1, true, 0.7F, WITHIN_TASKS | ROLE(SHIFT), 0});
 }
 
 static void treat_axis(builder *b, const banp_axis_fit *axis, int first) {

@@ -38,4 +38,7 @@ banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *ba
                                    const banp_network *network, banp_kl_shares shares, uint64_t seed,
                                    float *weights, banp_weight_prior *prior, banp_error *error);
 
+/* Moves a new member's weights from their prior mean toward the data. */
+banp_status banp_full_warm_start(const banp_run *run, const banp_fit *fit, banp_error *error);
+
 #endif
