@@ -39,11 +39,12 @@ static void check_same_tasks(const banp_data *data, const banp_data *other) {
 /* Threads that share the file must find what one does, faults included. */
 static banp_data *read_tasks(arguments *args, const char *path) {
     banp_data *data, *shared;
+    banp_settings settings = banp_train_defaults().settings;
     banp_error error = {""}, shared_error = {""};
     args->threads = 3;
-    banp_status status = load_training(args, path, NULL, &shared, &shared_error);
+    banp_status status = load_training(args, path, NULL, &settings, &shared, &shared_error);
     args->threads = 1;
-    require(load_training(args, path, NULL, &data, &error) == status);
+    require(load_training(args, path, NULL, &settings, &data, &error) == status);
     if (status == BANP_OK)
         check_same_tasks(data, shared);
     else

@@ -52,7 +52,7 @@ def restore_bulk(model: "Model", offsets: Any, x: Floats, y: Floats, tasks: Any,
 
 
 def match(query: Query, labels: dict[str, Column], table: Any, x: Floats) -> NDArray[np.uintp]:
-    """Each row's context. A run of rows with one label is looked up once. This fills in the effects of events."""
+    """Each row's context; a run of rows with one label is looked up once. Fills in the effects of events."""
     schema = query.schema
     lengths: Any = 1
     if list(labels) == [schema.task] and not schema.has_events:

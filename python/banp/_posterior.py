@@ -55,7 +55,7 @@ class Posterior:
 
     x is [n, inputs] and y is [n, outputs], NaN where blank; or x is a table, which may hold the outputs too.
     A reading may also be a binary output's word, or a limit such as "<0.1" or `below(0.1)`.
-    It remembers the events, such as doses, of the rows that it is given. Those in a query count for that query.
+    It remembers the events, such as doses, of the rows that it is given. A query's count for that query.
     A call that fails changes nothing. Threads that share a posterior take turns.
     """
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ._model import Model
 
 BLOCK_ROWS = 1 << 18  # of one call to the library; Ctrl-C is noticed between calls
-# Each call conditions on the contexts anew. Where they are the greater cost, these levels are solved together.
+# Each call conditions on the contexts anew. Where that is the greater cost, these levels are solved together.
 USUAL_LEVELS = np.arange(1, 20) / 20
 CONVERTERS = {name: converter(kind) for name, kind in fields_of(ffi.typeof("banp_prediction")).items()}
 

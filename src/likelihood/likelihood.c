@@ -8,12 +8,14 @@
 #ifndef BANP_LIKELIHOODS
 #define BANP_LIKELIHOODS (-1)
 #endif
-#define LIKELIHOOD(kind, table) [kind] = BANP_LIKELIHOODS & 1 << (kind) ? &(table) : NULL
+#define IF_SHIPPED(kind, table) (BANP_LIKELIHOODS & 1 << (kind) ? &(table) : NULL)
 
 const banp_likelihood *banp_likelihood_at(int kind) {
     static const banp_likelihood *const likelihoods[] = {
-        LIKELIHOOD(BANP_CONTINUOUS, banp_gaussian), LIKELIHOOD(BANP_BINARY, banp_bernoulli),
-        LIKELIHOOD(BANP_BINOMIAL, banp_binomial), LIKELIHOOD(BANP_COUNTS, banp_negative_binomial)};
+        [BANP_CONTINUOUS] = IF_SHIPPED(BANP_CONTINUOUS, banp_gaussian),
+        [BANP_BINARY] = IF_SHIPPED(BANP_BINARY, banp_bernoulli),
+        [BANP_BINOMIAL] = IF_SHIPPED(BANP_BINOMIAL, banp_binomial),
+        [BANP_COUNTS] = IF_SHIPPED(BANP_COUNTS, banp_negative_binomial)};
     return (size_t)kind < BANP_COUNT(likelihoods) ? likelihoods[kind] : NULL;
 }
 

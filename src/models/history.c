@@ -1,5 +1,6 @@
 #include "models/history.h"
 
+#include "base/hash.h"
 #include "base/numbers.h"
 
 #include <string.h>
@@ -152,6 +153,13 @@ void banp_history_read(const banp_schema *schema, const banp_history *history, d
     effects[1] = left[SLOWER] - left[FASTER];
     effects[2] = left[SLOWER] - 2 * left[FADING] + left[FASTER];
     effects[3] = left[ONSET];
+}
+
+bool banp_history_join(banp_history *history, const banp_history *other) {
+    if (history->count + history->folded == 0)
+        *history = *other;
+    return other->count + other->folded == 0 ||
+           banp_hash(0, history, sizeof *history) == banp_hash(0, other, sizeof *other);
 }
 
 bool banp_history_is_sound(const banp_history *history) {

@@ -50,6 +50,9 @@ void banp_history_overrule(const banp_schema *schema, banp_history *history, con
  * is blank, or before the folded events ended. */
 void banp_history_read(const banp_schema *schema, const banp_history *history, double *x);
 
+/* Makes an empty history the same as `other`. False if both have events, and differ. */
+bool banp_history_join(banp_history *history, const banp_history *other);
+
 /* Whether saved bytes are a history that events could have given. */
 bool banp_history_is_sound(const banp_history *history);
 

@@ -4,9 +4,33 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/workspace.h"
+#include "kernels/linalg.h"
 #include "posterior/heap.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* The memory that a call takes does not depend on its numbers, so the dearest kernels give zeros in the
+ * trial. */
+static void skip_solve(const banp_vec *factor, int order, banp_vec *rows, int count, int first) {
+    (void)factor, (void)first;
+    memset(rows, 0, (size_t)count * (size_t)order * sizeof *rows);
+}
+
+static void skip_project(const banp_vec *factor, const banp_vec *u, int order, const double *h, int count,
+                         banp_vec *rows, banp_vec *dots, banp_vec *squares) {
+    (void)u, (void)h;
+    skip_solve(factor, order, rows, count, 0);
+    memset(dots, 0, (size_t)count * sizeof *dots);
+    memset(squares, 0, (size_t)count * sizeof *squares);
+}
+
+static bool skip_factor_gram(const banp_vec *rows, int width, double sign, const banp_vec *diagonal,
+                             int order, banp_vec *factor, banp_vec *log_root) {
+    (void)rows, (void)width, (void)sign, (void)diagonal, (void)order, (void)factor;
+    memset(log_root, 0, sizeof *log_root);
+    return true;
+}
 
 typedef struct trial {
     banp_posterior *posterior;
@@ -41,7 +65,9 @@ static banp_status run_trial(trial *t, size_t *size, banp_error *error) {
         t->x[i] = schema->inputs[i % schema->input_count].auxiliary;
     for (int i = 0; i < (t->posterior->batch + 1) * schema->output_count; i++) {
         const banp_column *column = &schema->outputs[i % schema->output_count];
-        t->y[i] = banp_likelihood_of(column)->discrete ? 0 : banp_column_restore(column, 0);
+        t->y[i] = column != schema->outputs && i >= schema->output_count ? NAN
+                  : banp_likelihood_of(column)->discrete                 ? 0
+                                                                         : banp_column_restore(column, 0);
     }
     banp_workspace workspace = {0};
     banp_status status = banp_workspace_run(&workspace, make_each_call, t, error);
@@ -56,6 +82,13 @@ banp_status banp_posterior_measure(const banp_model *model, int batch, bool scor
     size_t rows = (size_t)batch, outputs = (size_t)model->schema->output_count;
     float *zeros = calloc(1, (size_t)banp_member_count(model) * model->network.weight_count * sizeof *zeros);
     banp_model blank = *model;
+    banp_kernels kernels = *model->kernels;
+    banp_linalg linalg = *kernels.linalg;
+    linalg.solve = skip_solve;
+    linalg.project = skip_project;
+    linalg.factor_gram = skip_factor_gram;
+    kernels.linalg = &linalg;
+    blank.kernels = &kernels;
     blank.weights = zeros;
     trial t = {.scores = scores,
                .x = banp_allocate(rows + 1, (size_t)model->schema->input_count * sizeof(double) + 1),

@@ -228,12 +228,8 @@ banp_status banp_posterior_merge(banp_posterior *posterior, const banp_posterior
     banp_status status = check_same_model(posterior, other, error);
     if (status)
         return status;
-    if (other->history && other->history->count + other->history->folded > 0) {
-        if (posterior->history->count + posterior->history->folded > 0 &&
-            memcmp((const char *)posterior->history, other->history, sizeof *other->history) != 0)
-            return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the two posteriors remember different events");
-        *posterior->history = *other->history;
-    }
+    if (other->history && !banp_history_join(posterior->history, other->history))
+        return BANP_REFUSE(error, BANP_BAD_ARGUMENT, "the two posteriors remember different events");
     banp_posterior_absorb(posterior, other->stats, other->count);
     posterior->peak = fmax(posterior->peak, other->peak);
     return BANP_OK;

@@ -183,7 +183,7 @@ banp_status banp_table_append(banp_table *table, const banp_cell *cells, size_t 
             return BANP_FAIL(error, BANP_BAD_ARGUMENT, "%s was given whole columns, so it takes no rows",
                              table->name);
     }
-    if (!banp_array_reserve(&table->lines, &table->line_room, row + 1, sizeof *table->lines))
+    if (!banp_array_reserve(&table->lines, &table->line_room, row + 1, sizeof *table->lines) || !table->lines)
         return BANP_FAIL_MEMORY(error);
     for (int i = 0; i < table->column_count; i++) {
         banp_table_column *column = &table->columns[i];

@@ -17,9 +17,8 @@ def pk_table():
         lines.append(f"{subject},0,{amount},0,12,5,0,1,1,0,{weight}\n")
         for time in sorted(rng.uniform(1, 90) for _ in range(6)):
             level = sum(math.exp((start - time) / 15) for start in range(0, 72, 12) if start < time)
-            lines.append(
-                f"{subject},{time},.,.,.,.,.,0,0,{amount / weight * gain * level + rng.gauss(0, 0.05)},{weight}\n"
-            )
+            reading = amount / weight * gain * level + rng.gauss(0, 0.05)
+            lines.append(f"{subject},{time},.,.,.,.,.,0,0,{reading},{weight}\n")
     return NONMEM + "".join(lines)
 
 

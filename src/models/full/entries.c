@@ -16,11 +16,12 @@ banp_entries banp_entries_take(const banp_full_shape *shape, int capacity, banp_
     return made;
 }
 
-void banp_entries_append(const banp_full_shape *shape, const banp_full_trace *trace, int entry,
-                         banp_entries *some) {
+banp_reading *banp_entries_append(const banp_full_shape *shape, const banp_full_trace *trace, int entry,
+                                  banp_entries *some) {
     double *h = some->h + some->count * shape->order;
-    some->readings[some->count++] =
-        banp_full_read(shape, trace, entry / shape->outputs, entry % shape->outputs, h);
+    banp_reading *reading = &some->readings[some->count++];
+    *reading = banp_full_read(shape, trace, entry / shape->outputs, entry % shape->outputs, h);
+    return reading;
 }
 
 void banp_entries_project(const banp_member *member, const banp_full_shape *shape,

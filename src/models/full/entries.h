@@ -15,8 +15,9 @@ typedef struct banp_entries {
 
 int banp_entries_capacity(const banp_full_shape *shape, int rows);
 banp_entries banp_entries_take(const banp_full_shape *shape, int capacity, banp_arena *arena);
-void banp_entries_append(const banp_full_shape *shape, const banp_full_trace *trace, int entry,
-                         banp_entries *some);
+/* Returns the new entry's reading. */
+banp_reading *banp_entries_append(const banp_full_shape *shape, const banp_full_trace *trace, int entry,
+                                  banp_entries *some);
 
 /* Fills `rows`, `dots` and `squares`. */
 void banp_entries_project(const banp_member *member, const banp_full_shape *shape,

@@ -72,8 +72,7 @@ static held_row take_row(influence_pass *work, int row) {
         double noise =
             banp_full_is_plain(work->member, work->reading) ? work->reading->noise : site_variance(work);
         work->residuals[some->count] = work->reading->y - work->reading->mean;
-        banp_entries_append(&work->shape, &work->trace, entry, some);
-        some->readings[some->count - 1].noise = noise;
+        banp_entries_append(&work->shape, &work->trace, entry, some)->noise = noise;
     }
     held.count = some->count - held.first;
     return held;

@@ -123,7 +123,7 @@ static void climb_from_filter(search *s, bool shifted) {
         return;
     banp_full_weigh(work, work->dof);
     for (int place = 0; place < work->stats.buffer->size; place++) {
-        int index = work->findings[place].sorted;
+        int index = (uint8_t)work->findings[place].sorted;
         const banp_full_reading *reading = banp_full_buffered(&work->stats, index);
         if (banp_has_bit(work->sited, index))
             continue;

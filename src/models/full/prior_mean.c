@@ -74,7 +74,8 @@ static double set_frequency(const prior_mean *to, int block, int pair, banp_rand
     const banp_full_shape *shape = &to->shape;
     int axes = shape->axes, fourier = shape->blocks * shape->pairs, wave = block * shape->pairs + pair;
     if (is_forecast_pair(to, pair)) {
-        double angular = (pair / 4 * FORECAST_PAIRS + pair % 4 + 0.5) * BANP_PI / banp_full_span(shape, true);
+        int rung = pair / 4 * FORECAST_PAIRS + pair % 4;
+        double angular = (rung + 0.5) * BANP_PI / banp_full_span(shape, true);
         row_of(to, BANP_FULL_FREQUENCY, to->basis->main_axis, fourier)[wave] =
             (float)(angular / (2 * BANP_PI));
         return angular;

@@ -140,7 +140,7 @@ static void add_run(banp_full_inference *work, uint64_t aside, int first, int en
                            0,
                            0};
     for (int place = first; place < end; place++, node++) {
-        int index = work->findings[place].sorted;
+        int index = (uint8_t)work->findings[place].sorted;
         const banp_full_finding *finding = &work->findings[index];
         verdict->positions[node] = sorted_reading(work, place)->position;
         verdict->residuals[node] = finding->residual;
