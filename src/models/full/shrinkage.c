@@ -18,7 +18,7 @@ static const float role_variances[ROLES] = {0.1F, 0.1F, 1, 0.1F, 0.03F, 0.01F, 0
 static const float constant_variances[ROLES] = {9, 4, 4, 0.3F, 1, 0.01F, 4};
 
 /* Factors on the learning rate. Variances that moved first would explain what belongs to the mean. */
-static const float role_rates[ROLES] = {0.3F, 0.3F, 1, 1, 1, 0.1F, 1};
+static const float role_rates[ROLES] = {0.6F, 0.6F, 1, 1, 1, 0.1F, 1};
 
 /* Spline levels finer than this feed only the mean and the factors. */
 enum { COARSE_INTERVALS = 16 };
@@ -39,6 +39,7 @@ typedef struct builder {
     banp_random random;
     bool inherited;
     float *weights;
+    bool has_task_inputs;
 } builder;
 
 /* A block of a tensor. */
@@ -123,9 +124,9 @@ static void treat_head(builder *b, area head, source from, float rate_scale, con
         int own;
         role r = role_of(&b->shape, column, &own);
         float jitter = r == FACTOR && variances == role_variances ? 0.1F * sqrtf(from.scale) * rate_scale : 0;
-        /* A constant shift along the first factor would only rescale the mean, and let all of its weights
-         * shrink. */
-        bool rescales = column == b->shape.shift_at && variances == constant_variances;
+        /* A constant shift along the first factor rescales the mean, which shrinks the effects of a task's
+         * inputs. */
+        bool rescales = b->has_task_inputs && column == b->shape.shift_at && variances == constant_variances;
         if (from.roles & ROLE(r) && !rescales)
             treat(b, columns_of(head, column, 1),
                   (treatment){first[r] + own,
@@ -150,6 +151,7 @@ static void treat_inputs(builder *b, const banp_schema *schema, const banp_basis
         const banp_column *column = &schema->inputs[i];
         if (column->auxiliary)
             continue;
+        b->has_task_inputs |= column->per_task;
         bool category = column->kind == BANP_CATEGORY;
         float relevance = basis->relevance[i],
               effect = EFFECT_VARIANCE * relevance / (float)schema->input_count;
@@ -247,8 +249,8 @@ static size_t most_groups(const banp_run *run, const banp_full_shape *shape) {
 banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *basis,
                                    const banp_network *network, banp_kl_shares shares, uint64_t seed,
                                    float *weights, banp_weight_prior *prior, banp_error *error) {
-    builder b = {prior,  network, banp_full_shape_of(network), shares, {seed}, run->options->from != NULL,
-                 weights};
+    builder b = {prior,   network, banp_full_shape_of(network), shares, {seed}, run->options->from != NULL,
+                 weights, false};
     BANP_TRY(banp_weight_prior_create(run->kernels, network->weight_count, most_groups(run, &b.shape), prior,
                                       error));
     memcpy(prior->prior_mean, weights, network->weight_count * sizeof *weights);

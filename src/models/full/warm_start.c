@@ -1,5 +1,5 @@
 /* Where training starts. A sharp season, such as a daily peak, is far from the prior mean, and on the way
- * there the variances would learn to explain it. So each node's mean starts at what the tasks did there. */
+ * there the variances would learn to explain it. So such a node's mean starts at what the tasks did there. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "models/full/seasons.h"
@@ -11,6 +11,8 @@ enum { MOST_ROWS = 1 << 16, NODE_TERMS = 4 * BANP_MAX_SEASONS + 1 };
 
 /* A node counts so many more readings of 0. */
 #define PRIOR_READINGS 4.0
+/* In stds of the output. Nearer nodes are better learned together with the smooth terms. */
+#define FAR_NODE 1.5
 
 static double usual_latent(const banp_run *run, size_t row, int output) {
     double y = banp_rough_latent(run, row, output);
@@ -49,9 +51,10 @@ banp_status banp_full_warm_start(const banp_run *run, const banp_fit *fit, banp_
         for (size_t t = 0; t < fit->training.count; t += stride)
             add_task(run, &member, fit->training.tasks[t], j, sums);
         float *means = fit->weights + fit->network->slots[BANP_FULL_TO_HEAD] + shape.mean_at + j;
-        for (int row = shape.first_season_row; row < shape.basis; row++)
-            means[banp_matrix_size(row, shape.head)] +=
-                (float)(sums[2 * row] / (sums[2 * row + 1] + PRIOR_READINGS));
+        for (int row = shape.first_season_row; row < shape.basis; row++) {
+            double mean = sums[2 * row] / (sums[2 * row + 1] + PRIOR_READINGS);
+            means[banp_matrix_size(row, shape.head)] += fabs(mean) > FAR_NODE ? (float)mean : 0;
+        }
         free(sums);
     }
     return BANP_OK;
