@@ -2,6 +2,7 @@
 #include "exercise.h"
 #include "input.h"
 #include "likelihood/transform.h"
+#include "models/history.h"
 #include "options.h"
 
 #include <math.h>
@@ -17,9 +18,12 @@ static void check_scaling(const banp_data *data) {
         banp_task task = banp_data_task(data, t);
         require(task.count > 0 && banp_data_find_task(data, task.name) == (ptrdiff_t)t);
         for (size_t row = 0; row < task.count; row++) {
-            require(!isnan(banp_column_standardise(&schema->outputs[0], task.y[row])));
+            const double *x = task.x + inputs * row;
+            require(!isnan(banp_column_standardise(&schema->outputs[0], task.y[row])) ||
+                    banp_row_has_event(schema, x));
             for (size_t i = 0; i < inputs; i++)
-                require(banp_column_admits_input(&schema->inputs[i], task.x[inputs * row + i]) &&
+                require((banp_column_admits_input(&schema->inputs[i], x[i]) ||
+                         (isnan(x[i]) && schema->inputs[i].may_be_blank)) &&
                         schema->inputs[i].scale > 0 && isfinite(schema->inputs[i].scale));
         }
     }
@@ -66,10 +70,10 @@ static void read_twice(arguments *args, const char *path) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const command reader = {.shared = TAKES_ROLES | TAKES_TABLES};
-    static char *const extras[] = {"--dates=auto",   "--positive=y",    "--bounded=y=0:1000",
-                                   "--group=b",      "--categorical=a", "--encoding=latin1",
-                                   "--binary=y",     "--count=y",       "--out-of=y=a",
-                                   "--exposure=y=b", "--noise=y=b",     "--censored=y=a"};
+    static char *const extras[] = {
+        "--dates=auto",      "--positive=y",   "--bounded=y=0:1000", "--group=b",    "--categorical=a",
+        "--encoding=latin1", "--binary=y",     "--count=y",          "--out-of=y=a", "--exposure=y=b",
+        "--noise=y=b",       "--censored=y=a", "--group=t,b",        "--events=b=a"};
     char path[32],
         *words[] = {"--task=t", "--x=a,b", "--y=y", extras[size % (sizeof extras / sizeof *extras)]};
     struct option_set options = {0};

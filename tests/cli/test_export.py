@@ -83,6 +83,7 @@ def test_export_answers_as_the_library_does(banp, drive, kind, target):
 
 
 @needs_m4
+@pytest.mark.unsanitized  # ASan's gaps between arrays would count as RAM
 def test_one_default_member_fits_a_small_device(banp, drive, growth_csv):
     """`pytest -s` shows the figures."""
     banp("train", growth_csv, "--task", "cell", "--x", "day", "--y", "weight", "-o", "m")
