@@ -22,6 +22,9 @@ static const int dials[] = {BANP_SCALE_NOISE, BANP_SCALE_FACTORS, BANP_SCALE_FOU
 #define UNRESOLVED_SHARE 0.005
 #define UNRESOLVED_ROWS 10.0
 
+/* In the logarithm of a variance. */
+#define LAST_WIDENING 2.0F
+
 typedef struct validation {
     const banp_run *run;
     banp_fit *fits;
@@ -114,10 +117,25 @@ static void allow_for_few_data(const validation *j) {
                    UNRESOLVED_SHARE + UNRESOLVED_ROWS / (rows + 4 * UNRESOLVED_ROWS));
 }
 
+/* Counts and yes/no readings leave the shared curve rough, and have no noise to hide its error in. So the
+ * last component gets wider Fourier features, with which a very long context can mend the curve. */
+static void allow_for_long_contexts(const validation *j) {
+    for (int output = 0; output < j->run->schema->output_count; output++)
+        if (j->run->schema->outputs[output].likelihood == BANP_CONTINUOUS)
+            return;
+    for (const banp_fit *fit = j->fits; fit < j->fits + j->count; fit++) {
+        int components = fit->network->architecture.components;
+        size_t at = fit->network->slots[BANP_FULL_SCALES] + banp_matrix_size(BANP_SCALE_FOURIER, components);
+        fit->weights[at + (size_t)components - 1] +=
+            components > 1 && !j->run->options->from ? LAST_WIDENING : 0;
+    }
+}
+
 banp_status banp_ensemble_calibrate(const banp_run *run, banp_fit *fits, int count, banp_error *error) {
     validation j = {
         .run = run, .fits = fits, .count = count, .error = error, .evidence = count_evidence(run)};
     allow_for_few_data(&j);
+    allow_for_long_contexts(&j);
     if (j.evidence == 0)
         return BANP_OK;
     j.verdicts = banp_allocate((size_t)count * (size_t)fits->validation_episodes, sizeof *j.verdicts);
