@@ -28,7 +28,8 @@ enum { COARSE_INTERVALS = 16 };
  * and the frequencies. They bear this part of their KL term. Any less than all of it would let the mean fit
  * noise. */
 #define LENIENCE 0.5F
-/* What the inputs of whole tasks are expected to explain together, in standard units. */
+/* What the inputs of whole tasks are expected to explain together of a continuous output, in standard units.
+ */
 #define EFFECT_VARIANCE 2.5F
 
 typedef struct builder {
@@ -39,6 +40,7 @@ typedef struct builder {
     banp_random random;
     bool inherited;
     float *weights;
+    const banp_column *outputs;
     bool has_task_inputs;
 } builder;
 
@@ -117,7 +119,8 @@ static void treat_head(builder *b, area head, source from, float rate_scale, con
         first[r] = b->prior->group_count;
         for (int i = 0; i < (r == MEAN ? b->shape.outputs : r == FACTOR ? b->shape.factors : 1); i++) {
             int group = add_group(b, variances[r] * from.scale, variances == role_variances);
-            b->prior->groups[group].anchor = r == MEAN ? from.effect : 0;
+            b->prior->groups[group].anchor =
+                r == MEAN && b->outputs[i].likelihood == BANP_CONTINUOUS ? from.effect : 0;
         }
     }
     for (int column = 0; column < head.columns; column++) {
@@ -249,8 +252,15 @@ static size_t most_groups(const banp_run *run, const banp_full_shape *shape) {
 banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *basis,
                                    const banp_network *network, banp_kl_shares shares, uint64_t seed,
                                    float *weights, banp_weight_prior *prior, banp_error *error) {
-    builder b = {prior,   network, banp_full_shape_of(network), shares, {seed}, run->options->from != NULL,
-                 weights, false};
+    builder b = {prior,
+                 network,
+                 banp_full_shape_of(network),
+                 shares,
+                 {seed},
+                 run->options->from != NULL,
+                 weights,
+                 run->schema->outputs,
+                 false};
     BANP_TRY(banp_weight_prior_create(run->kernels, network->weight_count, most_groups(run, &b.shape), prior,
                                       error));
     memcpy(prior->prior_mean, weights, network->weight_count * sizeof *weights);
