@@ -28,7 +28,8 @@ enum { COARSE_INTERVALS = 16 };
  * and the frequencies. They bear this part of their KL term. Any less than all of it would let the mean fit
  * noise. */
 #define LENIENCE 0.5F
-/* What the inputs of whole tasks are expected to explain together of a continuous output, in standard units.
+/* What the inputs of whole tasks are expected to explain together, in standard units. That would be nearly
+ * all of the range of a yes/no output, which does without.
  */
 #define EFFECT_VARIANCE 2.5F
 
@@ -120,7 +121,7 @@ static void treat_head(builder *b, area head, source from, float rate_scale, con
         for (int i = 0; i < (r == MEAN ? b->shape.outputs : r == FACTOR ? b->shape.factors : 1); i++) {
             int group = add_group(b, variances[r] * from.scale, variances == role_variances);
             b->prior->groups[group].anchor =
-                r == MEAN && b->outputs[i].likelihood == BANP_CONTINUOUS ? from.effect : 0;
+                r == MEAN && b->outputs[i].likelihood != BANP_BINARY ? from.effect : 0;
         }
     }
     for (int column = 0; column < head.columns; column++) {
