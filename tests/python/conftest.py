@@ -97,7 +97,7 @@ class Command:
         return run.stdout
 
     def table(self, *words):
-        return pd.read_csv(io.StringIO(self(*words)))
+        return pd.read_csv(io.StringIO(self(*words)), float_precision="round_trip")
 
 
 @pytest.fixture
