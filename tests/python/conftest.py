@@ -96,8 +96,8 @@ class Command:
         assert run.returncode == 0, run.stderr
         return run.stdout
 
-    def table(self, *words):
-        return pd.read_csv(io.StringIO(self(*words)), float_precision="round_trip")
+    def table(self, *words, dtype=None):
+        return pd.read_csv(io.StringIO(self(*words)), dtype=dtype)
 
 
 @pytest.fixture

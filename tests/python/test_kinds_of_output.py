@@ -64,7 +64,7 @@ def test_the_command_trains_the_same_model(y, command):
     assert same(model_of(y), banp.load(command.folder / "m"))
     assert model_of(y).summary.splitlines()[0] in command("info", "m")
     ours = model_of(y).predict(NEW, NEW[::3]).columns()
-    theirs = command.table("predict", "m", "--context", NEW[::3], "--query", NEW)
+    theirs = command.table("predict", "m", "--context", NEW[::3], "--query", NEW, dtype={y: str})
     assert_array_equal(theirs[y].astype(str)[:9], NEW[y].astype(str)[:9])
     for name, values in ours.items():
         assert_allclose(theirs[name], values, rtol=1e-3, atol=1e-3)
