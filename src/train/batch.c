@@ -1,6 +1,6 @@
 #include "train/batch.h"
 
-enum { STREAM_ORDER, STREAM_SIZES, STREAM_TASKS, STREAM_EPISODES };
+enum { STREAM_ORDER, STREAM_SIZES, STREAM_TASKS, STREAM_EPISODES, STREAM_SIMULATED = 0x73696d };
 
 #define WARM_UP_SHARE 0.3F
 
@@ -67,6 +67,13 @@ static banp_standard_task task_at(const banp_run *run, const banp_trainer *train
         banp_task_standardise(run->schema, raw, run->along, stage->keys, stage->x, stage->y)};
 }
 
+static void perhaps_simulate(const banp_simulator *simulator, const banp_episode *episode) {
+    banp_random random = banp_random_stream(episode->seed, STREAM_SIMULATED);
+    if (banp_random_uniform(&random) < simulator->share)
+        simulator->simulate(simulator->user, banp_random_bits(&random), episode->x,
+                            episode->context_count + episode->target_count, (float *)episode->y);
+}
+
 static banp_shard draw_shard(const banp_run *run, const banp_trainer *trainer, int index, banp_arena *arena) {
     const banp_fit *fit = trainer->fit;
     int first = first_place(trainer, index), end = first_place(trainer, index + 1);
@@ -81,9 +88,11 @@ static banp_shard draw_shard(const banp_run *run, const banp_trainer *trainer, i
     for (int place = first; place < end; place++) {
         banp_standard_task task = task_at(run, trainer, place, &stage);
         uint64_t size_seed = seed_of(trainer, STREAM_SIZES, fit->rule.shared_sizes ? 0 : place);
-        if (task.rows > 0)
-            episodes[shard.count++] = banp_episode_draw(fit->network, &fit->rule, task, size_seed,
-                                                        seed_of(trainer, STREAM_EPISODES, place), arena);
+        if (task.rows == 0)
+            continue;
+        episodes[shard.count] = banp_episode_draw(fit->network, &fit->rule, task, size_seed,
+                                                  seed_of(trainer, STREAM_EPISODES, place), arena);
+        perhaps_simulate(&fit->simulator, &episodes[shard.count++]);
     }
     return shard;
 }

@@ -42,6 +42,14 @@ typedef struct banp_own_optimizer {
     const void *user;
 } banp_own_optimizer;
 
+/* Makes some training episodes those of new tasks: `simulate` keeps their points and blanks, and rewrites y.
+ */
+typedef struct banp_simulator {
+    void (*simulate)(const void *user, uint64_t seed, const float *x, int rows, float *y);
+    const void *user;
+    double share; /* of the episodes */
+} banp_simulator;
+
 typedef struct banp_fit {
     const banp_network *network;
     const banp_tensor *tensors;
@@ -50,6 +58,7 @@ typedef struct banp_fit {
     float *weights;            /* in: where to start; out: the best on validation, or else the last */
     banp_task_list training;   /* with a generator, fresh tasks stand in for these */
     banp_task_list validation; /* may be empty */
+    banp_simulator simulator;  /* all zero for none */
     banp_episode_rule rule;
     banp_episode_rule validation_rule;
     int validation_episodes; /* fixed episodes that go round the validation tasks */

@@ -152,12 +152,18 @@ static void smooth_knots(float *knots, int count) {
                 knots[i] = (knots[i - 1] + 2 * knots[i] + knots[i + 1]) / 4;
 }
 
+/* About 24 for 600 values, and 48 for 10,000. */
+static size_t quantile_knots(size_t values) {
+    return (size_t)fmin(QUANTILE_KNOTS, 5 * pow((double)values, 0.25));
+}
+
 static void place_knots(double *values, size_t count, size_t limit, banp_axis_fit *axis) {
     size_t distinct = 1;
     for (size_t i = 1; i < count; i++)
         distinct += values[i] > values[i - 1];
     bool grid = distinct <= limit && count > GRID_REPEATS * distinct;
-    size_t kept = keep_knots(values, count, grid ? 1 : count / BANP_MIN(QUANTILE_KNOTS, limit / 2) + 1);
+    size_t kept =
+        keep_knots(values, count, grid ? 1 : count / BANP_MIN(quantile_knots(count), limit / 2) + 1);
     size_t placed = BANP_MAX(2, BANP_MIN(kept, limit));
     for (size_t i = 0; i < placed; i++)
         axis->knots[i] = (float)values[i * (kept - 1) / (placed - 1)];

@@ -142,11 +142,10 @@ banp_status banp_ensemble_calibrate(const banp_run *run, banp_fit *fits, int cou
     if (!j.verdicts)
         return BANP_FAIL_MEMORY(error);
     double positions[BANP_COUNT(dials)] = {0};
-    for (int round = 1; round <= 2; round++) {
-        j.status = j.status ? j.status : banp_tails_calibrate(run, fits, count, j.evidence, error);
-        for (size_t i = 0; i < BANP_COUNT(dials); i++)
-            tune(&j, dials[i], 0.5 / round, &positions[i]);
-    }
+    j.status = banp_tails_calibrate(run, fits, count, j.evidence, error);
+    for (size_t i = 0; i < BANP_COUNT(dials); i++)
+        tune(&j, dials[i], 0.4, &positions[i]);
+    j.status = j.status ? j.status : banp_tails_calibrate(run, fits, count, j.evidence, error);
     for (size_t i = 0; count > 1 && i < BANP_COUNT(dials); i++)
         turn(&j, dials[i], (ENSEMBLE_SHARE - 1) * positions[i], &positions[i]);
     j.with_coverage = true;

@@ -12,6 +12,11 @@ typedef struct banp_merit {
     double log_crps;  /* the log of an episode's CRPS */
 } banp_merit;
 
+/* The log score alone would take whatever sharpens the commonest readings, however it serves the rest. */
+static inline double banp_merit_of(const banp_merit *merit) {
+    return (merit->log_score - merit->log_crps) / 2;
+}
+
 /* `given` has the outputs' columns before any transform. */
 banp_status banp_merits_find(const banp_run *run, const banp_column *given, banp_fit *fits, int count,
                              banp_merit *merits, banp_error *error);

@@ -49,27 +49,47 @@ static bool is_capped(const double *sorted, size_t count) {
     return (double)top > (double)next + 3 * sqrt((double)(top + next));
 }
 
-/* The mean logs of the size and the roughness of readings, for the largest twentieth and for the smaller
- * half. Roughness is how far a reading is from the mean of the rows beside it. A logarithm suits noise that
- * grows with the size, and would take a smooth peak for noise. */
-static bool is_rougher_when_large(const banp_data *data, int output, double median, double high) {
-    size_t outputs = (size_t)data->schema->output_count;
-    double counts[2] = {0, 0}, sizes[2] = {0, 0}, roughness[2] = {0, 0};
-    for (size_t t = 0; t < data->task_count; t++)
-        for (size_t row = data->offsets[t] + 1; row + 1 < data->offsets[t + 1]; row++) {
-            const double *y = data->y + row * outputs + output;
-            double size = fabs(*y), rough = fabs(*y - (*(y - outputs) + y[outputs]) / 2);
-            int large = size >= high;
-            if (!(rough > 0 && rough < 1e300) || (!large && size > median))
-                continue;
-            counts[large]++;
-            sizes[large] += (log(size + rough) - sizes[large]) / counts[large];
-            roughness[large] += (log(rough) - roughness[large]) / counts[large];
-        }
-    return !(counts[0] && counts[1]) || roughness[1] - roughness[0] > LEAST_POWER * (sizes[1] - sizes[0]);
+/* The mean logs of the size and the roughness of readings, for the smaller half and for the largest
+ * twentieth. */
+typedef struct roughness {
+    double median, high;
+    double counts[2], sizes[2], means[2];
+} roughness;
+
+static void add_roughness(roughness *all, double size, double rough) {
+    int large = size >= all->high;
+    if (!(rough > 0 && rough < 1e300) || (!large && size > all->median))
+        return;
+    all->counts[large]++;
+    all->sizes[large] += (log(size + rough) - all->sizes[large]) / all->counts[large];
+    all->means[large] += (log(rough) - all->means[large]) / all->counts[large];
 }
 
-static void survey(const banp_data *data, const banp_data *sample, int output, double *sizes, choice *made) {
+/* A logarithm suits noise that grows with the size, and would take a smooth peak for noise. Roughness is how
+ * far a reading is from its task's curve, if there are such curves, or else from the mean of the rows beside
+ * it. */
+static bool is_rougher_when_large(const banp_data *data, const banp_chain *timing, int output,
+                                  roughness all) {
+    const banp_column *column = &data->schema->outputs[output];
+    size_t outputs = (size_t)data->schema->output_count;
+    for (int t = 0; timing && t < timing->count; t++)
+        for (int i = 0; i < timing->tasks[t].count; i++) {
+            const banp_chain_reading *reading = &timing->tasks[t].readings[i];
+            if (reading->output == output)
+                add_roughness(&all, fabs(banp_column_restore(column, reading->y)),
+                              column->scale * fabs(reading->y - reading->mean));
+        }
+    for (size_t t = 0; !timing && t < data->task_count; t++)
+        for (size_t row = data->offsets[t] + 1; row + 1 < data->offsets[t + 1]; row++) {
+            const double *y = data->y + row * outputs + output;
+            add_roughness(&all, fabs(*y), fabs(*y - (*(y - outputs) + y[outputs]) / 2));
+        }
+    return !(all.counts[0] && all.counts[1]) ||
+           all.means[1] - all.means[0] > LEAST_POWER * (all.sizes[1] - all.sizes[0]);
+}
+
+static void survey(const banp_data *data, const banp_data *sample, const banp_chain *timing, int output,
+                   double *sizes, choice *made) {
     const banp_column *column = &data->schema->outputs[output];
     size_t outputs = (size_t)data->schema->output_count, count = 0, negative = 0;
     double greatest = 0, least = INFINITY;
@@ -97,9 +117,10 @@ static void survey(const banp_data *data, const banp_data *sample, int output, d
     made->small = sizes[count / 10] <= SMALL_COUNT;
     made->best = made->whole && least == 0 && greatest == 1 ? BINARY : AS_GIVEN;
     /* The effects of events add up on the output's own scale. */
-    made->open[LOGARITHM] = made->best != BINARY && !data->schema->events.effects &&
-                            high > (one_sign ? ONE_SIGN_RATIO * low : BOTH_SIGNS_RATIO * made->median) &&
-                            is_rougher_when_large(sample, output, made->median, high);
+    made->open[LOGARITHM] =
+        made->best != BINARY && !data->schema->events.effects &&
+        high > (one_sign ? ONE_SIGN_RATIO * low : BOTH_SIGNS_RATIO * made->median) &&
+        is_rougher_when_large(sample, timing, output, (roughness){.median = made->median, .high = high});
     made->open[ROOT] = made->open[LOGARITHM] && made->median > 4 * low;
     made->open[COUNTS] = made->best != BINARY && made->whole && greatest > least && low <= LARGE_COUNT &&
                          !is_capped(sizes, count);
@@ -123,8 +144,6 @@ static banp_status take_form(const banp_column *given, const choice *choices, fo
     return banp_data_refit_outputs(data, error);
 }
 
-/* The log score alone would take any transform that sharpens the commonest readings, whatever it does to the
- * rest. */
 static banp_status score_trial(const banp_run *run, banp_fit *fits, const banp_column *given, choice *choices,
                                form candidate, banp_error *error) {
     banp_merit merits[BANP_MAX_OUTPUTS];
@@ -133,7 +152,7 @@ static banp_status score_trial(const banp_run *run, banp_fit *fits, const banp_c
     BANP_TRY(banp_merits_find(run, given, fits, BANP_TRIAL_MEMBERS, merits, error));
     for (int j = 0; j < run->schema->output_count; j++)
         choices[j].scores[candidate] =
-            (merits[j].log_score - merits[j].log_crps) / 2 -
+            banp_merit_of(&merits[j]) -
             (candidate == COUNTS && choices[j].small ? -SMALL_FAVOUR : handicaps[candidate]);
     return BANP_OK;
 }
@@ -181,12 +200,12 @@ static banp_status adopt(banp_run *run, const choice *choices, banp_error *error
     return banp_tasks_create(run->data, run->along, &run->tasks, error);
 }
 
-static banp_status choose(banp_run *run, banp_data *sample, choice *choices, double *sizes,
-                          banp_error *error) {
+static banp_status choose(banp_run *run, banp_data *sample, const banp_chain *timing, choice *choices,
+                          double *sizes, banp_error *error) {
     int outputs = run->schema->output_count;
     bool wanted[BINARY] = {false}, changed = false;
     for (int j = 0; j < outputs; j++) {
-        survey(run->data, sample, j, sizes, &choices[j]);
+        survey(run->data, sample, timing, j, sizes, &choices[j]);
         for (form candidate = AS_GIVEN; candidate < BINARY; candidate++)
             wanted[candidate] = wanted[candidate] || choices[j].open[candidate];
     }
@@ -202,7 +221,7 @@ static banp_status choose(banp_run *run, banp_data *sample, choice *choices, dou
 }
 
 /* A generator's later tasks may hold what its sample does not, so its outputs stay as they are. */
-banp_status banp_outputs_choose(banp_run *run, banp_error *error) {
+banp_status banp_outputs_choose(banp_run *run, const banp_chain *timing, banp_error *error) {
     if (run->options->from || run->generator || run->is_brief)
         return BANP_OK;
     banp_data *sample;
@@ -210,7 +229,7 @@ banp_status banp_outputs_choose(banp_run *run, banp_error *error) {
     choice *choices = banp_allocate((size_t)run->schema->output_count, sizeof *choices);
     double *sizes = banp_allocate(sample->offsets[sample->task_count] + 1, sizeof *sizes);
     banp_status status =
-        choices && sizes ? choose(run, sample, choices, sizes, error) : BANP_FAIL_MEMORY(error);
+        choices && sizes ? choose(run, sample, timing, choices, sizes, error) : BANP_FAIL_MEMORY(error);
     free(choices);
     free(sizes);
     banp_data_free(sample);

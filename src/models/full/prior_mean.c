@@ -39,28 +39,13 @@ static void set_constants(const prior_mean *to) {
     }
 }
 
-/* Where an axis's knots crowd together, things happen faster: its position then leans toward their rank. */
-static float rank_share(const banp_axis_fit *axis) {
-    float unevenness = 0, low = axis->knots[0], range = axis->knots[axis->knot_count - 1] - low;
-    for (int i = 0; i < axis->knot_count; i++)
-        unevenness = fmaxf(unevenness,
-                           fabsf((axis->knots[i] - low) / range - (float)i / (float)(axis->knot_count - 1)));
-    return unevenness < 0.1F ? 0 : unevenness < 0.4F ? 0.5F : 1;
-}
-
 /* An axis sets its own position, and the loadings of a factor for a random slope. */
 static void set_axis(const prior_mean *to, int a) {
     const banp_full_shape *shape = &to->shape;
-    const banp_axis_fit *axis = &to->basis->axes[a];
-    int rows[2] = {to->run->schema->inputs[axis->column].feature,
-                   shape->inputs + 1 + a * shape->axis_rows + BANP_ROW_RANK};
-    float shares[2] = {1 - rank_share(axis), rank_share(axis)};
-    int slope = 1 + shape->outputs + a;
-    for (int i = 0; i < 2; i++) {
-        row_of(to, BANP_FULL_TO_HEAD, rows[i], shape->head)[shape->warp_at + a] = shares[i];
-        for (int j = 0; slope < shape->factors && j < shape->outputs; j++)
-            loadings_of(to, rows[i], j)[slope] = shares[i] / 2;
-    }
+    int row = to->run->schema->inputs[to->basis->axes[a].column].feature, slope = 1 + shape->outputs + a;
+    row_of(to, BANP_FULL_TO_HEAD, row, shape->head)[shape->warp_at + a] = 1;
+    for (int j = 0; slope < shape->factors && j < shape->outputs; j++)
+        loadings_of(to, row, j)[slope] = 0.5F;
 }
 
 /* A forecast's axis has this many of every four Fourier features to itself. */
@@ -117,7 +102,7 @@ static void set_spectrum(const prior_mean *to, banp_random *random) {
 }
 
 /* Amplitude and noise rise along the component scales, which gives heavy tails. The Fourier features' share
- * and slope alternate.
+ * alternates.
  */
 static void set_scales(const prior_mean *to) {
     int count = to->shape.components;
@@ -125,7 +110,6 @@ static void set_scales(const prior_mean *to) {
         float rung = 1.2F * (2 * (float)k / (float)(count - 1) - 1);
         row_of(to, BANP_FULL_SCALES, BANP_SCALE_FACTORS, count)[k] = rung / 2;
         row_of(to, BANP_FULL_SCALES, BANP_SCALE_FOURIER, count)[k] = rung + (k % 2 ? -0.5F : 0.5F);
-        row_of(to, BANP_FULL_SCALES, BANP_SCALE_TILT, count)[k] = k / 2 % 2 ? -0.4F : 0.4F;
         row_of(to, BANP_FULL_SCALES, BANP_SCALE_NOISE, count)[k] = rung;
     }
 }

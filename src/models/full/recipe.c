@@ -2,6 +2,7 @@
 #include "models/full/recipe.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "models/full/backward.h"
 #include "models/full/blanks.h"
 #include "models/full/calibration.h"
@@ -12,147 +13,38 @@
 #include "models/full/merit.h"
 #include "models/full/outputs.h"
 #include "models/full/shrinkage.h"
+#include "models/full/sizes.h"
 #include "train/folds.h"
 
 #include <stdlib.h>
 
 enum { STREAM_SPLIT, STREAM_PRIOR_MEAN, STREAM_START, STREAM_FIT };
-enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, LEAST_STEPS = 300, MOST_EPISODE_READINGS = 1024 };
+enum { VALIDATION_EPISODES = 384, VALIDATION_TARGETS = 12, MOST_EPISODE_READINGS = 1024 };
 
 /* Held-out contexts go up to so many readings, since users give long ones too. */
 enum { VALIDATION_READINGS = 128 };
 
-/* More steps learn detail of the shared curve, which does not last into the future. */
-enum { FORECAST_STEPS = 1200 };
-
-/* With more outputs than this, an episode has only some of them. */
-enum { EPISODE_OUTPUTS = 28, MOST_FACTORS = 20 };
-
 enum { TRIAL_STEPS = 400, TRIAL_TARGETS = 64, TRIAL_KNOTS = 24, TRIAL_AXES = 8 };
 
-/* Limits on the work of the default number of steps. A core does some 3e9 in a second. */
-#define WORK_PER_ROW 1e7
-#define MOST_WORK 1.5e11
+/* The part of their KL term that the factors bear in a table of 600 rows. It falls as the root of the rows.
+ * The hidden layers bear a part of that. */
+#define FACTOR_SHARE 0.35
+#define HIDDEN_SHARE 0.18
 
 #define MANY_GLITCHES 0.03
+/* A simulator is worth so many tasks if it gains a trial so many nats a reading. */
+#define MOST_SIMULATED 1500.0
+#define CLEAR_GAIN 0.04
 /* This share of the held-out forecasts have a long history and a near horizon. */
 #define WINDOW_SHARE 0.75F
-
-/* The sizes for data with up to so many readings. */
-typedef struct tier {
-    double readings;
-    int fourier, factors, width, members, steps, episode_readings;
-} tier;
-
-static const tier tiers[] = {
-    {2500, 16, 5, 32, 6, 1600, 32},
-    {40000, 48, 8, 32, 4, 4000, 48},
-    {200000, 64, 16, 64, 4, 4000, 64},
-    {INFINITY, 112, 8, 64, 1, 8000, 64},
-};
 
 static double row_count(const banp_run *run) {
     return (double)run->tasks.offsets[run->tasks.count];
 }
 
-/* Thousands of curves along one input are all but an endless supply, however short each is. */
-static const tier *tier_of(const banp_run *run) {
-    if (run->is_trial)
-        return tiers;
-    bool endless = run->generator || (run->schema->input_count == 1 && run->tasks.count >= 2000);
-    double readings = endless ? INFINITY : row_count(run) * run->schema->output_count;
-    const tier *found = tiers;
-    while (readings > found->readings)
-        found++;
-    return found;
-}
-
-static void choose(int *setting, int otherwise) {
-    if (*setting == 0)
-        *setting = otherwise;
-}
-
-/* Two for the sides of the main axis, two for those of any other numbers, and one for blanks. */
-static int drifts_of(const banp_schema *schema) {
-    int numbers = 0, optional = 0;
-    for (int i = 0; i < schema->input_count; i++) {
-        numbers += schema->inputs[i].kind != BANP_CATEGORY && !schema->inputs[i].auxiliary;
-        optional += schema->inputs[i].may_be_blank;
-    }
-    return schema->output_count > 4
-               ? 1
-               : (numbers > 1 ? 4 : 2) + (optional > 0 && (optional > 1 || numbers != 1));
-}
-
-static void choose_architecture(const banp_run *run, const banp_basis_fit *basis,
-                                banp_architecture *architecture) {
-    const tier *size = tier_of(run);
-    int outputs = run->schema->output_count;
-    architecture->axes = basis->axis_count;
-    architecture->knots = basis->most_knots;
-    if (!run->options->from) {
-        architecture->drifts = drifts_of(run->schema);
-
-        architecture->seasons = basis->season_count;
-        architecture->season_rows = basis->season_rows;
-        architecture->harmonics = basis->harmonics;
-    }
-    int factors = BANP_MAX(size->factors, BANP_MIN(1 + outputs + basis->axis_count, MOST_FACTORS));
-    if (architecture->latent_size)
-        factors = BANP_MAX(1, BANP_MIN(factors, architecture->latent_size / 2 - outputs));
-    choose(&architecture->factors, factors);
-    int fourier =
-        outputs == 1 ? size->fourier : BANP_MAX(BANP_MIN(size->fourier, 64), 16 * BANP_MIN(outputs, 4));
-    choose(&architecture->latent_size, (1 + architecture->drifts) * outputs + architecture->factors +
-                                           BANP_MIN(outputs, 4) * basis->harmonics +
-                                           (basis->axis_count ? fourier : 0));
-    choose(&architecture->components, BANP_VEC);
-    choose(&architecture->members, size->members);
-    if (architecture->encoder.count == 0)
-        architecture->encoder = (banp_widths){2, {size->width, size->width}};
-}
-
-/* Roughly the operations in a step of all the members, in vector multiplications. */
-static double step_work(const banp_run *run, const banp_settings *settings) {
-    const banp_architecture *sizes = &settings->architecture;
-    int outputs = run->schema->output_count;
-    double rows = fmin(settings->context_max + 1, row_count(run) / (double)run->tasks.count),
-           n = rows * BANP_MIN(outputs, EPISODE_OUTPUTS);
-    double algebra = n * n * (sizes->latent_size + n / 2) * sizes->components / BANP_VEC;
-    double head = outputs * sizes->factors + sizes->encoder.width[0];
-    double networks = rows * head * (32 * sizes->axes + sizes->encoder.width[0] / 4.0 + 10);
-    return sizes->members * (settings->batch * (algebra + networks) + 12 * head * sizes->axes * sizes->knots);
-}
-
-/* More readings repay more steps, but many inputs or outputs make each step dear. */
-static int choose_steps(const banp_run *run, const banp_settings *settings) {
-    double rows = run->generator ? INFINITY : row_count(run);
-    double useful = fmax(tiers[0].steps, fmin(tier_of(run)->steps, rows * run->schema->output_count / 4));
-    useful = run->along >= 0 ? fmin(useful, FORECAST_STEPS) : useful;
-    double affordable = fmin(MOST_WORK, WORK_PER_ROW * fmax(rows, 2000)) / step_work(run, settings);
-    return (int)fmax(LEAST_STEPS, fmin(useful, affordable));
-}
-
-/* With several outputs an episode has more readings, lest z explain them all and the noise go unseen. */
-static banp_settings choose_settings(const banp_run *run, const banp_basis_fit *basis) {
-    banp_settings settings = run->options->settings;
-    int outputs = run->schema->output_count;
-    int readings = tier_of(run)->episode_readings * BANP_MIN(BANP_MAX(4, 2 * outputs), 7) / 4;
-    choose_architecture(run, basis, &settings.architecture);
-    if (settings.context_max < 0)
-        settings.context_max = BANP_MAX(readings / outputs - 1, 3);
-    choose(&settings.batch, 8);
-    choose(&settings.steps, choose_steps(run, &settings));
-    if (settings.rate == 0)
-        settings.rate = 0.03;
-    if (settings.validation < 0)
-        settings.validation = settings.architecture.members < 3 ? 0.1 : 1.0 / settings.architecture.members;
-    return settings;
-}
-
 /* An episode of n readings takes 160 n² bytes of each thread, and n³ operations. */
 static banp_status check_episodes(const banp_run *run, const banp_settings *settings, banp_error *error) {
-    int outputs = BANP_MIN(run->schema->output_count, EPISODE_OUTPUTS);
+    int outputs = BANP_MIN(run->schema->output_count, BANP_EPISODE_OUTPUTS);
     if (BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1) * (size_t)outputs >
         MOST_EPISODE_READINGS)
         return BANP_FAIL(
@@ -181,12 +73,12 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model, int membe
 
         .weights = model->record->weights + (size_t)member * model->network.weight_count,
         .rule = {.row_max = (int)BANP_MIN(run->tasks.longest, (size_t)settings->context_max + 1),
-                 .output_max = EPISODE_OUTPUTS},
+                 .output_max = BANP_EPISODE_OUTPUTS},
         .validation_rule = {.context_max = contexts,
                             .row_max = contexts + targets,
                             .target_max = targets,
                             .favour_small = true,
-                            .output_max = EPISODE_OUTPUTS,
+                            .output_max = BANP_EPISODE_OUTPUTS,
                             .leading_share = run->along >= 0,
                             .window_share = WINDOW_SHARE},
         .validation_episodes =
@@ -203,7 +95,23 @@ static banp_kl_shares shares_of(const banp_run *run, const banp_fit *fit) {
     double tasks = run->generator ? (double)fit->steps * fit->batch : (double)fit->training.count, used = 0;
     for (size_t t = 0; t < run->tasks.count; t++)
         used += fmin(fit->rule.row_max, (double)(run->tasks.offsets[t + 1] - run->tasks.offsets[t]));
-    return (banp_kl_shares){(float)(1 / tasks), (float)(used / row_count(run) / tasks)};
+    tasks /= 1 - fit->simulator.share;
+    double of_rows = used / row_count(run) / tasks,
+           lenience = fmax(0.1, fmin(FACTOR_SHARE * sqrt(600 / row_count(run)), 0.5));
+    return (banp_kl_shares){(float)(1 / tasks), (float)of_rows, (float)(lenience * of_rows),
+                            (float)(HIDDEN_SHARE * lenience * of_rows)};
+}
+
+static banp_status add_simulators(const banp_run *run, banp_full_ensemble *all, int members,
+                                  banp_error *error) {
+    all->simulators = banp_allocate((size_t)members, sizeof *all->simulators);
+    if (!all->simulators)
+        return BANP_FAIL_MEMORY(error);
+    for (int member = 0; member < members; member++)
+        all->fits[member].simulator =
+            (banp_simulator){banp_invariant_simulate, &all->simulators[member],
+                             all->simulated_tasks / (all->simulated_tasks + (double)run->tasks.count)};
+    return banp_timing_simulators(run, all->timing, all->fits, members, all->simulators, error);
 }
 
 static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_full_ensemble *all,
@@ -217,6 +125,7 @@ static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_
     }
     BANP_TRY(banp_folds_assign(run, settings->validation, member_seed(settings, STREAM_SPLIT, 0), all->fits,
                                members, &all->order, error));
+    BANP_TRY(all->simulated_tasks >= 1 ? add_simulators(run, all, members, error) : BANP_OK);
     if (run->options->from)
         BANP_TRY(banp_full_inherit(run, basis, model, error));
     for (int member = 0; member < members; member++) {
@@ -236,7 +145,7 @@ static banp_status fit_members(banp_run *run, const banp_basis_fit *basis, banp_
 
 static banp_status fit_ensemble(banp_run *run, banp_full_ensemble *ensemble, banp_error *error) {
     BANP_TRY(banp_basis_fit_create(run, &ensemble->basis, error));
-    banp_settings settings = choose_settings(run, &ensemble->basis);
+    banp_settings settings = banp_full_choose_settings(run, &ensemble->basis);
     BANP_TRY(check_episodes(run, &settings, error));
     BANP_TRY(banp_model_create(run->schema, &settings, &ensemble->model, error));
     return fit_members(run, &ensemble->basis, ensemble, error);
@@ -246,11 +155,12 @@ void banp_full_ensemble_free(banp_full_ensemble *ensemble) {
     for (int member = 0; member < BANP_MAX_MEMBERS; member++)
         banp_weight_prior_free(&ensemble->priors[member]);
     free(ensemble->order);
+    free(ensemble->simulators);
     banp_basis_fit_free(&ensemble->basis);
     banp_model_free(ensemble->model);
 }
 
-/* It has the sizes of the smallest tier whatever the options, and no more steps than they ask for. */
+/* It has the smallest sizes whatever the options, and no more steps than they ask for. */
 banp_status banp_full_trial(banp_run *run, banp_full_ensemble *ensemble, banp_error *error) {
     const banp_train_options *given = run->options;
     banp_train_options options = *given;
@@ -284,42 +194,83 @@ static banp_status fit_and_calibrate(banp_run *run, banp_full_ensemble *ensemble
     return banp_levels_calibrate(run, ensemble->model, error);
 }
 
-/* Adds `sign` times the outputs' log CRPS on held-out tasks to *total. */
-static banp_status add_crps(const banp_run *run, banp_full_ensemble *ensemble, double sign, double *total,
-                            banp_error *error) {
+/* Adds `sign` times the outputs' mean merit on held-out tasks to *total. */
+static banp_status add_merit(const banp_run *run, banp_full_ensemble *ensemble, double sign,
+                             banp_merit *total, banp_error *error) {
     banp_merit merits[BANP_MAX_OUTPUTS] = {{0}};
+    int outputs = run->schema->output_count;
     BANP_TRY(
         banp_merits_find(run, run->schema->outputs, ensemble->fits, member_count(ensemble), merits, error));
-    for (int j = 0; j < run->schema->output_count; j++)
-        *total += sign * merits[j].log_crps;
+    for (int j = 0; j < outputs; j++) {
+        total->log_score += sign * merits[j].log_score / outputs;
+        total->log_crps += sign * merits[j].log_crps / outputs;
+    }
     return BANP_OK;
+}
+
+/* Trials without and with simulated tasks tell how many real ones the simulator is worth. */
+static banp_status weigh_simulator(const banp_run *run, const banp_chain *timing, double *worth,
+                                   banp_error *error) {
+    banp_run trial = *run;
+    trial.held_out_by = banp_allocate(run->tasks.count, sizeof(int));
+    banp_status status = trial.held_out_by ? BANP_OK : BANP_FAIL_MEMORY(error);
+    banp_merit gain = {0};
+    for (int with = 0; status == BANP_OK && with < 2; with++) {
+        banp_full_ensemble ensemble = {.timing = timing, .simulated_tasks = with * MOST_SIMULATED};
+        status = banp_full_trial(&trial, &ensemble, error);
+        status = status ? status : add_merit(&trial, &ensemble, with ? 1 : -1, &gain, error);
+        banp_full_ensemble_free(&ensemble);
+    }
+    free(trial.held_out_by);
+    double share = fmax(0, fmin(banp_merit_of(&gain) / CLEAR_GAIN, 1));
+    *worth = MOST_SIMULATED * share * share * share;
+    return status;
 }
 
 /* A reading that training sets aside teaches nothing, so cliffs and rare regimes can pass for glitches for
  * good. Where there seem to be many, a second ensemble believes them, and the held-out tasks decide. */
 static banp_status fit_both(banp_run *run, banp_full_ensemble ensembles[2], int *better, banp_error *error) {
+    ensembles[1] = ensembles[0];
     BANP_TRY(fit_and_calibrate(run, &ensembles[0], error));
     if (run->is_brief || !(banp_model_get_facts(ensembles[0].model).glitch_rate > MANY_GLITCHES))
         return BANP_OK;
-    double gain = 0;
-    BANP_TRY(add_crps(run, &ensembles[0], 1, &gain, error));
+    banp_merit gain = {0};
+    BANP_TRY(add_merit(run, &ensembles[0], -1, &gain, error));
     ensembles[1].objective = &banp_objective_credulous;
     BANP_TRY(fit_and_calibrate(run, &ensembles[1], error));
-    BANP_TRY(add_crps(run, &ensembles[1], -1, &gain, error));
-    *better = gain > 0;
+    BANP_TRY(add_merit(run, &ensembles[1], 1, &gain, error));
+    *better = gain.log_crps < 0;
     return BANP_OK;
 }
 
+/* A new transform makes new curves. */
+static banp_status study_table(banp_run *run, banp_chain **timing, double *simulated_tasks,
+                               banp_error *error) {
+    const banp_schema *given = run->schema;
+    BANP_TRY(banp_timing_find(run, timing, error));
+    BANP_TRY(banp_outputs_choose(run, *timing, error));
+    if (run->schema != given) {
+        free(*timing);
+        BANP_TRY(banp_timing_find(run, timing, error));
+    }
+    return *timing && run->tasks.count < MOST_SIMULATED
+               ? weigh_simulator(run, *timing, simulated_tasks, error)
+               : BANP_OK;
+}
+
 banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error) {
-    BANP_TRY(banp_outputs_choose(run, error));
     banp_full_ensemble ensembles[2] = {{0}};
+    banp_chain *timing;
     int better = 0;
-    banp_status status = fit_both(run, ensembles, &better, error);
+    banp_status status = study_table(run, &timing, &ensembles->simulated_tasks, error);
+    ensembles->timing = timing;
+    status = status ? status : fit_both(run, ensembles, &better, error);
     if (status == BANP_OK) {
         *model = ensembles[better].model;
         ensembles[better].model = NULL;
     }
     banp_full_ensemble_free(&ensembles[0]);
     banp_full_ensemble_free(&ensembles[1]);
+    free(timing);
     return status;
 }

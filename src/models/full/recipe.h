@@ -3,6 +3,7 @@
 #define BANP_MODELS_FULL_RECIPE_H
 
 #include "models/full/basis_fit.h"
+#include "models/full/timing.h"
 #include "models/full/variational.h"
 
 banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error);
@@ -10,6 +11,9 @@ banp_status banp_full_train(banp_run *run, banp_model **model, banp_error *error
 /* A model, and the fits of its members. All zero is an empty one. */
 typedef struct banp_full_ensemble {
     const banp_objective *objective; /* NULL for the usual one */
+    const banp_chain *timing;        /* NULL unless the tasks differ in their timing */
+    double simulated_tasks; /* how many of its tasks the members see, in effect, beside the real ones */
+    banp_invariant *simulators;
     banp_basis_fit basis;
     banp_model *model;
     banp_fit fits[BANP_MAX_MEMBERS];

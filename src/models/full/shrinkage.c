@@ -17,17 +17,13 @@ typedef enum role { NOISE, GAIN, MEAN, FACTOR, BLOCK, WARP, SHIFT, ROLES } role;
 static const float role_variances[ROLES] = {0.1F, 0.1F, 1, 0.1F, 0.03F, 0.01F, 0.1F};
 static const float constant_variances[ROLES] = {9, 4, 4, 0.3F, 1, 0.01F, 4};
 
-/* Factors on the learning rate. Variances that moved first would explain what belongs to the mean. */
-static const float role_rates[ROLES] = {0.6F, 0.6F, 1, 1, 1, 0.1F, 1};
+/* A small change of a warp moves every Fourier feature. */
+#define WARP_RATE_SCALE 0.1F
 
 /* Spline levels finer than this feed only the mean and the factors. */
 enum { COARSE_INTERVALS = 16 };
 /* The prior's own weights are logarithms, and move faster. */
 #define PRIOR_RATE_SCALE 3.0F
-/* Independent posteriors overcharge weights that only work together: those of the factors, the hidden layers
- * and the frequencies. They bear this part of their KL term. Any less than all of it would let the mean fit
- * noise. */
-#define LENIENCE 0.5F
 /* What the inputs of whole tasks are expected to explain together, in standard units. That would be nearly
  * all of the range of a yes/no output, which does without.
  */
@@ -42,7 +38,7 @@ typedef struct builder {
     bool inherited;
     float *weights;
     const banp_column *outputs;
-    bool has_task_inputs;
+
 } builder;
 
 /* A block of a tensor. */
@@ -71,8 +67,8 @@ static int add_group(builder *b, float variance, bool learned) {
     return b->prior->group_count++;
 }
 
-static float share_of(const builder *b, source from, bool lenient) {
-    return from.of_tasks ? b->shares.of_tasks : b->shares.of_rows * (lenient ? LENIENCE : 1);
+static float share_of(const builder *b, source from, float within_tasks) {
+    return from.of_tasks ? b->shares.of_tasks : within_tasks;
 }
 
 static void treat(builder *b, area where, treatment how) {
@@ -128,14 +124,11 @@ static void treat_head(builder *b, area head, source from, float rate_scale, con
         int own;
         role r = role_of(&b->shape, column, &own);
         float jitter = r == FACTOR && variances == role_variances ? 0.1F * sqrtf(from.scale) * rate_scale : 0;
-        /* A constant shift along the first factor rescales the mean, which shrinks the effects of a task's
-         * inputs. */
-        bool rescales = b->has_task_inputs && column == b->shape.shift_at && variances == constant_variances;
-        if (from.roles & ROLE(r) && !rescales)
+        if (from.roles & ROLE(r))
             treat(b, columns_of(head, column, 1),
-                  (treatment){first[r] + own,
-                              rate_scale * (variances == constant_variances && r != WARP ? 1 : role_rates[r]),
-                              share_of(b, from, r == FACTOR), jitter});
+                  (treatment){first[r] + own, rate_scale * (r == WARP ? WARP_RATE_SCALE : 1),
+                              share_of(b, from, r == FACTOR ? b->shares.of_factors : b->shares.of_rows),
+                              jitter});
     }
 }
 
@@ -144,7 +137,7 @@ static void treat_basis_rows(builder *b, int first, int rows, source from) {
     bool constant = first == shape->inputs;
     float rate_scale = from.roles == OF_TASKS ? 1 : sqrtf(from.scale);
     treat(b, rows_of(b, BANP_FULL_TO_HIDDEN, first, rows, shape->hidden),
-          (treatment){add_group(b, from.scale, true), rate_scale, share_of(b, from, true),
+          (treatment){add_group(b, from.scale, true), rate_scale, share_of(b, from, b->shares.of_hidden),
                       from.hidden_jitter / sqrtf((float)BANP_MAX(shape->axes, 1))});
     treat_head(b, rows_of(b, BANP_FULL_TO_HEAD, first, rows, shape->head), from, rate_scale,
                constant ? constant_variances : role_variances);
@@ -155,7 +148,7 @@ static void treat_inputs(builder *b, const banp_schema *schema, const banp_basis
         const banp_column *column = &schema->inputs[i];
         if (column->auxiliary)
             continue;
-        b->has_task_inputs |= column->per_task;
+
         bool category = column->kind == BANP_CATEGORY;
         float relevance = basis->relevance[i],
               effect = EFFECT_VARIANCE * relevance / (float)schema->input_count;
@@ -198,7 +191,7 @@ static void treat_mlp(builder *b) {
             treat_head(b, weight, (source){variance, false, 0, WITHIN_TASKS, 0}, 0.3F, role_variances);
             return;
         }
-        treatment how = {add_group(b, variance, true), 0.5F, LENIENCE * b->shares.of_rows, sqrtf(variance)};
+        treatment how = {add_group(b, variance, true), 0.5F, b->shares.of_hidden, sqrtf(variance)};
         treat(b, weight, how);
         treat(b, (area){layer->bias, 0, 1, layer->outputs}, how);
     }
@@ -240,7 +233,7 @@ static void treat_scales_and_frequencies(builder *b) {
           (treatment){add_group(b, 0.5F, false), 1, b->shares.of_tasks, 0});
     treat(b, rows_of(b, BANP_FULL_FREQUENCY, 0, s->axes, s->blocks * s->pairs),
           (treatment){add_group(b, 0.1F * turn * turn, true), s->axes > 1 ? 5 * turn : turn,
-                      LENIENCE * b->shares.of_rows, 0});
+                      b->shares.of_factors, 0});
 }
 
 static size_t most_groups(const banp_run *run, const banp_full_shape *shape) {
@@ -260,8 +253,7 @@ banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *ba
                  {seed},
                  run->options->from != NULL,
                  weights,
-                 run->schema->outputs,
-                 false};
+                 run->schema->outputs};
     BANP_TRY(banp_weight_prior_create(run->kernels, network->weight_count, most_groups(run, &b.shape), prior,
                                       error));
     memcpy(prior->prior_mean, weights, network->weight_count * sizeof *weights);
@@ -277,8 +269,5 @@ banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *ba
     treat_latent(&b);
     treat_scales_and_frequencies(&b);
     treat(&b, rows_of(&b, BANP_FULL_TAILS, 0, 1, BANP_TAILS_DOF + 1), of_prior(&b, 2, false));
-    /* If a component's own weights moved first, it would take every task and leave the others untrained. */
-    prior->late_first = network->slots[BANP_FULL_VARIANCE];
-    prior->late_end = network->slots[BANP_FULL_MEAN] + banp_matrix_size(b.shape.components, b.shape.latent);
     return BANP_OK;
 }

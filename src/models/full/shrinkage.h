@@ -6,16 +6,20 @@
 #include "models/full/variational.h"
 
 /* The share of a weight's KL term that one episode bears. A weight that describes whole tasks has only as
- * many observations as there are tasks; the others have rows. */
+ * many observations as there are tasks; the others have rows.
+ *
+ * Independent posteriors overcharge weights that only work together, and prune what the data support. So
+ * those of the factors and the frequencies bear less, and those of the hidden layers less still. The mean's
+ * own weights bear it all, lest they fit noise. */
 typedef struct banp_kl_shares {
-    float of_tasks, of_rows;
+    float of_tasks, of_rows, of_factors, of_hidden;
 } banp_kl_shares;
 
 /* The Fourier features of an axis that has them to itself are the odd harmonics of an interval this many
  * times its range, so that its two ends are free of each other. Many afford a tighter one, and reach higher.
  */
 static inline double banp_full_span(const banp_full_shape *shape, bool forecast) {
-    return forecast ? 1.5 : shape->axes > 1 ? 1 : shape->pairs >= 32 ? 1.3 : 1.5;
+    return forecast ? 1.5 : shape->axes > 1 ? 1 : 1.55 - 0.005 * BANP_MIN(shape->pairs, 50);
 }
 
 /* So many held-out episodes, or fewer if z is so long that they would outlast the training. */

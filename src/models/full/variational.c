@@ -14,7 +14,6 @@ enum { NOISE_PLACES = 1 << 14, WARM_UP_STEPS = 20, STEPS_PER_SCALING = 8, NOISE_
 #define SPREAD_RATE 0.05
 /* The KL term grows over this share of the steps, so that nothing is pruned before it has been tried. */
 #define KL_WARM_UP 0.2
-#define LATE_WARM_UP 0.3
 /* Each τ² counts one more weight, of this share of its starting variance. */
 #define SCALE_ANCHOR 0.01F
 /* A gradient is cut to this many times the recent norm. */
@@ -87,28 +86,6 @@ static float clip(float norm, float *recent) {
     return scale;
 }
 
-/* Runs the kernel on weights first .. end − 1, given a plan for all the weights. */
-static void update_range(const banp_weight_prior *prior, banp_variational_step plan, float *state,
-                         size_t first, size_t end) {
-    size_t count = prior->count;
-    state += first;
-    plan.gradient += first;
-    plan.noise += first;
-    plan.next_noise += first;
-    plan.weights += first;
-    plan.prior_mean = prior->prior_mean + first;
-    plan.rate_scale = prior->rate_scale + first;
-    plan.share = prior->share + first;
-    plan.precision = state + PRECISION * count;
-    plan.offset = state + OFFSET * count;
-    plan.offset_mean = state + OFFSET_MEAN * count;
-    plan.offset_square = state + OFFSET_SQUARE * count;
-    plan.spread = state + SPREAD * count;
-    plan.spread_mean = state + SPREAD_MEAN * count;
-    plan.spread_square = state + SPREAD_SQUARE * count;
-    prior->kernels->linalg->variational(&plan, end - first);
-}
-
 static void update(const banp_fit *fit, int step, float *gradient, float norm, float *state, float *weights) {
     const banp_weight_prior *prior = fit->optimizer.user;
     size_t count = prior->count;
@@ -122,12 +99,19 @@ static void update(const banp_fit *fit, int step, float *gradient, float norm, f
         .gradient = gradient,
         .noise = noise_at(fit, prior, step),
         .next_noise = noise_at(fit, prior, step + 1),
+        .prior_mean = prior->prior_mean,
+        .rate_scale = prior->rate_scale,
+        .share = prior->share,
+        .precision = state + PRECISION * count,
+        .offset = state + OFFSET * count,
+        .offset_mean = state + OFFSET_MEAN * count,
+        .offset_square = state + OFFSET_SQUARE * count,
+        .spread = state + SPREAD * count,
+        .spread_mean = state + SPREAD_MEAN * count,
+        .spread_square = state + SPREAD_SQUARE * count,
         .weights = weights};
     plan.adam.gradient_scale = clip(norm, state + ARRAYS * count);
-    update_range(prior, plan, state, 0, prior->late_first);
-    update_range(prior, plan, state, prior->late_end, count);
-    plan.adam.rate *= (float)fmin(1, done / LATE_WARM_UP);
-    update_range(prior, plan, state, prior->late_first, prior->late_end);
+    prior->kernels->linalg->variational(&plan, count);
     if (done > KL_WARM_UP / 2 && step % STEPS_PER_SCALING == 0)
         rescale_groups(prior, state);
 }

@@ -25,8 +25,7 @@ typedef struct banp_weight_prior {
     int *group;
     banp_weight_group *groups; /* the first holds the weights that do not move */
     int group_count;
-    size_t late_first, late_end; /* whole tensors whose learning rate rises slowly */
-    float *noise;                /* a table of standard normals, read from a random place at each step */
+    float *noise; /* a table of standard normals, read from a random place at each step */
     float *state;
 } banp_weight_prior;
 
