@@ -2,8 +2,8 @@
 
     python bench/families.py [NAME ...] [--tasks 50] [--seeds 3]
 
-The best prediction knows the family, and averages over a task's three parameters by importance sampling. The gap is
-its log score less banp's, in nats for each reading, over contexts of 1 to 16 points.
+The best prediction knows the family, and averages over a task's three parameters by importance sampling.
+The gap is its log score less banp's, in nats for each reading, over contexts of 1 to 16 points.
 """
 
 import argparse

@@ -27,7 +27,8 @@ static banp_status pass_option(const session *run, const banp_option *spec, banp
     const char *text = option_text(run->args, spec->name);
     banp_names items = {&text, text != NULL};
     if (spec->type == BANP_OPTION_LEVELS || spec->type == BANP_OPTION_LIMITS ||
-        spec->type == BANP_OPTION_AXES)
+        spec->type == BANP_OPTION_AXES || spec->type == BANP_OPTION_FEEDBACK ||
+        spec->type == BANP_OPTION_WINDOWS)
         TRY(option_names(run->args, spec->name, &items, error));
     for (int i = 0; i < items.count; i++)
         TRY(banp_query_set(run->query, spec->name, items.names[i], error));
@@ -126,12 +127,13 @@ static banp_status find_points(const arguments *args, query_plan plan, const cha
 
 static banp_status ask(session *run, banp_error *error) {
     const arguments *args = run->args;
-    const char *path;
+    const char *path = NULL;
     TRY(banp_model_load(args->operands[0], &run->model, error));
     TRY(banp_query_create(run->model, run->plan.kind, &run->query, error));
     TRY(pass_options(run, error));
-    TRY(find_points(args, run->plan, &path, error));
-    if (run->plan.reading != POINTS_KNOWN && option_given(args, "context"))
+    TRY(run->plan.data ? read_context(run, run->plan.data, error)
+                       : find_points(args, run->plan, &path, error));
+    if (!run->plan.data && run->plan.reading != POINTS_KNOWN && option_given(args, "context"))
         TRY(read_context(run, option_text(args, "context"), error));
     TRY(output_open(args, &run->out, error));
     return path ? answer_file(run, path, error) : write_answers(run, error);

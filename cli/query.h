@@ -24,6 +24,7 @@ typedef struct query_plan {
     const char *points; /* the option that names their file */
     points_reading reading;
     bool has_default_points;
+    const char *data; /* unless NULL, the file of the context, and there are no points */
 } query_plan;
 
 /* Asks the model that is the first operand, with those options of the plan's kind that were given. */

@@ -36,6 +36,7 @@ set(shipped
     src/models/full/hedging.c
     src/models/full/layout.c
     src/models/full/method.c
+    src/models/full/motion.c
     src/models/full/outliers.c
     src/models/full/predict.c
     src/models/full/prior.c
@@ -43,6 +44,7 @@ set(shipped
     src/models/full/runs.c
     src/models/full/saved.c
     src/models/full/seasons.c
+    src/models/full/slopes.c
     src/models/full/statistics.c
     src/models/np/aggregator.c
     src/models/np/ba.c
@@ -50,6 +52,7 @@ set(shipped
     src/models/np/ma.c
     src/models/np/method.c
     src/posterior/bytes.c
+    src/posterior/gradient.c
     src/posterior/posterior.c
     src/posterior/prediction.c
     src/posterior/score.c

@@ -1,3 +1,4 @@
+#include "output.h"
 #include "plot/kinds.h"
 #include "scoring.h"
 
@@ -88,15 +89,22 @@ static banp_status load_models(const arguments *args, subject *what, banp_error 
 static banp_status run(const arguments *args, banp_error *error) {
     const kind *chosen;
     TRY(choose_kind(args, &chosen, error));
-    subject what = {.args = args, .count = args->operand_count};
+    banp_text picture = {0};
+    output *out = NULL;
+    char *bytes;
+    subject what = {.args = args, .out = &picture, .count = args->operand_count};
     banp_status status = load_models(args, &what, error);
     if (status == BANP_OK)
-        status = output_open(args, &what.out, error);
+        status = output_open(args, &out, error);
     if (status == BANP_OK)
         status = chosen->draw(&what, error);
     for (int m = 0; m < what.count; m++)
         banp_model_free(what.models[m]);
-    return output_close(what.out, status, error);
+    status = banp_text_finish(&picture, status, &bytes, error);
+    if (bytes)
+        output_write(out, bytes, picture.length);
+    banp_free(bytes);
+    return output_close(out, status, error);
 }
 
 const command command_plot = {

@@ -2,13 +2,14 @@
 #ifndef BANP_CLI_PLOT_KINDS_H
 #define BANP_CLI_PLOT_KINDS_H
 
+#include "command.h"
 #include "plot/svg.h"
 
 enum { MAX_MODELS = 8 };
 
 typedef struct subject {
     const arguments *args;
-    output *out;
+    banp_text *out;
     int count;
     banp_model *models[MAX_MODELS];
     const char *labels[MAX_MODELS];

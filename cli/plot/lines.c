@@ -6,13 +6,13 @@
 #include <math.h>
 
 static style line_of(int model) {
-    return (style){MARK_LINE, palette(model), 1, 2};
+    return (style){MARK_LINE, banp_palette(model), 1, 2};
 }
 
 static void draw_with_dots(const panel *area, series points, int model) {
-    panel_draw(area, points, line_of(model));
+    banp_panel_draw(area, points, line_of(model));
     if (points.count <= 25)
-        panel_draw(area, points, (style){MARK_DOT, palette(model), 1, 3.5});
+        banp_panel_draw(area, points, (style){MARK_DOT, banp_palette(model), 1, 3.5});
 }
 
 /* `extra`, unless NULL, follows the models in the legend. */
@@ -26,7 +26,7 @@ static void begin_figure(const subject *what, figure *whole, const char *title, 
     whole->title = worded(what, "title", title);
     whole->legend = legend;
     whole->legend_count = what->count + (extra != NULL);
-    figure_begin(whole);
+    banp_figure_begin(whole);
     whole->legend = NULL;
 }
 
@@ -74,9 +74,9 @@ static score_point *list_points(const subject *what, banp_estimates list, int sc
     for (size_t i = 0; points && i < list.count; i++) {
         double value = pick(&list.items[i].value, score), spread = fmax(pick(&list.items[i].error, score), 0);
         points[i] = (score_point){list.items[i].at, value, value - spread, value + spread};
-        axis_cover(x, points[i].size);
-        axis_cover(y, points[i].low);
-        axis_cover(y, points[i].high);
+        banp_axis_cover(x, points[i].size);
+        banp_axis_cover(y, points[i].low);
+        banp_axis_cover(y, points[i].high);
     }
     return points;
 }
@@ -89,8 +89,8 @@ static bool are_forecasts(const subject *what, banp_evaluation *const *evaluatio
 static banp_status draw_scores(const subject *what, banp_evaluation *const *evaluations, banp_error *error) {
     int score = MARGINAL;
     TRY(option_choice(what->args, "score", &score, error));
-    axis x = axis_empty(worded(what, "x-label", "context size (points)"), AXIS_COUNTS);
-    axis y = axis_empty(worded(what, "y-label", score_labels[score]), AXIS_NUMBERS);
+    axis x = banp_axis_empty(worded(what, "x-label", "context size (points)"), AXIS_COUNTS);
+    axis y = banp_axis_empty(worded(what, "y-label", score_labels[score]), AXIS_NUMBERS);
     score_point *points[MAX_MODELS];
     for (int m = 0; m < what->count; m++) {
         points[m] = list_points(what, evaluations[m]->by_context, score, &x, &y);
@@ -102,16 +102,16 @@ static banp_status draw_scores(const subject *what, banp_evaluation *const *eval
                  are_forecasts(what, evaluations) ? "Score of forecasts by context size"
                                                   : "Score by context size",
                  &(legend_entry){"± standard error", {MARK_BAND, INK, 0.15, 0}});
-    panel area = panel_begin(&whole, 0, "", "", x, y);
+    panel area = banp_panel_begin(&whole, 0, "", "", x, y);
     for (int m = 0; m < what->count; m++) {
         size_t stride = sizeof(score_point) / sizeof(double);
         series line = {&points[m]->size, &points[m]->low, stride, stride, evaluations[m]->by_context.count};
-        panel_band(&area, line, &points[m]->high, (style){MARK_BAND, palette(m), 0.15, 0});
+        banp_panel_band(&area, line, &points[m]->high, (style){MARK_BAND, banp_palette(m), 0.15, 0});
         line.y = &points[m]->value;
         draw_with_dots(&area, line, m);
     }
-    panel_end(&area);
-    figure_end(&whole);
+    banp_panel_end(&area);
+    banp_figure_end(&whole);
     return BANP_OK;
 }
 
@@ -146,11 +146,11 @@ static const legend_entry ideal = {"calibrated", {MARK_DASHES, FAINT_INK, 1, 1.2
 /* Two axes from 0 to `top`, with the diagonal. */
 static panel begin_square(const subject *what, const figure *whole, int index, const char *heading,
                           const char *x_label, const char *y_label, double top) {
-    panel area =
-        panel_begin(whole, index, heading, "", (axis){worded(what, "x-label", x_label), AXIS_NUMBERS, 0, top},
-                    (axis){worded(what, "y-label", y_label), AXIS_NUMBERS, 0, top});
+    panel area = banp_panel_begin(whole, index, heading, "",
+                                  (axis){worded(what, "x-label", x_label), AXIS_NUMBERS, 0, top, NULL},
+                                  (axis){worded(what, "y-label", y_label), AXIS_NUMBERS, 0, top, NULL});
     const double corners[] = {0, top};
-    panel_draw(&area, (series){corners, corners, 1, 1, 2}, ideal.style);
+    banp_panel_draw(&area, (series){corners, corners, 1, 1, 2}, ideal.style);
     return area;
 }
 
@@ -169,8 +169,8 @@ static banp_status draw_calibration(const subject *what, banp_evaluation *const 
         }
         draw_with_dots(&area, (series){levels, inside, 1, 1, BANP_CALIBRATION_LEVELS}, m);
     }
-    panel_end(&area);
-    figure_end(&whole);
+    banp_panel_end(&area);
+    banp_figure_end(&whole);
     return BANP_OK;
 }
 
@@ -206,11 +206,11 @@ static void draw_bins(const panel *area, const subject *what, const banp_evaluat
     while (first + count < end && first[count].output == first->output)
         count++;
     if (count > 0)
-        panel_draw(area, (series){&first->predicted, &first->observed, stride, stride, count},
-                   line_of(model));
+        banp_panel_draw(area, (series){&first->predicted, &first->observed, stride, stride, count},
+                        line_of(model));
     for (const banp_chance_bin *bin = first; bin < first + count; bin++)
-        panel_draw(area, (series){&bin->predicted, &bin->observed, 0, 0, 1},
-                   (style){MARK_DOT, palette(model), 1, 2 + 10 * sqrt(bin->share)});
+        banp_panel_draw(area, (series){&bin->predicted, &bin->observed, 0, 0, 1},
+                        (style){MARK_DOT, banp_palette(model), 1, 2 + 10 * sqrt(bin->share)});
 }
 
 static banp_status draw_reliability(const subject *what, banp_evaluation *const *evaluations,
@@ -225,9 +225,9 @@ static banp_status draw_reliability(const subject *what, banp_evaluation *const 
         panel area = begin_square(what, &whole, j, outputs.names[j], "predicted chance", "observed share", 1);
         for (int m = 0; m < what->count; m++)
             draw_bins(&area, what, evaluations[m], m, outputs.names[j]);
-        panel_end(&area);
+        banp_panel_end(&area);
     }
-    figure_end(&whole);
+    banp_figure_end(&whole);
     return BANP_OK;
 }
 
@@ -252,9 +252,9 @@ static void cover_curves(const subject *what, int column, axis *x, axis *y) {
     for (int m = 0; m < what->count; m++) {
         series curve = curve_of(what->models[m], column);
         for (size_t i = 0; i < curve.count; i++) {
-            axis_cover(x, curve.x[i * curve.x_stride]);
+            banp_axis_cover(x, curve.x[i * curve.x_stride]);
             if (i >= curve.count / 50)
-                axis_cover(y, curve.y[i * curve.y_stride]);
+                banp_axis_cover(y, curve.y[i * curve.y_stride]);
         }
     }
 }
@@ -263,24 +263,24 @@ banp_status plot_training(const subject *what, banp_error *error) {
     for (int m = 0; m < what->count; m++)
         if (curve_of(what->models[m], LOSS).count == 0)
             return FAIL(error, BANP_BAD_DATA, "%s holds no training curve", what->args->operands[m]);
-    axis x = {worded(what, "x-label", "step"), AXIS_COUNTS, 0, 0};
-    axis y[2] = {axis_empty(worded(what, "y-label", "loss (nats)"), AXIS_NUMBERS),
-                 axis_empty("log-likelihood (nats per point)", AXIS_NUMBERS)};
+    axis x = {worded(what, "x-label", "step"), AXIS_COUNTS, 0, 0, NULL};
+    axis y[2] = {banp_axis_empty(worded(what, "y-label", "loss (nats)"), AXIS_NUMBERS),
+                 banp_axis_empty("log-likelihood (nats per point)", AXIS_NUMBERS)};
     cover_curves(what, LOSS, &x, &y[0]);
     cover_curves(what, VALIDATION, &x, &y[1]);
     int panels = y[1].low <= y[1].high ? 2 : 1;
     figure whole = {.panels = panels, .columns = panels, .width = panels == 1 ? 620 : 430, .height = 330};
     begin_figure(what, &whole, "Training", NULL);
     for (int i = 0; i < panels; i++) {
-        panel area = panel_begin(&whole, i, i ? "Held-out tasks" : "Training tasks", "", x, y[i]);
+        panel area = banp_panel_begin(&whole, i, i ? "Held-out tasks" : "Training tasks", "", x, y[i]);
         for (int m = 0; m < what->count; m++) {
             series curve = curve_of(what->models[m], LOSS + i);
-            panel_draw(&area, curve, (style){MARK_LINE, palette(m), 1, 1.5});
+            banp_panel_draw(&area, curve, (style){MARK_LINE, banp_palette(m), 1, 1.5});
             if (curve.count <= 25)
-                panel_draw(&area, curve, (style){MARK_DOT, palette(m), 1, 3});
+                banp_panel_draw(&area, curve, (style){MARK_DOT, banp_palette(m), 1, 3});
         }
-        panel_end(&area);
+        banp_panel_end(&area);
     }
-    figure_end(&whole);
+    banp_figure_end(&whole);
     return BANP_OK;
 }

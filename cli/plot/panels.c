@@ -114,15 +114,15 @@ static banp_status read_slice_options(const arguments *args, const banp_model *m
 }
 
 /* A generated task's first points are its context. The tasks take the --sizes in turn. */
-static banp_status split_generated(const arguments *args, int task, panel_data *view, banp_error *error) {
+static banp_status split_generated(const arguments *args, int task, panel_data *shown, banp_error *error) {
     const double *sizes = (const double[]){FAMILY_CONTEXT};
     int count = 1;
     TRY(option_numbers(args, "sizes", &sizes, &count, error));
     double size = sizes[task % count];
     if (size < 0 || size > FAMILY_POINTS || size != floor(size))
         return FAIL_USAGE(error, "--sizes takes whole numbers from 0 to %d, not %g", FAMILY_POINTS, size);
-    view->context = view->truth;
-    view->context.count = (size_t)size;
+    shown->context = shown->truth;
+    shown->context.count = (size_t)size;
     return BANP_OK;
 }
 
@@ -134,10 +134,10 @@ static void report_panels(const subject *what, const panel_set *set) {
     banp_warnings warnings = {0};
     banp_warn_of_contexts(&warnings, what->models[0], contexts);
     for (int t = 0; t < set->task_count; t++) {
-        const panel_data *view = &set->of[t][0];
-        if (!view->context.name)
+        const panel_data *shown = &set->of[t][0];
+        if (!shown->context.name)
             banp_warn_of_unknown_task(&warnings, contexts, set->names[t]);
-        banp_warn_of_marked(&warnings, view->schema, view->context, view->slice->set_aside);
+        banp_warn_of_marked(&warnings, shown->schema, shown->context, shown->slice->set_aside);
     }
     print_warnings(what->args, &warnings);
 }
@@ -151,13 +151,13 @@ banp_status panels_load(const subject *what, panel_set *set, banp_error *error) 
         TRY(read_slice_options(what->args, what->models[m], &options, error));
         options.siblings = set->contexts[m];
         for (int t = 0; t < set->task_count; t++) {
-            panel_data *view = &set->of[t][m];
-            view->schema = banp_model_schema(what->models[m]);
-            view->context = banp_context_of(set->contexts[m], set->truths[m], set->names[t]);
-            view->truth = banp_context_of(set->truths[m], set->contexts[m], set->names[t]);
+            panel_data *shown = &set->of[t][m];
+            shown->schema = banp_model_schema(what->models[m]);
+            shown->context = banp_context_of(set->contexts[m], set->truths[m], set->names[t]);
+            shown->truth = banp_context_of(set->truths[m], set->contexts[m], set->names[t]);
             if (option_given(what->args, "family"))
-                TRY(split_generated(what->args, t, view, error));
-            TRY(banp_slice_create(what->models[m], &view->context, &view->truth, &options, &view->slice,
+                TRY(split_generated(what->args, t, shown, error));
+            TRY(banp_slice_create(what->models[m], &shown->context, &shown->truth, &options, &shown->slice,
                                   error));
         }
     }

@@ -2,16 +2,10 @@
 #ifndef BANP_CLI_PLOT_PANELS_H
 #define BANP_CLI_PLOT_PANELS_H
 
-#include "banp/slice.h"
 #include "plot/kinds.h"
+#include "plot/view.h"
 
 enum { MAX_SHOWN_TASKS = 48 };
-
-typedef struct panel_data {
-    const banp_schema *schema;
-    banp_task context, truth;
-    banp_slice *slice;
-} panel_data;
 
 /* Each model reads the files under its own schema. */
 typedef struct panel_set {

@@ -18,11 +18,12 @@ typedef struct banp_scores {
     double joint_log_likelihood; /* log p(all the targets | C), per target */
     double rmse;                 /* of the mean */
     double crps;
-    double coverage_90;     /* of the central 90% intervals */
-    double last_value_rmse; /* by horizon only: of repeating the context's last reading */
-    double no_context_rmse; /* by horizon only: of the model's prior mean */
-    double log_loss, brier; /* of the yes/no targets */
-    BANP_RESERVED(6);
+    double coverage_90;       /* of the central 90% intervals */
+    double last_value_rmse;   /* by horizon, and with `baselines`: of repeating the context's last reading */
+    double no_context_rmse;   /* likewise: of the model's prior mean */
+    double log_loss, brier;   /* of the yes/no targets */
+    double context_mean_rmse; /* with `baselines`: of the mean of the context's readings */
+    BANP_RESERVED(5);
 } banp_scores;
 
 /* The scores of a part of the episodes. */
@@ -88,7 +89,8 @@ typedef struct banp_evaluate_options {
     /* Called on the calling thread between batches of tasks. Returning false gives BANP_STOPPED. */
     bool (*progress)(void *user, size_t tasks_done, size_t tasks);
     void *user;
-    BANP_RESERVED(8);
+    bool baselines; /* give each output the errors of three simple predictions too */
+    BANP_RESERVED(7);
 } banp_evaluate_options;
 
 /* The usual context sizes, with as many repeats as the table calls for. NULL options mean the same. */

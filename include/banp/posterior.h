@@ -31,7 +31,11 @@ typedef struct banp_prediction {
     double *surprise; /* −log10 of the two-sided tail probability: 1 reading in 100 passes 2 */
 
     bool *far; /* [rows]: the point lies away from the training inputs, beyond them or in a gap */
-    BANP_RESERVED(8);
+
+    /* [rows, outputs, inputs]: the slopes of the mean and of the std along each input. NaN for a category, a
+     * blank and an auxiliary or derived input, and for the time of a model with infusions. */
+    double *gradient, *std_gradient;
+    BANP_RESERVED(6);
 } banp_prediction;
 
 /* Whether `model` can tell observation noise from uncertainty about the curve: all but PB models can. */

@@ -19,12 +19,15 @@ typedef enum banp_option_type {
     BANP_OPTION_FLAG,    /* "" or "true", or else "false" */
     BANP_OPTION_INTEGER, /* from 1 */
     BANP_OPTION_NUMBER,
-    BANP_OPTION_SEED,   /* 0 .. 2^64 − 1 */
-    BANP_OPTION_INPUT,  /* the name of one */
-    BANP_OPTION_OUTPUT, /* the name of one */
-    BANP_OPTION_LEVELS, /* a list of probabilities, which replaces the default list */
-    BANP_OPTION_LIMITS, /* a list of OUTPUT=NUMBER, or a NUMBER if the model has one output */
-    BANP_OPTION_AXES    /* a list, as for banp_grid_make */
+    BANP_OPTION_SEED,     /* 0 .. 2^64 − 1 */
+    BANP_OPTION_INPUT,    /* the name of one */
+    BANP_OPTION_OUTPUT,   /* the name of one */
+    BANP_OPTION_LEVELS,   /* a list of probabilities, which replaces the default list */
+    BANP_OPTION_LIMITS,   /* a list of OUTPUT=NUMBER, or a NUMBER if the model has one output */
+    BANP_OPTION_AXES,     /* a list, as for banp_grid_make */
+    BANP_OPTION_FEEDBACK, /* a list of OUTPUT=INPUT */
+    BANP_OPTION_WINDOWS   /* a list of OUTPUT<NUMBER, with any of <, <=, > and >=, or OUTPUT=VALUE or
+                             OUTPUT=LOW:HIGH */
 } banp_option_type;
 
 /* The library owns this struct, and a later version may add to its end. */

@@ -5,8 +5,8 @@
 #include "banp/data.h"
 
 typedef struct banp_slice_options {
-    /* The input that varies. NULL: the model's forecast column, or else the first number or date that varied
-     * within the training tasks. */
+    /* The input that varies. NULL: the model's forecast column, or else the first that varied
+     * within the training tasks, numbers before categories. A slice along categories has a point for each. */
     const char *along;
     double from, to; /* NaN: wide enough for the training range, the context and the truth */
     int points;
@@ -31,7 +31,7 @@ typedef struct banp_slice {
     bool *on_slice;    /* of the context's rows, then the truth's: their other inputs are the held values */
     /* These are [the context's rows and then the truth's, outputs]. */
     double *readings;   /* as they are drawn: a limit as its number, a count scaled to the held trials or
-                           exposure */
+  exposure, and one off the slice moved by   what the model expects of holding its other inputs */
     signed char *sides; /* −1 or 1 for a reading below or above that number, and otherwise 0 */
     bool *set_aside;    /* as an outlier; never one of the truth */
 } banp_slice;

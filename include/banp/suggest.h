@@ -9,7 +9,10 @@
 typedef enum banp_goal {
     BANP_GOAL_LEARN,    /* information gain about the curve, in nats; for a PB model, the reading's entropy */
     BANP_GOAL_MINIMIZE, /* the expected improvement on the best reading, in the output's units */
-    BANP_GOAL_MAXIMIZE
+    BANP_GOAL_MAXIMIZE,
+    /* For a window, the chance of a reading inside it. For one value, the expected fall of the least distance
+       from it. */
+    BANP_GOAL_AIM
 } banp_goal;
 
 typedef struct banp_suggest_options {
@@ -20,14 +23,20 @@ typedef struct banp_suggest_options {
      * its readings are whole numbers. */
     const double *measured_x, *measured_y;
     size_t measured_count;
-    int threads; /* 0: all usable cores */
-    BANP_RESERVED(12);
+    int threads;   /* 0: all usable cores */
+    double aim[2]; /* the ends of the window, or the value twice */
+    /* NULL, or [outputs] each: the readings must lie from `low` to `high`, which may be infinite. Candidates
+     * that probably meet them come first, and a score is weighed by that chance. Only such readings count as
+     * the best so far. */
+    const double *low, *high;
+    BANP_RESERVED(8);
 } banp_suggest_options;
 
 typedef struct banp_suggestion {
     size_t candidate;
-    double score; /* given the suggestions before it; NaN with no reading to improve on */
-    BANP_RESERVED(2);
+    double score;       /* given the suggestions before it; NaN with no reading to improve on */
+    double feasibility; /* the chance that it meets the constraints */
+    BANP_RESERVED(1);
 } banp_suggestion;
 
 /* One point, to learn the most. */

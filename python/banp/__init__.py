@@ -14,6 +14,7 @@ from ._paper import reproduce
 from ._posterior import Posterior, Score
 from ._prediction import Prediction
 from ._progress import Progress
+from ._rollout import Rollout
 from ._settings import settings
 from ._stream import Stream
 from ._training import train
@@ -29,6 +30,7 @@ __all__ = [
     "Posterior",
     "Prediction",
     "Progress",
+    "Rollout",
     "Score",
     "Stream",
     "Tuning",

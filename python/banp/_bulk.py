@@ -60,7 +60,9 @@ def match(query: Query, labels: dict[str, Column], table: Any, x: Floats) -> NDA
         firsts, lengths = runs_of(names.values if names.codes is None else names.codes)
         labels = {schema.task: Column(firsts) if names.codes is None else Column(names.values, firsts)}
     if labels or table is None:
-        table = make_table(labels or {schema.outputs[0]: Column(np.zeros(len(x)))}, "query")
+        rows = len(x) if labels or schema.has_events else 1
+        lengths = lengths if labels or schema.has_events else len(x)
+        table = make_table(labels or {schema.outputs[0]: Column(np.zeros(rows))}, "query")
     tasks = np.empty(lib.banp_table_row_count(table), np.uintp)
     c.banp_query_match(query.pointer, table, tasks)
     if schema.has_events:

@@ -1,7 +1,8 @@
 """A trained model."""
 
+import html
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,15 +10,15 @@ from numpy.typing import ArrayLike
 
 from ._bulk import predict
 from ._evaluation import Evaluation, evaluate_options, score, score_folds
-from ._library import OUT, c, fill, own, take_bytes, text, view
+from ._library import OUT, c, fill, new, own, take_bytes, text, view
 from ._native import ffi
 from ._posterior import Posterior
 from ._prediction import Prediction
-from ._progress import ProgressOption
+from ._progress import ProgressOption, reporting, training_relay
 from ._query import Query
 from ._schema import Schema
 from ._stream import Stream
-from ._types import Columns, FilePath, Limits, Names, Points, Tasks
+from ._types import Columns, FilePath, Limits, Names, Points, Tasks, Windows
 
 
 class Footprint(NamedTuple):
@@ -45,6 +46,21 @@ class Model:
     def __repr__(self) -> str:
         facts = c.banp_model_get_facts(self._pointer)
         return f"<banp.Model {facts.identity:016x}: {', '.join(self.inputs)} -> {', '.join(self.outputs)}>"
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        facts, line = c.banp_model_get_facts(self._pointer), ffi.new("char[]", c.BANP_SUMMARY_SIZE)
+        lines = [f"  task    {self.task}"]
+        for index in range(len(self._schema.inputs) + len(self.outputs)):
+            c.banp_summarise_column(self._schema.pointer, index, line)
+            lines.append(text(line))
+        source = (
+            f"{facts.row_count:,} rows of {facts.task_count:,} tasks"
+            if facts.task_count
+            else "simulated tasks"
+        )
+        body = html.escape("\n".join([*lines, "", self.summary]))
+        return f"<p><b>banp.Model</b> trained on {source}</p><pre>{body}</pre>"
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
         return load, (self.to_bytes(),)
@@ -172,18 +188,24 @@ class Model:
         *,
         goal: Literal["learn", "minimize", "maximize"] = "learn",
         target: str | None = None,
+        aim: Windows | None = None,
+        require: Windows | None = None,
         count: int = 1,
         seed: int = 0,
         threads: int = 0,
     ) -> Columns:
         """For each task, the `count` points to measure next, to learn the most or to improve `target`.
 
+        In place of a goal, `aim` seeks a reading near a value or inside a window (low, high). `require` holds
+        outputs to windows, as in {"cost": (None, 3), "stable": True}.
         The candidates default to 4,096 over the training range. The column `candidate` indexes them.
         """
         if goal not in ("learn", "minimize", "maximize"):
             raise ValueError(f"goal takes one of learn, minimize, maximize, not '{goal}'")
-        aim = {"minimize": goal == "minimize", "maximize": goal == "maximize", "target": target}
-        query = Query(self, "suggest", context, echo="inputs", count=count, seed=seed, threads=threads, **aim)
+        aim = {target: aim} if target and aim is not None and not isinstance(aim, Mapping) else aim
+        goals = {"minimize": goal == "minimize", "maximize": goal == "maximize", "aim": aim}
+        options = {"target": target, "require": require, "count": count, "seed": seed, "threads": threads}
+        query = Query(self, "suggest", context, echo="inputs", **goals, **options)
         return query.about(candidates).run(rows_as="candidate")
 
     def explain(self, context: Tasks, *, threads: int = 0) -> Columns:
@@ -193,6 +215,47 @@ class Model:
             .with_table(self._schema.task_columns(context, "context"), "context")
             .run()
         )
+
+    def rollout(
+        self,
+        steps: Points,
+        context: Tasks | None = None,
+        *,
+        next: Mapping[str, str] | None = None,
+        change: Mapping[str, str] | None = None,
+        draws: int | None = None,
+        noise: bool = False,
+        seed: int = 0,
+        threads: int = 0,
+    ) -> Columns:
+        """`Posterior.rollout` for each task, as a table with a row for each draw and step."""
+        options = {"draws": draws, "noise": noise, "seed": seed, "threads": threads}
+        return Query(self, "rollout", context, next=next, change=change, **options).about(steps).run()
+
+    def effects(self, data: Tasks, *, level: float = 0.9, threads: int = 0) -> Columns:
+        """Each input's average effect with an interval, its importance, and where the variance lies."""
+        return Query(self, "effects", data, level=level, threads=threads).run()
+
+    def report(
+        self,
+        data: Tasks,
+        path: FilePath | None = None,
+        *,
+        title: str | None = None,
+        folds: int | None = None,
+        seed: int = 0,
+        threads: int = 0,
+        progress: ProgressOption = None,
+    ) -> str:
+        """The page that `banp report` writes, as HTML. It is also saved at `path`, if that is given."""
+        rows = self._schema.data(data, "data")
+        with reporting(progress) as show, training_relay(show) as user:
+            options = new("banp_report_options", title=title, folds=folds, seed=seed, threads=threads)
+            fill(options, progress=c.relay_training, user=user)
+            page = take_bytes(c.banp_report(self._pointer, rows, options, OUT))
+        if path is not None:
+            c.banp_file_save(path, page, len(page))
+        return page.decode()
 
     def novelty(self, context: Tasks, *, threads: int = 0) -> dict[Any, float]:
         """For each task, the share of ordinary tasks that look less unusual: 1 in 100 passes 0.99."""

@@ -1,8 +1,9 @@
 """What is known of one task."""
 
+import math
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,9 +12,10 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._errors import failure
-from ._library import OUT, address, c, fill, own
+from ._library import OUT, address, c, fill, new, own
 from ._native import ffi
 from ._prediction import BLOCK_ROWS, Prediction, blocks, requests
+from ._rollout import Rollout, feedback_of, sequences_of
 from ._types import FilePath, Floats, Points
 
 if TYPE_CHECKING:
@@ -165,6 +167,37 @@ class Posterior:
         with self._lock:
             c.banp_sample(self._pointer, points, len(points), options, y)
         return y
+
+    def rollout(
+        self,
+        x: Points,
+        *,
+        next: Mapping[str, str] | None = None,
+        change: Mapping[str, str] | None = None,
+        draws: int | None = None,
+        noise: bool = False,
+        seed: int = 0,
+        threads: int = 0,
+    ) -> Rollout:
+        """Follows the system through the steps x, under each of `draws` functions (10 by default).
+
+        `next={"y": "x"}` makes the output y the next step's input x, and `change` adds it to x. Those inputs
+        are read from the first step only; the others are the controls. An array [sequences, steps, inputs]
+        tries several sequences under the same functions. With `noise`, each step adds its own.
+        """
+        feedback = feedback_of(self._schema, dict(next or {}), dict(change or {}))
+        points, shape = sequences_of(self._schema, x)
+        sampling = fill(c.banp_sample_defaults(), draws=draws, noise=noise, seed=seed, threads=threads)
+        sizes = {"feedback_count": len(feedback), "sequences": math.prod(shape[:-1]), "steps": shape[-1]}
+        options = new("banp_rollout_options", sampling=sampling, feedback=feedback, **sizes)
+        y, states = (
+            np.empty((max(sampling.draws, 0), *shape, width))
+            for width in (len(self._schema.outputs), len(feedback))
+        )
+        points = self._with_effects(points)
+        with self._lock:
+            c.banp_rollout(self._pointer, points, options, y, states)
+        return Rollout(y, states, [self._schema.inputs[path.input] for path in feedback])
 
     def to_bytes(self) -> bytes:
         saved = ffi.new("char[]", c.banp_posterior_saved_size(self.model._pointer))

@@ -86,6 +86,16 @@ class Prediction:
         return self._work_out("std_without_noise")
 
     @property
+    def gradient(self) -> Floats:
+        """[n, outputs, inputs]: the slope of the mean along each of `Model.inputs`. NaN along a category."""
+        return self._slopes("gradient")
+
+    @property
+    def std_gradient(self) -> Floats:
+        """The same for the std."""
+        return self._slopes("std_gradient")
+
+    @property
     def far(self) -> NDArray[np.bool_]:
         """[n]: whether a point lies away from the training inputs, beyond them or in a gap."""
         far = np.empty(len(self), np.bool_)
@@ -152,6 +162,12 @@ class Prediction:
         return take_result(
             c.banp_result_of_prediction(self._source.model._pointer, answers, len(self), None, OUT)
         )
+
+    def _slopes(self, field: str) -> Floats:
+        schema = self._source.model._schema
+        slopes = np.empty((*self.mean.shape, len(schema.inputs)))
+        self._source.answer(self._x, {field: slopes})
+        return slopes[..., [schema.inputs.index(name) for name in schema.given]]
 
     def _work_out(self, field: str, **shared: Any) -> Floats:
         values = np.empty_like(self.mean)

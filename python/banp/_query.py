@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._column import Column
+from ._column import Column, as_text
 from ._errors import failure, pass_on
 from ._library import OUT, c, own, text
 from ._native import ffi, lib
@@ -27,6 +27,16 @@ def option_types(kind: str) -> dict[str, int]:
     return {text(option.name).replace("-", "_"): option.type for option in options}
 
 
+def spell_window(output: str, window: Any) -> list[str]:
+    """A value, or (low, high) with None for an open end."""
+    if not isinstance(window, tuple | list):
+        return [f"{output}={as_text(window)}"]
+    if len(window) != 2:
+        raise ValueError(f"a window is a value or (low, high), not {window!r}")
+    ends = zip((">=", "<="), window, strict=True)
+    return [f"{output}{sign}{as_text(end)}" for sign, end in ends if end not in (None, -math.inf, math.inf)]
+
+
 def spell(value: Any, kind: int | None, schema: Schema) -> list[str]:
     """An option's value as the texts that it is set to in turn."""
     if kind == c.BANP_OPTION_FLAG:
@@ -38,6 +48,11 @@ def spell(value: Any, kind: int | None, schema: Schema) -> list[str]:
     if kind == c.BANP_OPTION_LIMITS:
         limits = zip(schema.outputs, schema.limits(value).tolist(), strict=True)
         return [f"{output}={limit!r}" for output, limit in limits if not math.isnan(limit)]
+    if kind == c.BANP_OPTION_FEEDBACK:
+        return [f"{output}={input_}" for output, input_ in value.items()]
+    if kind == c.BANP_OPTION_WINDOWS:
+        windows = value if isinstance(value, Mapping) else {"": value}
+        return [item for name, window in windows.items() for item in spell_window(name, window)]
     return listed(value) if kind == c.BANP_OPTION_AXES else [str(value)]
 
 

@@ -16,15 +16,18 @@ class Choice:
     """A categorical parameter. Its coordinate is the index of a value that some earlier trial had."""
 
     def __init__(self, values: Sequence[Any]) -> None:
-        self.values = list({repr(value): value for value in values}.values())
-        self.indices = {repr(value): index for index, value in enumerate(self.values)}
+        self.values: list[Any] = []
+        for value in values:
+            if np.isinf(self.encode(value)):
+                self.values.append(value)
 
     def encode(self, value: Any) -> float:
-        """Infinity for a value that is new."""
-        return self.indices.get(repr(value), np.inf)
+        """Infinity for a value that is new. As in Optuna, choices match if they are equal, or both NaN."""
+        same = (known == value or (known != known and value != value) for known in self.values)
+        return next((index for index, found in enumerate(same) if found), np.inf)
 
     def decode(self, coordinate: float, distribution: Any) -> Any:
-        return self.values[int(coordinate)]
+        return next(choice for choice in distribution.choices if self.encode(choice) == coordinate)
 
     def column(self, coordinates: Floats) -> Floats:
         return np.nan_to_num(coordinates, nan=-1)
@@ -110,6 +113,18 @@ class SearchSpace:
             name: axis.column(rows[:, i])
             for i, (name, axis) in enumerate(zip(self.inputs, self.axes.values(), strict=True))
         }
+
+    def distances(self, first: Floats, second: Floats, usual: Floats) -> Floats:
+        """[first, second], squared. Each parameter counts up to about 1: a number by its range in `usual`."""
+        total = np.zeros((len(first), len(second)))
+        for i, axis in enumerate(self.axes.values()):
+            a, b, values = (
+                axis.column(np.where(np.isinf(rows[:, i]), np.nan, rows[:, i]))
+                for rows in (first, second, usual)
+            )
+            gaps = a[:, None] - b
+            total += gaps != 0 if isinstance(axis, Choice) else (gaps / (np.ptp(values) or 1)) ** 2
+        return total
 
     def fits(self, name: str, distribution: BaseDistribution) -> bool:
         """Whether the earlier trials had a parameter of this name and kind."""

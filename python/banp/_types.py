@@ -37,3 +37,6 @@ Companions: TypeAlias = Mapping[str, str | ArrayLike] | str | ArrayLike
 Limits: TypeAlias = float | Mapping[str, float]  # for every output, or by name
 FilePath: TypeAlias = str | os.PathLike[str]
 Setting: TypeAlias = str | int | float | Sequence[int] | None
+# A value, or (low, high) with None for an open end; with several outputs, such windows by name.
+Window: TypeAlias = float | bool | str | tuple[float | None, float | None]
+Windows: TypeAlias = Window | Mapping[str, Window]

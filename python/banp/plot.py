@@ -11,7 +11,7 @@ from ._column import as_text
 from ._evaluation import Evaluation
 from ._library import OUT, c, fill, own, text, view
 from ._model import Model
-from ._results import as_categories, as_times
+from ._results import as_times
 from ._schema import Schema, warn_of
 from ._types import Floats, Tasks
 
@@ -93,9 +93,7 @@ def slice_options(
 
 
 def spell(schema: Schema, index: int, values: Floats) -> Any:
-    """An input's values as an axis shows them. Durations stay in days."""
-    if index in schema.categories:
-        return as_categories(values, list(schema.categories[index]))
+    """An input's values as an axis shows them. Durations stay in days, and categories are numbered."""
     return as_times(values, "M8[us]") if schema.pointer.inputs[index].kind == c.BANP_DATE else values
 
 
@@ -132,6 +130,16 @@ def mark_training_ends(axes: Axes, schema: Schema, cut: Any) -> None:
         axes.axvline(end, color="0.45", linestyle="--", linewidth=1, label=label)
 
 
+def draw_boxes(axes: Axes, names: list[str], edges: Floats, mean: Floats, color: str) -> None:
+    x = np.arange(len(names))
+    for depth, alpha, label in ((0, 0.15, "90%"), (1, 0.3, "50%")):
+        low, high = edges[:, depth], edges[:, -1 - depth]
+        axes.bar(x, high - low, 0.6, low, color=color, alpha=alpha, label=label)
+    axes.use_sticky_edges = False
+    axes.hlines(mean, x - 0.3, x + 0.3, color=color, label="mean")
+    axes.set_xticks(x, names, parse_math=False)
+
+
 def predictions(
     model: Model,
     context: Tasks | None = None,
@@ -148,7 +156,8 @@ def predictions(
     """One task's mean with its 50% and 90% bands, its context sized by weight, and unseen `truth`.
 
     The picture is a slice `along` one input over `span`. The others are held `at` given values, or as in the
-    context; rows off the slice are faint. Limits are triangles, and readings that were set aside are crosses.
+    context. A reading with other values is faint, and moved by what the model expects of that difference.
+    Limits are triangles, and readings that were set aside are crosses.
     Counts are scaled to the held trials or exposure, and a yes/no output has the bands of its chance.
     """
     schema = model._schema
@@ -168,12 +177,15 @@ def predictions(
 
     axes = label_axes(ax, schema.inputs[cut.along], label_output(schema, j, cut))
     x, edges = places(cut), of_output(cut.quantiles, cut.count, c.BANP_SLICE_LEVELS)
-    axes.fill_between(x, edges[:, 0], edges[:, 3], color=color, alpha=0.15, linewidth=0, label="90%")
-    axes.fill_between(x, edges[:, 1], edges[:, 2], color=color, alpha=0.3, linewidth=0, label="50%")
-    axes.plot(x, of_output(cut.mean, cut.count), color=color, label="mean")
-    mark_training_ends(axes, schema, cut)
+    if cut.along in schema.categories:
+        draw_boxes(axes, list(schema.categories[cut.along]), edges, of_output(cut.mean, cut.count), color)
+    else:
+        axes.fill_between(x, edges[:, 0], edges[:, 3], color=color, alpha=0.15, linewidth=0, label="90%")
+        axes.fill_between(x, edges[:, 1], edges[:, 2], color=color, alpha=0.3, linewidth=0, label="50%")
+        axes.plot(x, of_output(cut.mean, cut.count), color=color, label="mean")
+        mark_training_ends(axes, schema, cut)
     rows = known.count + unseen.count
-    y, alpha = of_output(cut.readings, rows), np.where(view(cut.on_slice, rows), 1, 0.25)
+    y, alpha = of_output(cut.readings, rows), np.where(view(cut.on_slice, rows), 1, 0.55)
     marks = np.where(of_output(cut.set_aside, rows), SET_ASIDE, of_output(cut.sides, rows))
     if unseen.count:
         part, sizes = slice(known.count, None), np.full(unseen.count, 8)

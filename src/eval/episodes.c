@@ -105,7 +105,8 @@ static banp_episode split_at_random(const banp_scorer *scorer, banp_random *rand
 
 static banp_status start_from_prior(banp_scorer *scorer, banp_error *error) {
     banp_posterior_reset(scorer->posterior);
-    if (scorer->plan->forecast < 0 || scorer->plan->options.likelihood_only)
+    if ((scorer->plan->forecast < 0 && !scorer->plan->options.baselines) ||
+        scorer->plan->options.likelihood_only)
         return BANP_OK;
     banp_prediction prediction = {.mean = scorer->task.prior_mean};
     return banp_posterior_predict(scorer->posterior, scorer->task.x, scorer->rows, &prediction, error);

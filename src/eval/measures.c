@@ -98,21 +98,39 @@ static void record_reliability(const banp_answered *task, banp_episode episode, 
             record(&task->measures[banp_bin_slot(task->plan, binary, bin) + s], sums[bin][s] / count, 1);
 }
 
-/* The context's last reading, or its limit, for each trial or unit of exposure. NaN if there is none. */
-static double last_value(const banp_answered *task, banp_episode episode, size_t output) {
-    double last = NAN;
-    for (size_t row = episode.size; row > 0 && isnan(last); row--) {
-        (void)banp_censoring(task->y[(row - 1) * task->outputs + output], &last);
-        last /= banp_count_size(&task->schema->outputs[output], task->x + (row - 1) * task->inputs);
+/* The context's readings, or their limits, for each trial or unit of exposure. NaN if there is none. */
+typedef struct baselines {
+    double last, mean;
+} baselines;
+
+static baselines baselines_of(const banp_answered *task, banp_episode episode, size_t output) {
+    double last = NAN, sum = 0, count = 0, value;
+    for (size_t row = 0; row < episode.size; row++) {
+        (void)banp_censoring(task->y[row * task->outputs + output], &value);
+        value /= banp_count_size(&task->schema->outputs[output], task->x + row * task->inputs);
+        last = isnan(value) ? last : value;
+        sum += isnan(value) ? 0 : value;
+        count += !isnan(value);
     }
-    return last;
+    return (baselines){last, sum / count};
+}
+
+static void record_baselines(const banp_answered *task, size_t slot, baselines simple, target reading,
+                             size_t row, double weight) {
+    double size = banp_count_size(reading.column, task->x + row * task->inputs);
+    if (reading.side || isnan(reading.y + simple.last))
+        return;
+    record(&task->measures[slot + BANP_METRIC_LAST_VALUE], pow(reading.y - simple.last * size, 2), weight);
+    record(&task->measures[slot + BANP_METRIC_CONTEXT_MEAN], pow(reading.y - simple.mean * size, 2), weight);
+    record(&task->measures[slot + BANP_METRIC_NO_CONTEXT],
+           pow(reading.y - task->prior_mean[row * task->outputs + reading.entry % task->outputs], 2), weight);
 }
 
 /* Only targets past the context count, and only if the context has a reading to repeat. */
 static void record_horizons(const banp_answered *task, banp_episode episode, size_t output) {
     const banp_plan *plan = task->plan;
-    double last = last_value(task, episode, output);
-    for (size_t i = 0, bin = 0; i < episode.count && !isnan(last); i++) {
+    baselines simple = baselines_of(task, episode, output);
+    for (size_t i = 0, bin = 0; i < episode.count && !isnan(simple.last); i++) {
         size_t row = episode.first + i;
         target reading = target_at(task, i * task->outputs + output, output);
         double horizon =
@@ -125,12 +143,7 @@ static void record_horizons(const banp_answered *task, banp_episode episode, siz
         size_t slot = banp_horizon_slot(plan, output, bin);
         record_target(task, slot, reading, 1);
         record(&task->measures[slot + BANP_METRIC_MARGINAL], task->targets.log_density[reading.entry], 1);
-        if (reading.side)
-            continue;
-        record(&task->measures[slot + BANP_METRIC_LAST_VALUE],
-               pow(reading.y - last * banp_count_size(reading.column, task->x + row * task->inputs), 2), 1);
-        record(&task->measures[slot + BANP_METRIC_NO_CONTEXT],
-               pow(reading.y - task->prior_mean[row * task->outputs + output], 2), 1);
+        record_baselines(task, slot, simple, reading, row, 1);
     }
 }
 
@@ -143,5 +156,11 @@ void banp_record_targets(banp_answered *task, banp_episode episode) {
         binary += has_bins;
         if (task->plan->forecast >= 0)
             record_horizons(task, episode, output);
+        baselines simple =
+            task->plan->options.baselines ? baselines_of(task, episode, output) : (baselines){NAN, NAN};
+        for (size_t i = 0; !isnan(simple.last) && i < episode.count; i++)
+            record_baselines(task, banp_output_slot(task->plan, output), simple,
+                             target_at(task, i * task->outputs + output, output), episode.first + i,
+                             1 / (double)episode.count);
     }
 }

@@ -71,13 +71,14 @@ static banp_scores scores_of(const double metrics[BANP_METRICS]) {
                          .coverage_90 = metrics[BANP_METRIC_COVERED],
                          .last_value_rmse = metrics[BANP_METRIC_LAST_VALUE],
                          .no_context_rmse = metrics[BANP_METRIC_NO_CONTEXT],
+                         .context_mean_rmse = metrics[BANP_METRIC_CONTEXT_MEAN],
                          .log_loss = metrics[BANP_METRIC_LOG_LOSS],
                          .brier = metrics[BANP_METRIC_BRIER]};
 }
 
 static bool is_squared(int metric) {
     return metric == BANP_METRIC_SQUARED_ERROR || metric == BANP_METRIC_LAST_VALUE ||
-           metric == BANP_METRIC_NO_CONTEXT;
+           metric == BANP_METRIC_NO_CONTEXT || metric == BANP_METRIC_CONTEXT_MEAN;
 }
 
 static banp_scores scores_of_task(const banp_measure *measures) {

@@ -25,8 +25,8 @@ static inline double banp_log_gamma(double x) {
     double product = 1;
     while (x < 7)
         product *= x++;
-    double inverse = 1 / (x * x), series = (1.0 / 12 - inverse * (1.0 / 360 - inverse / 1260)) / x;
-    return (x - 0.5) * log(x) - x + BANP_HALF_LOG_2PI + series - (product == 1 ? 0 : log(product));
+    double inverse = 1 / (x * x), tail = (1.0 / 12 - inverse * (1.0 / 360 - inverse / 1260)) / x;
+    return (x - 0.5) * log(x) - x + BANP_HALF_LOG_2PI + tail - (product == 1 ? 0 : log(product));
 }
 
 static inline double banp_normal_log_density(double error, double variance) {

@@ -113,18 +113,20 @@ void banp_history_overrule(const banp_schema *schema, banp_history *history, con
         drop_between(history, banp_event_time(schema, x), banp_event_time(schema, x));
 }
 
+static double log_potency(const banp_column *input, double x) {
+    double reach = input->high - input->low,
+           value = BANP_MIN(BANP_MAX(x, input->low > 0 ? input->low / 2 : input->low - reach),
+                            input->high + reach);
+    return input->potency == 0 || isnan(x)
+               ? 0
+               : input->potency *
+                     (input->low > 0 ? log(value / input->center) : (value - input->center) / input->scale);
+}
+
 static double potency_of(const banp_schema *schema, const double *x) {
     double sum = 0;
-    for (int i = 0; i < schema->input_count; i++) {
-        const banp_column *input = &schema->inputs[i];
-        if (input->potency == 0 || isnan(x[i]))
-            continue;
-        double reach = input->high - input->low,
-               value = BANP_MIN(BANP_MAX(x[i], input->low > 0 ? input->low / 2 : input->low - reach),
-                                input->high + reach);
-        sum += input->potency *
-               (input->low > 0 ? log(value / input->center) : (value - input->center) / input->scale);
-    }
+    for (int i = 0; i < schema->input_count; i++)
+        sum += log_potency(&schema->inputs[i], x[i]);
     return exp(sum);
 }
 
@@ -142,6 +144,12 @@ static double filter_at(const banp_history *history, const banp_event *own, doub
 }
 
 /* The effects are the response, its first two differences in the time of fading, and its onset alone. */
+static void write_effects(const banp_events *events, const double *left, double *effects) {
+    effects[0] = left[FADING] - events->delay * left[ONSET];
+    effects[1] = left[SLOWER] - left[FASTER];
+    effects[2] = left[SLOWER] - 2 * left[FADING] + left[FASTER];
+    effects[3] = left[ONSET];
+}
 void banp_history_read(const banp_schema *schema, const banp_history *history, double *x) {
     const banp_events *events = &schema->events;
     banp_event own = event_of(schema, x);
@@ -149,10 +157,24 @@ void banp_history_read(const banp_schema *schema, const banp_history *history, d
     double potency = isnan(own.time) ? NAN : potency_of(schema, x), *effects = x + events->effects - 1;
     for (int k = 0; k < BANP_FILTERS; k++)
         left[k] = potency * filter_at(history, &own, reset, time_scale(events, k), k);
-    effects[0] = left[FADING] - events->delay * left[ONSET];
-    effects[1] = left[SLOWER] - left[FASTER];
-    effects[2] = left[SLOWER] - 2 * left[FADING] + left[FASTER];
-    effects[3] = left[ONSET];
+    write_effects(events, left, effects);
+}
+
+/* The effects tell what the filters hold. Between events, each filter decays at its own rate. */
+void banp_effects_slopes(const banp_schema *schema, const double *x, int input, double *slopes) {
+    const banp_events *events = &schema->events;
+    const banp_column *column = &schema->inputs[input];
+    const double *effects = x + events->effects - 1, step = 1e-6 * column->scale;
+    double fading = effects[0] + events->delay * effects[3], slower = (effects[1] + effects[2]) / 2 + fading;
+    double left[BANP_FILTERS] = {slower, fading, slower - effects[1], effects[3]};
+    double growth =
+        (log_potency(column, x[input] + step) - log_potency(column, x[input] - step)) / (2 * step);
+    double time = input != events->columns[BANP_EVENT_TIME] - 1 ? 0
+                  : events->columns[BANP_EVENT_RATE]            ? NAN
+                                                                : 1;
+    for (int k = 0; k < BANP_FILTERS; k++)
+        left[k] *= growth - time / time_scale(events, k);
+    write_effects(events, left, slopes);
 }
 
 bool banp_history_join(banp_history *history, const banp_history *other) {

@@ -50,6 +50,10 @@ void banp_history_overrule(const banp_schema *schema, banp_history *history, con
  * is blank, or before the folded events ended. */
 void banp_history_read(const banp_schema *schema, const banp_history *history, double *x);
 
+/* slopes[BANP_EFFECT_COUNT]: the derivatives by one input of the effects in a row. Those by time are NaN if
+ * there may be infusions, of which the row says nothing. */
+void banp_effects_slopes(const banp_schema *schema, const double *x, int input, double *slopes);
+
 /* Makes an empty history the same as `other`. False if both have events, and differ. */
 bool banp_history_join(banp_history *history, const banp_history *other);
 

@@ -1,3 +1,4 @@
+#include "kernels/simd/activation.h"
 #include "models/network.h"
 
 enum { NARROW_OUTPUTS = 4, NARROW_INPUTS = 8 };
@@ -81,4 +82,25 @@ banp_trace banp_mlp_forward(const banp_member *member, const banp_mlp *mlp, banp
         input = banp_padded_rows(out, input.count, layer->outputs);
     }
     return trace;
+}
+
+void banp_slope_activate(banp_activation activation, const float *outputs, int width, float *slopes) {
+    for (int j = 0; j < width; j++)
+        slopes[j] = through_slope(activation, slopes[j], outputs[j]);
+}
+
+float *banp_mlp_slope(const banp_member *member, const banp_mlp *mlp, const banp_trace *trace,
+                      const float *input_slope, banp_arena *arena) {
+    banp_rows input = {input_slope, trace->input.stride, 1};
+    float *out = NULL;
+    for (int index = 0; index < mlp->layer_count; index++) {
+        const banp_layer *layer = &mlp->layers[index];
+        size_t width = banp_padded((size_t)layer->outputs);
+        out = BANP_TAKE_ZEROED(arena, float, 2 * width);
+        banp_layer_forward(member, layer, input, out + width, out);
+        if (index + 1 < mlp->layer_count)
+            banp_slope_activate(mlp->activation, trace->outputs[index], layer->outputs, out);
+        input = banp_padded_rows(out, 1, layer->outputs);
+    }
+    return out;
 }

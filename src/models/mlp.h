@@ -73,4 +73,11 @@ void banp_mlp_apply_codes(const struct banp_member *member, const banp_mlp *mlp,
 banp_trace banp_mlp_forward(const struct banp_member *member, const banp_mlp *mlp, banp_rows input,
                             const float *bias, banp_arena *arena);
 
+/* A row of the derivative of `width` activations, from that before them to that after. */
+void banp_slope_activate(banp_activation activation, const float *outputs, int width, float *slopes);
+
+/* The derivative of the result of a trace of one row, given that of its input. */
+float *banp_mlp_slope(const struct banp_member *member, const banp_mlp *mlp, const banp_trace *trace,
+                      const float *input_slope, banp_arena *arena);
+
 #endif

@@ -85,6 +85,10 @@ struct banp_method {
     bool (*factorise)(const banp_member *member, const double *stats, void *factored, banp_arena arena);
     void (*predict)(const banp_member *member, const void *factored, const float *x, int rows,
                     const banp_components *out, banp_arena arena);
+    /* The derivatives of the prediction `at` of one point, as x moves along direction[input_size]. The
+     * weights have none. */
+    void (*slopes)(const banp_member *member, const void *factored, const float *x, const float *direction,
+                   const banp_components *at, const banp_components *out, banp_arena arena);
     /* marginal[i] = log p(y_i | x_i, factored posterior). The points are also summed into `target_stats`,
      * which starts at 0, unless it is NULL. */
     void (*score)(const banp_member *member, const void *factored, banp_points points, double *marginal,

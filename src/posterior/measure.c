@@ -48,6 +48,8 @@ static banp_status make_each_call(void *user, banp_arena arena, banp_error *erro
     posterior->scratch = arena;
     BANP_TRY(banp_watch_add(t->watches, posterior, t->x, t->y, NULL, error));
     BANP_TRY(banp_posterior_predict(posterior, t->x, rows, &all, error));
+    if (posterior->model->schema->input_count)
+        banp_posterior_slopes(posterior, t->x, 0, &(banp_prediction){0}, arena);
     if (t->scores) {
         BANP_TRY(banp_posterior_score(posterior, t->x, t->y, rows + 1, t->answers, &joint, error));
         BANP_TRY(banp_posterior_outliers(posterior, t->x, t->y, rows, (bool *)t->answers, error));

@@ -60,6 +60,15 @@ static inline int banp_component_count(const banp_model *model) {
     return banp_member_count(model) * model->network.component_count;
 }
 
+/* One member's part of the Gaussians of all. */
+static inline banp_components banp_member_components(const banp_model *model, const banp_components *all,
+                                                     int member) {
+    int at = member * model->network.component_count;
+    banp_components own = {all->weight + at, all->mean + at, all->variance + at,
+                           all->noise ? all->noise + at : NULL, all->stride};
+    return own;
+}
+
 /* The members' predictions side by side, at up to a batch of rows. The posterior must be factorised. */
 banp_components banp_posterior_components(const banp_posterior *posterior, const double *x, int rows,
                                           bool with_noise, banp_arena *arena);
@@ -91,8 +100,17 @@ static inline const double *banp_prediction_readings(const banp_prediction *pred
 banp_components banp_posterior_answer(const banp_posterior *posterior, const double *x, int rows,
                                       size_t first, const size_t *places, const banp_prediction *prediction);
 
+static inline bool banp_input_has_slope(const banp_column *input) {
+    return input->kind != BANP_CATEGORY && !input->auxiliary && !input->derived;
+}
+
+/* Writes the gradients at one checked point to row `place` of the prediction. The posterior must be
+ * factorised. */
+void banp_posterior_slopes(const banp_posterior *posterior, const double *x, size_t place,
+                           const banp_prediction *prediction, banp_arena arena);
+
 /* Sets one row's answers to NaN. */
-void banp_prediction_blank(const banp_prediction *prediction, size_t row, int outputs);
+void banp_prediction_blank(const banp_prediction *prediction, size_t row, const banp_schema *schema);
 
 /* How many rows of x a banp_prediction would mark as far. */
 size_t banp_model_count_far(const banp_model *model, const double *x, size_t rows);

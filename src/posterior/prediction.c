@@ -48,10 +48,9 @@ banp_components banp_posterior_components(const banp_posterior *posterior, const
         with_noise = with_noise || banp_likelihood_of(&model->schema->outputs[j])->discrete;
     banp_components all = banp_components_take(count, rows * model->network.output_size, with_noise, arena);
     for (int m = 0; m < members; m++) {
-        int at = m * model->network.component_count;
+
         banp_member member = banp_model_member(model, m);
-        banp_components own = {all.weight + at, all.mean + at, all.variance + at,
-                               with_noise ? all.noise + at : NULL, all.stride};
+        banp_components own = banp_member_components(model, &all, m);
         model->network.method->predict(&member, banp_posterior_factored(posterior, m), points.x, rows, &own,
                                        *arena);
     }
@@ -199,6 +198,9 @@ banp_components banp_posterior_answer(const banp_posterior *posterior, const dou
                                       size_t first, const size_t *places, const banp_prediction *prediction) {
     const banp_model *model = posterior->model;
     banp_arena arena = posterior->scratch;
+    for (int i = 0; (prediction->gradient || prediction->std_gradient) && i < rows; i++)
+        banp_posterior_slopes(posterior, x + (size_t)i * (size_t)model->schema->input_count,
+                              places ? places[i] : first + (size_t)i, prediction, arena);
     bool with_noise = prediction->std_without_noise && banp_model_splits_noise(model);
     banp_components components = banp_posterior_components(posterior, x, rows, with_noise, &arena);
     answering batch = {model, prediction, components, x, rows, first, places, NULL, NULL, NULL};
@@ -232,15 +234,21 @@ size_t banp_model_count_far(const banp_model *model, const double *x, size_t row
     return count;
 }
 
-void banp_prediction_blank(const banp_prediction *prediction, size_t row, int outputs) {
+static void blank(double *array, size_t row, int outputs, int depth) {
+    size_t width = (size_t)outputs * (size_t)depth;
+    for (size_t i = 0; array && i < width; i++)
+        array[row * width + i] = NAN;
+}
+
+void banp_prediction_blank(const banp_prediction *prediction, size_t row, const banp_schema *schema) {
     double *arrays[] = {prediction->mean,  prediction->std,         prediction->std_without_noise,
                         prediction->below, prediction->log_density, prediction->cdf,
-                        prediction->crps,  prediction->surprise,    prediction->quantiles};
-    for (size_t a = 0; a < BANP_COUNT(arrays); a++) {
-        size_t width = (size_t)outputs * (size_t)(a + 1 == BANP_COUNT(arrays) ? prediction->level_count : 1);
-        for (size_t i = 0; arrays[a] && i < width; i++)
-            arrays[a][row * width + i] = NAN;
-    }
+                        prediction->crps,  prediction->surprise};
+    for (size_t a = 0; a < BANP_COUNT(arrays); a++)
+        blank(arrays[a], row, schema->output_count, 1);
+    blank(prediction->quantiles, row, schema->output_count, prediction->level_count);
+    blank(prediction->gradient, row, schema->output_count, schema->input_count);
+    blank(prediction->std_gradient, row, schema->output_count, schema->input_count);
     if (prediction->far)
         prediction->far[row] = false;
 }

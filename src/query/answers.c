@@ -1,7 +1,9 @@
 #include "query/answers.h"
 
+#include "posterior/posterior.h"
 #include "table/arrays.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A block holds about BLOCK_NUMBERS numbers. An output has PER_OUTPUT of them beside its quantiles, and a row
@@ -14,7 +16,9 @@ void banp_answers_set_defaults(void *state) {
 }
 
 static size_t answer_width(const banp_query *query, const banp_answers *answers) {
-    return (size_t)query->schema->output_count * (PER_OUTPUT + (size_t)answers->levels.count) + PER_ROW;
+    size_t slopes = answers->gradient ? 2 * (size_t)query->schema->input_count : 0;
+    return (size_t)query->schema->output_count * (PER_OUTPUT + (size_t)answers->levels.count + slopes) +
+           PER_ROW;
 }
 
 void banp_answers_prepare(banp_query *query, banp_answers *answers) {
@@ -52,6 +56,11 @@ banp_status banp_answers_reserve(const banp_query *query, banp_answers *answers,
                           .levels = answers->levels.values,
                           .level_count = answers->levels.count,
                           .quantiles = answers->levels.count ? numbers + PER_OUTPUT * entries : NULL};
+    if (answers->gradient) {
+        answers->prediction.gradient = numbers + (PER_OUTPUT + (size_t)answers->levels.count) * entries;
+        answers->prediction.std_gradient =
+            answers->prediction.gradient + (size_t)query->schema->input_count * entries;
+    }
     return BANP_OK;
 }
 
@@ -87,10 +96,28 @@ static void put_output(banp_result *result, const banp_schema *schema, const ban
     }
 }
 
+static void put_slopes(banp_result *result, const banp_schema *schema, int output, const char *word,
+                       const double *slopes) {
+    size_t inputs = (size_t)schema->input_count;
+    for (size_t i = 0; slopes && i < inputs; i++) {
+        char suffix[BANP_MAX_NAME + sizeof "_std_slope_"];
+        (void)snprintf(suffix, sizeof suffix, "%s%s", word, schema->inputs[i].name);
+        if (banp_input_has_slope(&schema->inputs[i]))
+            banp_result_put(result, &(banp_field){.name = schema->outputs[output].name,
+                                                  .suffix = suffix,
+                                                  .values = slopes + (size_t)output * inputs + i,
+                                                  .stride = (size_t)schema->output_count * inputs,
+                                                  .relative = true});
+    }
+}
+
 void banp_result_put_prediction(banp_result *result, const banp_schema *schema,
                                 const banp_prediction *prediction, const bool *scored) {
-    for (int j = 0; j < schema->output_count; j++)
+    for (int j = 0; j < schema->output_count; j++) {
         put_output(result, schema, prediction, j, !scored || scored[j]);
+        put_slopes(result, schema, j, "_slope_", prediction->gradient);
+        put_slopes(result, schema, j, "_std_slope_", prediction->std_gradient);
+    }
 }
 
 banp_status banp_answers_put(banp_query *query, banp_answers *answers, const banp_asked_task *task,

@@ -8,7 +8,7 @@
 typedef struct banp_answers {
     banp_levels levels;
     double *limits;
-    bool without_noise, alarms;
+    bool without_noise, alarms, gradient;
 
     size_t room;
     double *numbers; /* behind all the arrays */
@@ -25,6 +25,8 @@ typedef struct banp_answers {
      offsetof(banp_answers, limits), 0},                                                                     \
     {{"without-noise", BANP_OPTION_FLAG, NULL, "add Y_std_without_noise, the uncertainty of the curve itself"}, \
      offsetof(banp_answers, without_noise), 0},                                                              \
+    {{"gradient", BANP_OPTION_FLAG, NULL, "add Y_slope_X and Y_std_slope_X, the slopes of the mean and the std"}, \
+     offsetof(banp_answers, gradient), 0},                                                                   \
     {{"alarms", BANP_OPTION_FLAG, NULL,                                                                      \
       "add each reading's Y_surprise, its task's novelty, and whether the row is far from training"},        \
      offsetof(banp_answers, alarms), 0}

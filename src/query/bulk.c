@@ -71,7 +71,7 @@ static banp_status answer_segment(const void *user, size_t segment, banp_worker 
         memcpy(x, call->x + row * inputs, inputs * sizeof *x);
         if (banp_blank_count(x, schema->input_count) &&
             banp_contexts_fill(&call->predictor->contexts, schema, task, x, 1))
-            banp_prediction_blank(call->prediction, row, schema->output_count);
+            banp_prediction_blank(call->prediction, row, schema);
         else
             batch->places[batch->count++] = row;
     }

@@ -5,6 +5,7 @@
 #include "base/choice.h"
 #include "query/query.h"
 #include "table/notation.h"
+#include "table/schema.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -89,15 +90,21 @@ static banp_status add_level(banp_query *query, const banp_option_place *place, 
     return BANP_OK;
 }
 
+/* Finds the output whose name comes before `end` in the text. */
+static banp_status read_output(const banp_schema *schema, const char *name, const char *text, const char *end,
+                               int *output, banp_error *error) {
+    char column[BANP_MAX_NAME + 2];
+    (void)snprintf(column, sizeof column, "%.*s", (int)(end - text), text);
+    return read_column(schema, name, column, true, output, error);
+}
+
 static banp_status add_limit(banp_query *query, const char *name, const char *text, double **limits,
                              banp_error *error) {
     const banp_schema *schema = query->schema;
     const char *equals = strrchr(text, '=');
     int output = 0;
     if (equals) {
-        char column[BANP_MAX_NAME + 2];
-        (void)snprintf(column, sizeof column, "%.*s", (int)(equals - text), text);
-        BANP_TRY(read_column(schema, name, column, true, &output, error));
+        BANP_TRY(read_output(schema, name, text, equals, &output, error));
     } else if (schema->output_count > 1) {
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the model has several outputs: write --%s %s=%s", name,
                          schema->outputs[0].name, text);
@@ -113,6 +120,69 @@ static banp_status add_limit(banp_query *query, const char *name, const char *te
             (*limits)[j] = NAN;
     }
     (*limits)[output] = limit;
+    return BANP_OK;
+}
+
+static banp_status add_feedback(banp_query *query, const char *name, const char *text, int **paths,
+                                banp_error *error) {
+    const char *equals = strrchr(text, '=');
+    int output = 0, input = 0;
+    if (!equals)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "--%s takes OUTPUT=INPUT, not '%s'", name, text);
+    BANP_TRY(read_output(query->schema, name, text, equals, &output, error));
+    BANP_TRY(read_column(query->schema, name, equals + 1, false, &input, error));
+    if (!*paths && !(*paths = banp_query_allocate(query, (size_t)query->schema->input_count, sizeof **paths)))
+        return BANP_FAIL_MEMORY(error);
+    if ((*paths)[input])
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "two outputs are fed into '%s'", equals + 1);
+    (*paths)[input] = output + 1;
+    return BANP_OK;
+}
+
+/* Reads VALUE or LOW:HIGH. */
+static banp_status read_window(const banp_column *column, const char *text, double ends[2],
+                               banp_error *error) {
+    char copy[2 * BANP_MAX_NAME];
+    double step = NAN;
+    (void)snprintf(copy, sizeof copy, "%s", text);
+    if (column->likelihood == BANP_BINARY)
+        BANP_TRY(banp_column_parse(column, text, &ends[0], error));
+    else
+        BANP_TRY(banp_column_parse_range(column, copy, ends, &step, error));
+    ends[1] = column->likelihood == BANP_BINARY ? ends[0] : ends[1];
+    return isnan(step) && ends[0] <= ends[1]
+               ? BANP_OK
+               : BANP_FAIL(error, BANP_BAD_ARGUMENT, "'%s' is neither a value of '%s' nor LOW:HIGH", text,
+                           column->name);
+}
+
+/* Several on one output narrow its window. With one output, a value needs no name. */
+static banp_status add_window(banp_query *query, const char *name, const char *text, double **windows,
+                              banp_error *error) {
+    const banp_schema *schema = query->schema;
+    const char *sign = NULL;
+    int output = 0, outputs = schema->output_count;
+    for (const char *at = text; (at = strpbrk(at, "<>=")); at++)
+        sign = sign && at == sign + 1 && *at == '=' ? sign : at;
+    if ((!sign || sign == text) && outputs > 1)
+        return BANP_FAIL(error, BANP_BAD_ARGUMENT,
+                         "the model has several outputs: say which one --%s is for, as in %s", name,
+                         schema->outputs[0].name);
+    BANP_TRY(sign && sign > text ? read_output(schema, name, text, sign, &output, error) : BANP_OK);
+    double ends[2];
+    bool strict = sign && *sign != '=' && sign[1] != '=';
+    BANP_TRY(read_window(&schema->outputs[output], sign ? sign + 1 + (sign[1] == '=') : text, ends, error));
+    if (!*windows) {
+        if (!(*windows = banp_query_allocate(query, 2 * (size_t)outputs, sizeof(double))))
+            return BANP_FAIL_MEMORY(error);
+        for (int j = 0; j < 2 * outputs; j++)
+            (*windows)[j] = j < outputs ? -INFINITY : INFINITY;
+    }
+    double *low = *windows + output, *high = low + outputs;
+    if (!sign || *sign != '<')
+        *low = fmax(*low, strict ? nextafter(ends[0], INFINITY) : ends[0]);
+    if (!sign || *sign != '>')
+        *high = fmin(*high, strict ? nextafter(ends[1], -INFINITY) : ends[1]);
     return BANP_OK;
 }
 
@@ -137,6 +207,10 @@ static banp_status set_option(banp_query *query, const banp_option_place *place,
             BANP_TRY(banp_option_choice(name, "false|true", text, &choice, error));
         *(bool *)value = choice;
         break;
+    case BANP_OPTION_FEEDBACK:
+        return add_feedback(query, name, text, value, error);
+    case BANP_OPTION_WINDOWS:
+        return add_window(query, name, text, value, error);
     case BANP_OPTION_INTEGER:
         return banp_option_integer(name, text, 1, place->most, value, error);
     case BANP_OPTION_NUMBER:

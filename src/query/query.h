@@ -12,7 +12,9 @@
 #include "table/dictionary.h"
 
 /* An option, and where its value lies in the kind's state. By type, that is a bool, an int, a double, a
- * uint64_t, an int index, a banp_levels, or a pointer to limits[outputs] with NaN for none. */
+ * uint64_t, an int index, a banp_levels, or a pointer to an array that is NULL until it is given:
+ * limits[outputs] with NaN for none, 1 + the output that is fed into each input, or the low and then the high
+ * ends of the outputs' windows. */
 typedef struct banp_option_place {
     banp_option option;
     size_t offset;
@@ -75,6 +77,9 @@ typedef struct banp_query_kind {
     void (*set_defaults)(void *state);
     banp_status (*prepare)(banp_query *query, banp_error *error);
     void (*release)(banp_query *query);
+    /* Fills blanks in a task's x[rows, inputs]. Its points then follow from each other, so none may be left
+     * out. */
+    void (*complete)(const banp_query *query, double *x, size_t rows);
 
     /* Each adds blocks to the result, even for no points. A table goes in order to answer_rows if there is
      * one, and any other points to answer_task. A kind with answer_all takes no table. */

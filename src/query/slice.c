@@ -31,16 +31,13 @@ banp_status banp_slice_input(const banp_model *model, const char *name, int *alo
     if (*along < 0)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "cannot slice along '%s': it is not an input", name);
     for (int i = schema->input_count - 1, best = 0; !name && i >= 0; i--) {
-        int merit = schema->inputs[i].kind == BANP_CATEGORY || schema->inputs[i].auxiliary ||
-                            schema->inputs[i].derived
+        const banp_column *column = &schema->inputs[i];
+        int merit = column->auxiliary || column->derived
                         ? 0
-                        : 2 - schema->inputs[i].per_task;
+                        : 1 + 2 * !column->per_task + (column->kind != BANP_CATEGORY);
         *along = merit >= best ? i : *along;
         best = BANP_MAX(best, merit);
     }
-    if (schema->inputs[*along].kind == BANP_CATEGORY)
-        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "cannot slice along '%s': categories have no order",
-                         schema->inputs[*along].name);
     return BANP_OK;
 }
 
@@ -71,13 +68,23 @@ static banp_status fill_grid(const banp_schema *schema, const banp_task tasks[2]
         }
     from = isnan(options->from) ? from : options->from;
     to = isnan(options->to) ? to : options->to;
+    if (schema->inputs[along].kind == BANP_CATEGORY) {
+        if (!isnan(options->from) || !isnan(options->to))
+            return BANP_FAIL(error, BANP_BAD_ARGUMENT,
+                             "a slice along '%s' has all its categories, so it takes no ends",
+                             schema->inputs[along].name);
+        from = 0;
+        to = (double)slice->count - 1;
+    }
     if (!isfinite(to - from) || from > to)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "a slice cannot run from %g to %g", from, to);
     for (size_t j = 0; j < inputs; j++) {
         double held = held_value(schema, tasks, options->at, (int)j);
         for (size_t i = 0; i < slice->count; i++)
-            slice->x[i * inputs + j] =
-                j == along ? from + (to - from) * ((double)i / (double)(slice->count - 1)) : held;
+            slice->x[i * inputs + j] = j != along ? held
+                                       : schema->inputs[j].kind == BANP_CATEGORY
+                                           ? (double)i
+                                           : from + (to - from) * ((double)i / (double)(slice->count - 1));
     }
     banp_companions_settle(schema, slice->x, slice->count);
     return banp_events_fill(schema, tasks, 2, slice->x, slice->count, error);
@@ -106,6 +113,41 @@ static void mark_rows(const banp_schema *schema, const banp_task tasks[2], banp_
         for (size_t i = 0; i < tasks[k].count; i++)
             mark_row(schema, tasks[k].x + i * (size_t)schema->input_count,
                      tasks[k].y + i * (size_t)schema->output_count, row++, slice);
+}
+
+/* A measurement moves by what the model expects of the way there, on the scale of its transform. A count is
+ * scaled, and yes or no stays. */
+static double moved(const banp_column *column, double reading, double expected, double there) {
+    if (column->likelihood != BANP_CONTINUOUS)
+        return column->likelihood == BANP_COUNTS && expected > 0 ? reading * there / expected : reading;
+    return banp_column_restore(column, banp_column_standardise(column, reading) +
+                                           banp_column_standardise(column, there) -
+                                           banp_column_standardise(column, expected));
+}
+
+/* Brings a reading at x onto the slice. points[2, inputs] is scratch. */
+static void move_row(banp_posterior *posterior, const double *x, double *points, double *readings,
+                     const banp_slice *slice) {
+    const banp_schema *schema = posterior->model->schema;
+    double means[2 * BANP_MAX_OUTPUTS], *there = points + schema->input_count;
+    for (int i = 0; i < schema->input_count; i++) {
+        bool own = i == slice->along || schema->inputs[i].auxiliary || schema->inputs[i].derived;
+        points[i] = isnan(x[i]) && !schema->inputs[i].may_be_blank && !own ? slice->x[i] : x[i];
+        there[i] = own ? x[i] : slice->x[i];
+    }
+    if (banp_posterior_predict(posterior, points, 2, &(banp_prediction){.mean = means}, NULL) == BANP_OK)
+        for (int j = 0; j < schema->output_count; j++)
+            readings[j] = moved(&schema->outputs[j], readings[j], means[j], means[schema->output_count + j]);
+}
+
+static void move_rows(banp_posterior *posterior, const banp_task tasks[2], banp_slice *slice) {
+    const banp_schema *schema = posterior->model->schema;
+    double points[2 * BANP_MAX_INPUTS];
+    for (size_t k = 0, row = 0; k < 2; k++)
+        for (size_t i = 0; i < tasks[k].count; i++, row++)
+            if (!slice->on_slice[row])
+                move_row(posterior, tasks[k].x + i * (size_t)schema->input_count, points,
+                         slice->readings + row * (size_t)schema->output_count, slice);
 }
 
 static const double levels[BANP_SLICE_LEVELS] = {0.05, 0.25, 0.75, 0.95};
@@ -155,8 +197,9 @@ static banp_status borrow(const banp_data *siblings, const char *name, banp_post
     return BANP_OK;
 }
 
-static banp_status predict(const banp_model *model, const banp_task *context, const banp_data *siblings,
+static banp_status predict(const banp_model *model, const banp_task tasks[2], const banp_data *siblings,
                            banp_slice *slice, banp_error *error) {
+    const banp_task *context = tasks;
     banp_contexts contexts = {
         .task_count = 1, .offsets = (const size_t[]){0, context->count}, .x = context->x, .y = context->y};
     BANP_TRY(banp_explain(model, &contexts, 1, slice->weights, NULL, error));
@@ -164,6 +207,9 @@ static banp_status predict(const banp_model *model, const banp_task *context, co
     BANP_TRY(banp_posterior_create(model, &posterior, error));
     banp_status status = borrow(siblings, context->name, posterior, error);
     status = status ? status : answer(posterior, context, slice, error);
+    mark_rows(model->schema, tasks, slice);
+    if (status == BANP_OK)
+        move_rows(posterior, tasks, slice);
     banp_posterior_free(posterior);
     return status;
 }
@@ -198,18 +244,21 @@ banp_status banp_slice_create(const banp_model *model, const banp_task *context,
     BANP_TRY(banp_slice_input(model, options->along, &along, error));
     const banp_schema *schema = banp_model_schema(model);
     const banp_task tasks[2] = {context ? *context : (banp_task){0}, truth ? *truth : (banp_task){0}};
-    banp_slice *made = allocate_slice(schema, tasks, (size_t)options->points);
+    banp_slice *made = allocate_slice(schema, tasks,
+                                      (size_t)(schema->inputs[along].kind == BANP_CATEGORY
+                                                   ? schema->inputs[along].category_count
+                                                   : options->points));
     if (!made)
         return BANP_FAIL_MEMORY(error);
     made->along = along;
     banp_status status = fill_grid(schema, tasks, options, made, error);
     if (status == BANP_OK)
-        status = predict(model, &tasks[0], options->siblings, made, error);
+        status = predict(model, tasks, options->siblings, made, error);
     if (status != BANP_OK) {
         free(made);
         return status;
     }
-    mark_rows(schema, tasks, made);
+
     *slice = made;
     return BANP_OK;
 }

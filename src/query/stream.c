@@ -245,7 +245,7 @@ banp_status banp_stream_step(banp_stream *stream, const char *task, const double
     if (!banp_row_is_incomplete(schema, stream->x))
         BANP_TRY(answer_and_learn(stream, (size_t)index, y, prediction, error));
     else if (prediction)
-        banp_prediction_blank(prediction, 0, schema->output_count);
+        banp_prediction_blank(prediction, 0, schema);
     if (history)
         banp_history_record(schema, history, x);
     if (novelty)

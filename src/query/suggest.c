@@ -4,6 +4,7 @@
 #include "models/points.h"
 #include "posterior/heap.h"
 #include "query/acquisition.h"
+#include "query/goal.h"
 
 #include <stdlib.h>
 
@@ -19,8 +20,8 @@ typedef struct search {
     banp_posterior *supposed; /* with the suggestions so far */
     const double *candidates;
     size_t rows;
-    double side, best; /* NaN before any reading */
-    double *scores;
+    banp_incumbent best;
+    banp_appraisal *appraisals;
     unsigned char *standings;
 } search;
 
@@ -36,32 +37,11 @@ static bool is_discrete(const banp_column *output) {
     return banp_likelihood_of(output)->discrete;
 }
 
-/* With no reading to improve on, the best expected reading comes first. */
-static double score_row(const search *state, const banp_components *components, int row, const double *x) {
-    const banp_schema *schema = state->supposed->model->schema;
-    banp_predictive own;
-    if (state->options->goal == BANP_GOAL_LEARN) {
-        double sum = 0;
-        for (int j = 0; j < schema->output_count; j++) {
-            banp_predictive_at(schema, components, row, j, x, &own);
-            sum += is_discrete(own.column) ? banp_discrete_information(&own)
-                                           : banp_mixture_information(&own.mixture);
-        }
-        return sum;
-    }
-    banp_predictive_at(schema, components, row, state->options->output, x, &own);
-    if (is_discrete(own.column))
-        return isnan(state->best) ? state->side * banp_rate_mean(&own)
-                                  : banp_rate_improvement(&own, state->best, state->side);
-    return isnan(state->best) ? state->side * banp_mixture_moments(&own.mixture, own.column, true).mean
-                              : banp_mixture_improvement(&own.mixture, own.column, state->best, state->side);
-}
-
 static banp_status score_candidates(const void *user, size_t job, banp_worker *worker, banp_error *error) {
     (void)error;
     const search *state = user;
     const banp_model *model = state->supposed->model;
-    bool with_noise = state->options->goal == BANP_GOAL_LEARN && banp_model_splits_noise(model);
+    bool with_noise = banp_model_splits_noise(model);
     size_t end = BANP_MIN(state->rows, (job + 1) * CANDIDATES_PER_JOB);
     for (size_t first = job * CANDIDATES_PER_JOB; first < end; first += BANP_BATCH) {
         int rows = (int)BANP_MIN(end - first, BANP_BATCH);
@@ -69,7 +49,8 @@ static banp_status score_candidates(const void *user, size_t job, banp_worker *w
         const double *x = state->candidates + first * (size_t)model->schema->input_count;
         banp_components components = banp_posterior_components(state->supposed, x, rows, with_noise, &arena);
         for (int i = 0; i < rows; i++, x += model->schema->input_count)
-            state->scores[first + (size_t)i] = score_row(state, &components, i, x);
+            state->appraisals[first + (size_t)i] =
+                banp_goal_appraise(model->schema, state->options, state->best, &components, i, x);
     }
     return BANP_OK;
 }
@@ -83,9 +64,11 @@ static bool is_within(const banp_schema *schema, const double *a, const double *
     return true;
 }
 
-/* A whole number is noisy by nature, so its point is worth measuring again. */
+/* A whole number is noisy by nature, so its point is worth measuring again, unless it broke a constraint. */
 static bool settles(const search *state, const double *y) {
     const banp_schema *schema = state->supposed->model->schema;
+    if (banp_goal_is_broken(schema, state->options, y))
+        return true;
     for (int j = 0; j < schema->output_count; j++)
         if ((state->options->goal == BANP_GOAL_LEARN || j == state->options->output) &&
             (isnan(y[j]) || is_discrete(&schema->outputs[j])))
@@ -111,7 +94,8 @@ static size_t best_candidate(const search *state) {
     for (size_t row = 0; row < state->rows; row++) {
         unsigned char own = state->standings[row],
                       rival = best < state->rows ? state->standings[best] : TAKEN;
-        if (own == TAKEN || own > rival || (own == rival && !(state->scores[row] > state->scores[best])))
+        if (own == TAKEN || own > rival ||
+            (own == rival && !(state->appraisals[row].rank > state->appraisals[best].rank)))
             continue;
         if (was_measured(state, state->candidates + row * inputs))
             state->standings[row] = TAKEN;
@@ -123,18 +107,26 @@ static size_t best_candidate(const search *state) {
 
 /* Counts the reading y at x toward the best so far. A limit counts if the reading is on its better side. A
  * whole number says little by itself, and gives way to the rate that the posterior expects there. */
-static banp_status note_reading(search *state, const double *x, double y, banp_error *error) {
-    if (isnan(y) || banp_censoring(y, &y) * state->side < 0)
+static banp_status note_reading(search *state, const double *x, const double *readings, banp_error *error) {
+    const banp_suggest_options *options = state->options;
+    double y;
+    int side = banp_censoring(readings[options->output], &y);
+    if (isnan(y) || banp_goal_is_broken(state->supposed->model->schema, options, readings) ||
+        (side && (options->goal == BANP_GOAL_AIM || banp_goal_merit(options, side) < 0)))
         return BANP_OK;
-    if (is_discrete(target_of(state))) {
-        BANP_TRY(banp_posterior_factorise(state->supposed, error));
-        banp_arena arena = state->supposed->scratch;
-        banp_components components = banp_posterior_components(state->supposed, x, 1, true, &arena);
-        banp_predictive own;
-        banp_predictive_at(state->supposed->model->schema, &components, 0, state->options->output, x, &own);
-        y = banp_rate_mean(&own);
-    }
-    state->best = state->side * fmax(state->side * state->best, state->side * y);
+    bool discrete = is_discrete(target_of(state));
+    if (!discrete && banp_goal_merit(options, y) <= state->best.merit)
+        return BANP_OK;
+    const banp_model *model = state->supposed->model;
+    BANP_TRY(banp_posterior_factorise(state->supposed, error));
+    banp_arena arena = state->supposed->scratch;
+    banp_components components =
+        banp_posterior_components(state->supposed, x, 1, banp_model_splits_noise(model), &arena);
+    banp_predictive own;
+    banp_predictive_at(model->schema, &components, 0, options->output, x, &own);
+    state->best = (banp_incumbent){
+        fmax(state->best.merit, banp_goal_merit(options, discrete ? banp_rate_mean(&own) : y)),
+        exp(banp_mixture_log_noise(&own.mixture))};
     return BANP_OK;
 }
 
@@ -149,7 +141,7 @@ static banp_status find_best(search *state, banp_error *error) {
         bool set_aside[BANP_MAX_OUTPUTS] = {false};
         if (banp_posterior_outlier_count(state->supposed) > 0)
             BANP_TRY(banp_posterior_outliers(state->supposed, x, y, 1, set_aside, error));
-        BANP_TRY(note_reading(state, x, set_aside[options->output] ? NAN : y[options->output], error));
+        BANP_TRY(set_aside[options->output] ? BANP_OK : note_reading(state, x, y, error));
     }
     return BANP_OK;
 }
@@ -159,16 +151,18 @@ static banp_status find_best(search *state, banp_error *error) {
 static banp_status suppose_measured(search *state, size_t chosen, banp_error *error) {
     const banp_schema *schema = state->supposed->model->schema;
     const double *x = state->candidates + chosen * (size_t)schema->input_count;
-    double y[BANP_MAX_OUTPUTS], worse[BANP_MAX_OUTPUTS], median = 0.5, level = banp_normal_cdf(-state->side);
-    BANP_TRY(banp_posterior_predict(state->supposed, x, 1,
-                                    &(banp_prediction){.levels = &median, .level_count = 1, .quantiles = y},
-                                    error));
-    if (state->options->goal != BANP_GOAL_LEARN) {
-        int output = state->options->output;
-        BANP_TRY(banp_posterior_predict(
-            state->supposed, x, 1, &(banp_prediction){.levels = &level, .level_count = 1, .quantiles = worse},
-            error));
-        y[output] = worse[output];
+    const double levels[3] = {banp_normal_cdf(-1), 0.5, banp_normal_cdf(1)};
+    double y[BANP_MAX_OUTPUTS], quantiles[BANP_MAX_OUTPUTS][3];
+    BANP_TRY(banp_posterior_predict(
+        state->supposed, x, 1,
+        &(banp_prediction){.levels = levels, .level_count = 3, .quantiles = *quantiles}, error));
+    for (int j = 0; j < schema->output_count; j++) {
+        bool improved = state->options->goal != BANP_GOAL_LEARN && j == state->options->output;
+        y[j] = quantiles[j][!improved ? 1
+                            : banp_goal_merit(state->options, quantiles[j][0]) <
+                                    banp_goal_merit(state->options, quantiles[j][2])
+                                ? 0
+                                : 2];
     }
     for (size_t row = 0; row < state->rows; row++) {
         const double *other = state->candidates + row * (size_t)schema->input_count;
@@ -176,8 +170,7 @@ static banp_status suppose_measured(search *state, size_t chosen, banp_error *er
             state->standings[row] = is_within(schema, x, other, 0) ? TAKEN : CROWDED;
     }
     BANP_TRY(banp_posterior_add(state->supposed, x, y, 1, error));
-    return state->options->goal == BANP_GOAL_LEARN ? BANP_OK
-                                                   : note_reading(state, x, y[state->options->output], error);
+    return state->options->goal == BANP_GOAL_LEARN ? BANP_OK : note_reading(state, x, y, error);
 }
 
 static banp_status pick_batch(search *state, banp_suggestion *suggestions, int *found, banp_error *error) {
@@ -190,10 +183,9 @@ static banp_status pick_batch(search *state, banp_suggestion *suggestions, int *
         size_t chosen = best_candidate(state);
         if (chosen == state->rows)
             break;
-        double score = state->scores[chosen];
-        if (options->goal != BANP_GOAL_LEARN)
-            score = isnan(state->best) ? NAN : fmax(score, 0);
-        suggestions[(*found)++] = (banp_suggestion){.candidate = chosen, .score = score};
+        banp_appraisal own = state->appraisals[chosen];
+        suggestions[(*found)++] =
+            (banp_suggestion){.candidate = chosen, .score = own.score, .feasibility = own.feasibility};
         if (*found < options->count)
             BANP_TRY(suppose_measured(state, chosen, error));
     }
@@ -202,13 +194,10 @@ static banp_status pick_batch(search *state, banp_suggestion *suggestions, int *
 
 static banp_status check_request(const banp_schema *schema, const banp_suggest_options *options,
                                  banp_error *error) {
-    if ((unsigned)options->goal > BANP_GOAL_MAXIMIZE)
-        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "there is no goal number %d", (int)options->goal);
+    BANP_TRY(banp_goal_check(schema, options, error));
     if (options->count < 1)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "a batch of %d suggestions was asked for; the least is 1",
                          options->count);
-    if (options->output < 0 || options->output >= schema->output_count)
-        return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the model has no output number %d", options->output);
     if (options->measured_count > 0 && !(options->measured_x && options->measured_y))
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "the measured rows need both x and y");
     return banp_points_check(schema, options->measured_x, options->measured_y, options->measured_count,
@@ -225,16 +214,15 @@ banp_status banp_suggest(banp_posterior *posterior, const double *candidates, si
                     NULL,
                     candidates,
                     rows,
-                    options->goal == BANP_GOAL_MINIMIZE ? -1 : 1,
-                    NAN,
-                    calloc(rows + 1, sizeof(double)),
+                    {NAN, NAN},
+                    calloc(rows + 1, sizeof(banp_appraisal)),
                     calloc(rows + 1, 1)};
-    banp_status status = state.scores && state.standings ? BANP_OK : BANP_FAIL_MEMORY(error);
+    banp_status status = state.appraisals && state.standings ? BANP_OK : BANP_FAIL_MEMORY(error);
     status = status ? status : banp_posterior_create(posterior->model, &state.supposed, error);
     status = status ? status : banp_posterior_copy(state.supposed, posterior, error);
     status = status ? status : pick_batch(&state, suggestions, found, error);
     banp_posterior_free(state.supposed);
-    free(state.scores);
+    free(state.appraisals);
     free(state.standings);
     return status;
 }

@@ -191,7 +191,10 @@ static banp_status fill_points(banp_query *query, banp_task asked, banp_asked_ta
     for (size_t i = 0; i < asked.count; i++)
         banp_contexts_fill(&contexts, schema, task->context,
                            memcpy(pass->x + i * inputs, asked.x + i * inputs, inputs * sizeof(double)), 1);
+    if (query->kind->complete)
+        query->kind->complete(query, pass->x, asked.count);
     BANP_TRY(banp_events_fill(schema, &task->known, 1, pass->x, asked.count, error));
+    BANP_TRY(query->kind->complete ? banp_points_check(schema, pass->x, NULL, asked.count, error) : BANP_OK);
     for (size_t i = 0; i < asked.count; i++) {
         double *x = memmove(pass->x + count * inputs, pass->x + i * inputs, inputs * sizeof *x);
         if (query->has_readings)

@@ -72,6 +72,11 @@ def test_export_answers_as_the_library_does(banp, drive, kind, target):
         assert np.all(abs(error) < 1e-3 * spread), answer
     assert np.all(abs(np.subtract(device["mean_after_undoing"], device["mean"])) < 1e-3 * spread)
     assert device["below_q0.05"][1::2] == pytest.approx([0.05] * len(query), abs=1e-4)
+    rows = banp.rows("predict", "m", "--context", "context.csv", "--query", "query.csv", "--gradient")
+    for slope in ["slope", "std_slope"]:
+        along_dose = columns(rows, f"level_{slope}_dose", f"pulse_{slope}_dose")
+        assert device[slope][2::3] == pytest.approx(along_dose, rel=0.01, abs=1e-3)
+        assert np.isnan(device[slope][1::3]).all()
     assert (device["far"][0], device["far"][-1]) == (0, 1)
     rows = banp.rows("predict", "m", "--stream", "--alarms", input=(banp.folder / "context.csv").read_text())
     surprises = columns(rows, "level_surprise", "pulse_surprise")

@@ -109,7 +109,7 @@ def test_the_training_curve_shows_loss_and_validation(banp, growth_model):
     [
         (["--task", "z"], 1, "a task 'z'"),
         (["--y", "height"], 2, "no output 'height'"),
-        (["--along", "diet"], 2, "categories have no order"),
+        (["--along", "diet", "--from", "lean"], 2, "takes no ends"),
         (["--at", "dose=1"], 2, "'dose=1'"),
         (["--at", "diet=odd"], 1, "odd"),
         (["--family", "sine"], 1, "has 2 inputs"),

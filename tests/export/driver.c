@@ -41,6 +41,11 @@ static bool answer(const double *x, const double *y) {
     if (!model_predict(&posterior, x, mean, std) || !model_quantile(&posterior, x, 0.05, low) ||
         !model_below(&posterior, x, low, below) || !model_surprise(&posterior, x, y, surprise))
         return false;
+    double slopes[2][MODEL_OUTPUTS * MODEL_INPUTS];
+    if (!model_gradient(&posterior, x, slopes[0], slopes[1]))
+        return false;
+    show("slope", slopes[0], MODEL_OUTPUTS * MODEL_INPUTS);
+    show("std_slope", slopes[1], MODEL_OUTPUTS * MODEL_INPUTS);
     show("mean", mean, MODEL_OUTPUTS);
     show("std", std, MODEL_OUTPUTS);
     show("q0.05", low, MODEL_OUTPUTS);

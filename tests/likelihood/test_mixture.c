@@ -112,8 +112,8 @@ static void check_integrals(const banp_column *column, double tolerance) {
     assert_close(mass, 1, 1e-6);
     assert_close(moments.mean, first, tolerance);
     assert_close(moments.std, sqrt(second - first * first), tolerance);
-    assert_close(banp_mixture_improvement(&mixture, column, best, 1) / gain, 1, 10 * tolerance);
-    assert_close(banp_mixture_improvement(&mixture, column, best, -1) / loss, 1, 10 * tolerance);
+    assert_close(banp_mixture_improvement(&mixture, column, best, NAN, 1) / gain, 1, 10 * tolerance);
+    assert_close(banp_mixture_improvement(&mixture, column, best, NAN, -1) / loss, 1, 10 * tolerance);
 }
 
 static void test_moments_and_improvement_are_integrals_in_the_users_units(void **state) {

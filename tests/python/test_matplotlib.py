@@ -90,3 +90,19 @@ def test_chances_counts_and_limits():
     assert banp.plot.scores(evaluation, "brier", ax=axes[4]).lines[0].get_ydata()[0] == evaluation["brier"]
     with pytest.raises(ValueError, match="no yes/no output 'hits'"):
         banp.plot.reliability(evaluation, "hits")
+
+
+def test_a_plot_along_categories_a_report_and_a_notebook_s_summary(tmp_path):
+    rng = np.random.default_rng(0)
+    kinds, task = rng.integers(3, size=240), np.arange(20).repeat(12)
+    table = {"id": task, "<i>": np.array(["$a$", "b", "c"])[kinds], "y": rng.normal(kinds + task / 20, 0.1)}
+    model = banp.train(table, task="id", x="<i>", y="y", steps=100)
+    axes = banp.plot.predictions(model, table, task=3)
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["$a$", "b", "c"]
+    assert np.diff([bar.get_center()[1] for bar in axes.patches[:3]]) == pytest.approx(1, abs=0.15)
+    page = model.report(table, tmp_path / "page.html", title="Kinds", folds=2)
+    assert page == (tmp_path / "page.html").read_text()
+    assert "<h1>Kinds</h1>" in page
+    assert "This table is small" in page
+    assert "&lt;i&gt;" in model._repr_html_()
+    assert "240 rows of 20 tasks" in model._repr_html_()

@@ -45,3 +45,10 @@ def test_the_dose_that_the_manual_chooses_reaches_its_target():
     found = run_page("studies.md")
     assert 17 < found["reached"] < 23
     assert found["chances"][found["best"]] > 0.6
+
+
+def test_the_pendulum_is_controlled_nearly_as_well_as_with_its_true_dynamics(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["pendulum_mpc", "--pendulums", "4"])
+    runpy.run_path(EXAMPLES / "pendulum_mpc.py", run_name="__main__")
+    true, learned, prior = map(float, re.findall(r": ([\d.]+)$", capsys.readouterr().out, re.MULTILINE))
+    assert learned < 1.02 * true < prior

@@ -3,6 +3,7 @@
 #include "support/tables.h"
 #include "support/training.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,8 +109,9 @@ static void ranks_give_the_model_of_one_process(void **state) {
         assert_int_equal(processes[rank].status, BANP_BAD_DATA);
 }
 
+/* The trials that come before the default model's training have no step and no loss to report. */
 static bool always_stop(void *user, const banp_progress *progress) {
-    *(int *)user = progress->step;
+    *(int *)user = isnan(progress->loss) ? -1 : progress->step;
     return false;
 }
 
@@ -132,7 +134,7 @@ static void resuming_gives_the_unbroken_model(void **state) {
         options.checkpoint = path, options.resume = true;
         options.progress = always_stop, options.user = &step;
         while (banp_train(*state, &options, &model, NULL) == BANP_STOPPED)
-            assert_true(++stops < 1000 && step > 0);
+            assert_true((stops += step > 0) < 1000 && step != 0);
         assert_true(stops >= options.settings.steps);
         assert_true(model && same_files(model, unbroken));
         banp_model_free(model);

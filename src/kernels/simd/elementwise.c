@@ -1,14 +1,6 @@
 /* Functions of each element of an array. */
-#include "kernels/simd/elementary.h"
+#include "kernels/simd/activation.h"
 #include "kernels/simd/simd.h"
-
-INLINE vector activated(banp_activation activation, vector x) {
-    if (activation == BANP_TANH)
-        return vector_tanh(x);
-    if (activation == BANP_RELU)
-        return maximum(splat(0), x);
-    return blend(LESS(x, splat(0)), vector_exp(x) - 1, x);
-}
 
 INLINE void activate_all(banp_activation activation, float *values, int rows, int width) {
     size_t stride = banp_padded((size_t)width);

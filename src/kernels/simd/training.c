@@ -1,14 +1,6 @@
 /* The kernels that only training needs. */
+#include "kernels/simd/activation.h"
 #include "kernels/simd/adam.h"
-
-/* delta · f′, from f's output y */
-INLINE vector through_slope(banp_activation activation, vector delta, vector y) {
-    if (activation == BANP_TANH)
-        return delta * (1 - y * y);
-    if (activation == BANP_RELU)
-        return blend(LESS(splat(0), y), delta, splat(0));
-    return delta * (1 + minimum(splat(0), y));
-}
 
 enum { SLOPE_ROWS = 4 };
 

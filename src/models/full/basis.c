@@ -33,35 +33,50 @@ static float place_among(const float *knots, int count, float z) {
     return (float)low + (below <= 0 ? 1 : above > 0 ? above / (above + below) : 0);
 }
 
-/* A monotone cubic through the knots, whose slope at each is the harmonic mean of the slopes beside it. */
-static float smooth_place(const float *knots, int count, float place) {
+/* A point's rank among the knots, from 0 to 1, and its derivative by z. */
+typedef struct rank {
+    float value, slope;
+} rank;
+
+/* If `smooth`, a monotone cubic through the knots, whose slope at each is the harmonic mean of the slopes
+ * beside it. */
+static rank rank_at(const float *knots, int count, float place, bool smooth) {
     int low = banp_index_within(place, 0, count - 2);
-    float u = place - (float)low, width = knots[low + 1] - knots[low];
+    float u = place - (float)low, width = knots[low + 1] - knots[low], slope = 1;
     float before = low > 0 ? knots[low] - knots[low - 1] : width,
           after = low + 2 < count ? knots[low + 2] - knots[low + 1] : width;
-    if (!(width > 0 && before > 0 && after > 0))
-        return place;
-    return place +
-           u * (1 - u) *
-               ((1 - u) * (width - before) / (width + before) - u * (width - after) / (width + after));
+    if (smooth && width > 0 && before > 0 && after > 0) {
+        float first = (width - before) / (width + before), last = (width - after) / (width + after);
+        place += u * (1 - u) * ((1 - u) * first - u * last);
+        slope += (1 - u) * (1 - 3 * u) * first - u * (2 - 3 * u) * last;
+    }
+    rank found = {place / (float)(count - 1), width > 0 ? slope / width / (float)(count - 1) : 0};
+    return found;
 }
 
-static banp_term *add_cycles(const float *frequencies, float z, int first_row, banp_term *terms) {
+/* With a `speed` of z, their derivatives. */
+static banp_term *add_cycles(const float *frequencies, float z, const float *speed, int first_row,
+                             banp_term *terms) {
     for (int i = 0; i < BANP_CYCLE_COUNT && frequencies[i] != 0; i++) {
-        double turns = (double)frequencies[i] * z;
-        float angle = (float)(2 * BANP_PI * (turns - floor(turns)));
-        terms = banp_term_add(terms, first_row + 2 * i, sinf(angle));
-        terms = banp_term_add(terms, first_row + 2 * i + 1, cosf(angle));
+        double turns = (double)frequencies[i] * z + (speed ? 0.25 : 0);
+        float angle = (float)(2 * BANP_PI * (turns - floor(turns))),
+              size = speed ? (float)(2 * BANP_PI) * frequencies[i] * *speed : 1;
+        terms = banp_term_add(terms, first_row + 2 * i, size * sinf(angle));
+        terms = banp_term_add(terms, first_row + 2 * i + 1, size * cosf(angle));
     }
     return terms;
 }
 
-/* At an end, the missing node continues the parabola through the last three. */
-static banp_term *add_level(int intervals, float rank, bool smooth, float scale, int first_row,
-                            banp_term *terms) {
-    float place = rank * (float)intervals, w[SPLINE_TERMS];
+/* At an end, the missing node continues the parabola through the last three. With a `speed` of the rank, the
+ * terms are derivatives. */
+static banp_term *add_level(int intervals, float at, const float *speed, bool smooth, float scale,
+                            int first_row, banp_term *terms) {
+    float place = at * (float)intervals, w[SPLINE_TERMS];
     int left = banp_index_within(place, 0, intervals - 1);
-    banp_spline_weights(place - (float)left, smooth && intervals > 1, w);
+    if (speed)
+        banp_spline_slopes(place - (float)left, smooth && intervals > 1, *speed * (float)intervals, w);
+    else
+        banp_spline_weights(place - (float)left, smooth && intervals > 1, w);
     if (left == 0) {
         w[1] += 3 * w[0];
         w[2] -= 3 * w[0];
@@ -89,27 +104,43 @@ float banp_full_position(const banp_member *member, const banp_full_shape *shape
                : 0;
 }
 
-static banp_term *add_axis(const banp_member *member, const banp_full_shape *shape, const float *x, int index,
-                           banp_anchor *anchor, banp_term *terms) {
+/* What the terms of an axis depend on. */
+typedef struct axis_view {
+    const float *fields;
+    int knots, input, row;
+    bool smooth;
+} axis_view;
+
+static axis_view view_axis(const banp_member *member, const banp_full_shape *shape, int index) {
     const float *axis = banp_full_axis(member, shape, index);
-    int knots = banp_index_within(axis[BANP_AXIS_KNOT_COUNT], 2, shape->knots),
-        input = banp_full_axis_input(member, shape, index);
-    int row = 1 + shape->inputs + index * shape->axis_rows;
-    bool smooth =
-        banp_full_edges_at(banp_full_tensor(member, BANP_FULL_EDGES), index)[BANP_EDGES_SMOOTH] != 0;
-    anchor->place = place_among(axis + BANP_AXIS_KNOTS, knots, anchor->z);
-    float rank = (smooth ? smooth_place(axis + BANP_AXIS_KNOTS, knots, anchor->place) : anchor->place) /
-                 (float)(knots - 1);
-    terms = banp_term_add(terms, input, anchor->z);
-    terms = banp_term_add(terms, row + BANP_ROW_RANK, 2 * rank - 1);
-    terms = add_cycles(axis + BANP_AXIS_CYCLES, banp_full_scale_input(member, x, input),
-                       row + BANP_ROW_CYCLES, terms);
-    row += BANP_ROW_SPLINES;
-    for (int level = 0, intervals = 0; intervals < knots - 1; level++, row += intervals + 1) {
-        intervals = banp_full_level_intervals(knots, level);
-        terms = add_level(intervals, rank, smooth, intervals < knots - 1 ? 1 : anchor->detail, row, terms);
+    axis_view view = {
+        axis, banp_index_within(axis[BANP_AXIS_KNOT_COUNT], 2, shape->knots),
+        banp_full_axis_input(member, shape, index), 1 + shape->inputs + index * shape->axis_rows,
+        banp_full_edges_at(banp_full_tensor(member, BANP_FULL_EDGES), index)[BANP_EDGES_SMOOTH] != 0};
+    return view;
+}
+
+/* The finest level is multiplied by `detail`, and the others by `coarse`. */
+static banp_term *add_levels(axis_view axis, float at, const float *speed, float coarse, float detail,
+                             banp_term *terms) {
+    for (int level = 0, intervals = 0, row = axis.row + BANP_ROW_SPLINES; intervals < axis.knots - 1;
+         level++, row += intervals + 1) {
+        intervals = banp_full_level_intervals(axis.knots, level);
+        terms = add_level(intervals, at, speed, axis.smooth, intervals < axis.knots - 1 ? coarse : detail,
+                          row, terms);
     }
     return terms;
+}
+
+static banp_term *add_axis(const banp_member *member, axis_view axis, const float *x, banp_anchor *anchor,
+                           banp_term *terms) {
+    anchor->place = place_among(axis.fields + BANP_AXIS_KNOTS, axis.knots, anchor->z);
+    float at = rank_at(axis.fields + BANP_AXIS_KNOTS, axis.knots, anchor->place, axis.smooth).value;
+    terms = banp_term_add(terms, axis.input, anchor->z);
+    terms = banp_term_add(terms, axis.row + BANP_ROW_RANK, 2 * at - 1);
+    terms = add_cycles(axis.fields + BANP_AXIS_CYCLES, banp_full_scale_input(member, x, axis.input), NULL,
+                       axis.row + BANP_ROW_CYCLES, terms);
+    return add_levels(axis, at, NULL, 1, anchor->detail, terms);
 }
 
 int banp_full_expand(const banp_member *member, const banp_full_shape *shape, const float *x,
@@ -117,7 +148,7 @@ int banp_full_expand(const banp_member *member, const banp_full_shape *shape, co
     banp_term *next = banp_term_add(terms, shape->inputs, 1);
     for (int i = 0, a = 0; i < shape->inputs; i++) {
         if (a < shape->axes && banp_full_axis_input(member, shape, a) == i) {
-            next = add_axis(member, shape, x, a, &anchors[a], next);
+            next = add_axis(member, view_axis(member, shape, a), x, &anchors[a], next);
             a++;
             continue;
         }
@@ -125,5 +156,35 @@ int banp_full_expand(const banp_member *member, const banp_full_shape *shape, co
               limit = banp_full_input_fields(member, i)[BANP_INPUT_LIMIT];
         next = banp_term_add(next, i, z > limit ? limit : z < -limit ? -limit : z);
     }
-    return (int)(banp_full_add_seasons(member, shape, x, next) - terms);
+    return (int)(banp_full_add_seasons(member, shape, x, NULL, next) - terms);
+}
+
+static banp_term *add_axis_slopes(const banp_member *member, axis_view axis, const float *x, float speed,
+                                  banp_anchor anchor, banp_anchor move, banp_term *terms) {
+    const float *knots = axis.fields + BANP_AXIS_KNOTS;
+    rank at = rank_at(knots, axis.knots, anchor.place, axis.smooth);
+    float rise = anchor.z < knots[0] || anchor.z > knots[axis.knots - 1] ? 0 : at.slope * move.z;
+    terms = banp_term_add(terms, axis.input, move.z);
+    terms = banp_term_add(terms, axis.row + BANP_ROW_RANK, 2 * rise);
+    terms = add_cycles(axis.fields + BANP_AXIS_CYCLES, banp_full_scale_input(member, x, axis.input), &speed,
+                       axis.row + BANP_ROW_CYCLES, terms);
+    terms = add_levels(axis, at.value, &rise, 1, anchor.detail, terms);
+    return add_levels(axis, at.value, NULL, 0, move.detail, terms);
+}
+
+int banp_full_expand_slopes(const banp_member *member, const banp_full_shape *shape, const float *x,
+                            const float *direction, const banp_anchor *anchors, const banp_anchor *moves,
+                            banp_term *terms) {
+    banp_term *next = terms;
+    for (int i = 0, a = 0; i < shape->inputs; i++) {
+        const float *fields = banp_full_input_fields(member, i);
+        float speed = direction[i] * fields[BANP_INPUT_SCALE];
+        bool is_axis = a < shape->axes && banp_full_axis_input(member, shape, a) == i;
+        if (is_axis && speed != 0)
+            next = add_axis_slopes(member, view_axis(member, shape, a), x, speed, anchors[a], moves[a], next);
+        else if (!is_axis && fabsf(banp_full_scale_input(member, x, i)) <= fields[BANP_INPUT_LIMIT])
+            next = banp_term_add(next, i, speed);
+        a += is_axis;
+    }
+    return (int)(banp_full_add_seasons(member, shape, x, direction, next) - terms);
 }

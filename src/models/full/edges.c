@@ -60,6 +60,24 @@ banp_carry banp_full_carry(const banp_member *member, const banp_full_shape *sha
     return carry;
 }
 
+banp_carry banp_full_carry_slope(const banp_member *member, const banp_full_shape *shape, const float *x,
+                                 int axis, banp_anchor *move) {
+    const float *edges = banp_full_tensor(member, BANP_FULL_EDGES);
+    float z = banp_full_scale_input(member, x, banp_full_axis_input(member, shape, axis));
+    const float *edge = edge_passed(edges, axis, z);
+    banp_carry carry = banp_full_carry(member, shape, edges, x, axis), slope = {0, 0, 0};
+    float distance = edge ? z - edge[BANP_EDGE_AT] : 0, window = edge ? edge[BANP_EDGE_AT] - carry.inside : 0;
+    move->z = edge ? 0 : 1;
+    move->detail = edge && fabsf(distance) < banp_doubt_distance(0)
+                       ? -copysignf(edge[BANP_EDGE_ROUGH], distance) / banp_doubt_distance(0)
+                       : 0;
+    if (edge && carry.trend != 0)
+        slope.trend = (1 - powf(tanhf(distance / edge[BANP_EDGE_REACH]), 2)) / window;
+    if (edge && carry.warp != 0)
+        slope.warp = (1 - powf(tanhf(distance / edge[BANP_EDGE_WARP_REACH]), 2)) / window;
+    return slope;
+}
+
 /* Linear between the tabled distances. Past the last it grows faster than a random walk's, and slower than a
  * wrong slope's. */
 static float doubt_at(const float *table, float distance) {

@@ -73,6 +73,20 @@ typedef struct banp_carry {
 banp_carry banp_full_carry(const banp_member *member, const banp_full_shape *shape, const float *edges,
                            const float *x, int axis);
 
+/* How much of a column's change goes on past an edge. Noise, gain and amplitudes stay as they are there. */
+static inline float banp_carry_of(const banp_full_shape *shape, banp_carry carry, int column) {
+    if (column >= shape->warp_at)
+        return column < shape->shift_at ? carry.warp : 0;
+    bool follows = column >= shape->loading_at
+                       ? (column - shape->loading_at) % shape->loadings < shape->factors
+                       : column >= shape->mean_at;
+    return follows ? carry.trend : 0;
+}
+
+/* The derivatives of a carry by z, and those of an anchor's z and detail. */
+banp_carry banp_full_carry_slope(const banp_member *member, const banp_full_shape *shape, const float *x,
+                                 int axis, banp_anchor *move);
+
 /* Given the anchors that banp_full_expand placed, writes doubt[outputs, drifts + 1]: the variances that a
  * task's readings can learn, and then one that they cannot. False, and nothing written, if all are 0. */
 bool banp_full_doubt(const banp_member *member, const banp_full_shape *shape, const float *x,

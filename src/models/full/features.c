@@ -59,14 +59,13 @@ static void run_network(const banp_member *member, const banp_full_shape *shape,
     apply_basis(member, shape, trace, rows, BANP_FULL_TO_HEAD, shape->head, trace->head);
 }
 
-/* How much of a column's change goes on past an edge. Noise, gain and amplitudes stay as they are there. */
-static float carry_of(const banp_full_shape *shape, banp_carry carry, int column) {
-    if (column >= shape->warp_at)
-        return column < shape->shift_at ? carry.warp : 0;
-    bool follows = column >= shape->loading_at
-                       ? (column - shape->loading_at) % shape->loadings < shape->factors
-                       : column >= shape->mean_at;
-    return follows ? carry.trend : 0;
+banp_full_trace banp_full_head_at(const banp_member *member, const banp_full_shape *shape, const float *x,
+                                  banp_anchor *anchors, banp_arena *arena) {
+    banp_full_trace trace;
+    take_terms(shape, 1, &trace, arena);
+    *trace.term_counts = banp_full_expand(member, shape, x, anchors, trace.terms);
+    run_network(member, shape, 1, &trace, arena);
+    return trace;
 }
 
 /* For a point past some edges, the head is that at its anchors, plus each axis's carry times the change from
@@ -81,15 +80,12 @@ static banp_carry read_inside(const banp_member *member, const banp_full_shape *
         if (carry.trend == 0 && carry.warp == 0)
             continue;
         banp_arena scratch = arena;
-        banp_full_trace trace;
         float edge = anchors[a].z;
         anchors[a].z = carry.inside;
-        take_terms(shape, 1, &trace, &scratch);
-        *trace.term_counts = banp_full_expand(member, shape, x, anchors, trace.terms);
+        banp_full_trace trace = banp_full_head_at(member, shape, x, anchors, &scratch);
         anchors[a].z = edge;
-        run_network(member, shape, 1, &trace, &scratch);
         for (int column = 0; column < shape->head; column++)
-            inner[column] += carry_of(shape, carry, column) * trace.head[column];
+            inner[column] += banp_carry_of(shape, carry, column) * trace.head[column];
         total.trend += carry.trend;
         total.warp += carry.warp;
     }
@@ -120,7 +116,7 @@ static void make_head(const banp_member *member, const banp_full_shape *shape, c
         float *head = trace->head + banp_matrix_size(i, shape->head);
         for (int column = 0; (carries[i].trend != 0 || carries[i].warp != 0) && column < shape->head;
              column++)
-            head[column] += carry_of(shape, carries[i], column) * head[column] - inner[column];
+            head[column] += banp_carry_of(shape, carries[i], column) * head[column] - inner[column];
     }
 }
 
@@ -147,11 +143,9 @@ banp_full_trace banp_full_forward(const banp_member *member, const banp_full_sha
     return banp_full_forward_within(member, shape, banp_full_tensor(member, BANP_FULL_EDGES), x, rows, arena);
 }
 
-/* Fills an output's drifts in h, and returns what its doubt adds to a reading. */
-static banp_reading read_doubt(const banp_full_shape *shape, const banp_full_trace *trace, int row,
-                               int output, double *h) {
-    const float *doubt = trace->doubt + (row * shape->outputs + output) * (shape->drifts + 1);
-    const banp_column *column = &trace->outputs[output];
+banp_reading banp_full_read_doubt(const banp_full_shape *shape, const banp_column *column, const float *doubt,
+                                  int output, double *h) {
+    doubt += output * (shape->drifts + 1);
     banp_reading added = {0, 0, 0};
     for (int d = 0; d <= shape->drifts; d++) {
         double std = sqrt(fmin(doubt[d], 1e30));
@@ -197,7 +191,10 @@ banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace 
     memset(h, 0, (size_t)shape->order * sizeof *h);
     h[output] = 1;
     banp_reading reading =
-        trace->doubtful[row] ? read_doubt(shape, trace, row, output, h) : (banp_reading){0, 0, 0};
+        trace->doubtful[row]
+            ? banp_full_read_doubt(shape, &trace->outputs[output],
+                                   trace->doubt + row * shape->outputs * (shape->drifts + 1), output, h)
+            : (banp_reading){0, 0, 0};
     reading.mean = head[shape->mean_at + output];
     reading.noise += gain * gain * scales[output] + least;
     for (int d = 0; d < shape->harmonics; d++)

@@ -143,6 +143,12 @@ typedef struct banp_anchor {
 int banp_full_expand(const banp_member *member, const banp_full_shape *shape, const float *x,
                      banp_anchor *anchors, banp_term *terms);
 
+/* The same for their derivatives, as x moves along `direction` and the anchors move by `moves`[axes]. There
+ * are up to twice as many. */
+int banp_full_expand_slopes(const banp_member *member, const banp_full_shape *shape, const float *x,
+                            const float *direction, const banp_anchor *anchors, const banp_anchor *moves,
+                            banp_term *terms);
+
 static inline banp_term *banp_term_add(banp_term *terms, int index, float value) {
     terms->index = index;
     terms->value = value;
@@ -157,6 +163,15 @@ static inline void banp_spline_weights(float u, bool cubic, float w[4]) {
     w[1] = 1 - u + bend * (2 - 3 * u);
     w[2] = u + bend * (3 * u - 1);
     w[3] = -bend * u;
+}
+
+/* Their derivatives by u, times `speed`. */
+static inline void banp_spline_slopes(float u, bool cubic, float speed, float w[4]) {
+    float bend = cubic ? u * (1 - u) / 2 : 0, turn = cubic ? 0.5F - u : 0;
+    w[0] = speed * (bend - turn * (1 - u));
+    w[1] = speed * (turn * (2 - 3 * u) - 3 * bend - 1);
+    w[2] = speed * (turn * (3 * u - 1) + 3 * bend + 1);
+    w[3] = speed * (-turn * u - bend);
 }
 
 /* Where a point is on the axis along which a task may change: from −1 to 1 in training. 0 without an axis. */
@@ -185,6 +200,10 @@ banp_full_trace banp_full_forward(const banp_member *member, const banp_full_sha
 banp_full_trace banp_full_forward_within(const banp_member *member, const banp_full_shape *shape,
                                          const float *edges, const float *x, int rows, banp_arena *arena);
 
+/* A trace of one point as far as its head, read at these anchors and with nothing carried on. */
+banp_full_trace banp_full_head_at(const banp_member *member, const banp_full_shape *shape, const float *x,
+                                  banp_anchor *anchors, banp_arena *arena);
+
 typedef struct banp_reading {
     double mean, noise; /* m and v */
     double doubt;       /* the part of v that is no noise, but ignorance of the curve */
@@ -193,6 +212,11 @@ typedef struct banp_reading {
 /* m, v and h[order] of one output at one row of a trace. */
 banp_reading banp_full_read(const banp_full_shape *shape, const banp_full_trace *trace, int row, int output,
                             double *h);
+
+/* What a point's doubt[outputs, drifts + 1] adds to one of its readings. It fills that output's drifts in h.
+ */
+banp_reading banp_full_read_doubt(const banp_full_shape *shape, const banp_column *column, const float *doubt,
+                                  int output, double *h);
 
 /* One vec of the prior. A lane past the last component has no weight. */
 typedef struct banp_full_prior {

@@ -139,13 +139,14 @@ static void add_outer(const double *vector, double weight, int order, double *ma
             matrix[i * order + j] += weight * vector[i] * vector[j];
 }
 
+/* An input is taken to act on one effect. Spread over all of them, its size would be shrunk away. */
 static void draw_relevance(banp_chain *chain, const double *precision) {
     int all = chain->design.effects;
     for (int c = 1; c < chain->design.covariates; c++) {
         double squares = 0;
         for (int i = 0; i < all * all; i++)
             squares += precision[i] * chain->shape.means[c][i / all] * chain->shape.means[c][i % all];
-        chain->relevance[c] = draw_gamma(chain, (1 + all) / 2.0, (0.05 + squares) / 2);
+        chain->relevance[c] = draw_gamma(chain, 1, (0.05 + squares) / 2);
     }
 }
 
@@ -311,7 +312,7 @@ void banp_chain_start(banp_chain *chain, bool from_origin) {
         chain->shape.root[all * all - 2] = -1 / 0.05;
     }
     for (int c = 0; c < chain->design.covariates; c++)
-        chain->relevance[c] = c ? 10 : 1;
+        chain->relevance[c] = 1;
     for (int j = 0; j < chain->design.outputs; j++) {
         chain->roughness[j] = 1e-3;
         draw_bends(chain, j);

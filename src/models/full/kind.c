@@ -58,7 +58,7 @@ static void describe(const banp_model *model, banp_model_facts *facts) {
 
 const banp_kind banp_kind_full = {.name = "full",
                                   .method = &banp_method_full,
-                                  .code_bytes = 106000,
+                                  .code_bytes = 112000,
                                   .trains_briefly = true,
                                   .reads = reads,
                                   .check = check,

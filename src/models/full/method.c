@@ -2,6 +2,7 @@
 #include "models/full/conditioning.h"
 #include "models/full/levels.h"
 #include "models/full/seasons.h"
+#include "models/full/slopes.h"
 #include "models/points.h"
 
 /* A factorisation costs about as much as one update for so many of its rows. */
@@ -173,6 +174,7 @@ const banp_method banp_method_full = {
     .load = banp_full_load,
     .factorise = banp_full_factorise,
     .predict = banp_full_predict,
+    .slopes = banp_full_slopes,
     .outlier_count = outlier_count,
     .is_unseen = banp_full_is_unseen,
 #ifndef BANP_INFERENCE_ONLY

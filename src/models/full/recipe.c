@@ -26,11 +26,6 @@ enum { VALIDATION_READINGS = 128 };
 
 enum { TRIAL_STEPS = 400, TRIAL_TARGETS = 64, TRIAL_KNOTS = 24, TRIAL_AXES = 8 };
 
-/* The part of their KL term that the factors bear in a table of 600 rows. It falls as the root of the rows.
- * The hidden layers bear a part of that. */
-#define FACTOR_SHARE 0.35
-#define HIDDEN_SHARE 0.18
-
 #define MANY_GLITCHES 0.03
 /* A simulator is worth so many tasks if it gains a trial so many nats a reading. */
 #define MOST_SIMULATED 1500.0
@@ -91,15 +86,18 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model, int membe
     };
 }
 
+/* More rows guard against overfitting by themselves, so the factors and the hidden layers then bear less. */
 static banp_kl_shares shares_of(const banp_run *run, const banp_fit *fit) {
     double tasks = run->generator ? (double)fit->steps * fit->batch : (double)fit->training.count, used = 0;
     for (size_t t = 0; t < run->tasks.count; t++)
         used += fmin(fit->rule.row_max, (double)(run->tasks.offsets[t + 1] - run->tasks.offsets[t]));
     tasks /= 1 - fit->simulator.share;
     double of_rows = used / row_count(run) / tasks,
-           lenience = fmax(0.1, fmin(FACTOR_SHARE * sqrt(600 / row_count(run)), 0.5));
-    return (banp_kl_shares){(float)(1 / tasks), (float)of_rows, (float)(lenience * of_rows),
-                            (float)(HIDDEN_SHARE * lenience * of_rows)};
+           rows_per_axis = row_count(run) / BANP_MAX(fit->network->architecture.axes, 1);
+    double factors = fmax(0.1, fmin(sqrt(200 / row_count(run)), 0.5)),
+           hidden = fmax(0.04, fmin(36 / rows_per_axis, 0.5));
+    return (banp_kl_shares){(float)(1 / tasks), (float)of_rows, (float)(factors * of_rows),
+                            (float)(hidden * of_rows)};
 }
 
 static banp_status add_simulators(const banp_run *run, banp_full_ensemble *all, int members,

@@ -151,7 +151,8 @@ static void add_run(banp_full_inference *work, uint64_t aside, int first, int en
         agreement += place > first ? banp_logistic(finding->in_run - finding->glitch) / (run->count - 1) : 0;
         verdict->in_runs |= (uint64_t)1 << index;
     }
-    double odds = agreement * pow(ODDS_PER_READING, weight - 2) / (1 + pow(jump / PLAUSIBLE_JUMP, 3));
+    double ratio = jump / PLAUSIBLE_JUMP,
+           odds = agreement * exp((weight - 2) * log(ODDS_PER_READING)) / (1 + ratio * ratio * ratio);
     double length = fmax(verdict->positions[node - 1] - verdict->positions[run->first], 1e-3);
     run->chance = weight * work->shape.outputs >= held_weight(work, aside) ? 1 : (float)(odds / (1 + odds));
     run->noise = (float)noise;

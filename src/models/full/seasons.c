@@ -58,14 +58,27 @@ static float place_of(const banp_member *member, const float *season, const floa
                              banp_season_value(&member->schema->inputs[column_of(member, season)], x));
 }
 
+/* In nodes. The calendar's seasons go by whole days, and have none. */
+static float speed_of(const banp_member *member, const float *season, const float *direction) {
+    const banp_column *column = &member->schema->inputs[column_of(member, season)];
+    return banp_index_within(season[BANP_SEASON_KIND], BANP_PERIODIC, BANP_MONTH_END) == BANP_PERIODIC
+               ? (float)(direction[column->feature] * column->scale * nodes_of(season) /
+                         season[BANP_SEASON_PERIOD])
+               : 0;
+}
+
 banp_term *banp_full_add_seasons(const banp_member *member, const banp_full_shape *shape, const float *x,
-                                 banp_term *terms) {
+                                 const float *direction, banp_term *terms) {
     for (int s = 0, row = shape->first_season_row; s < shape->seasons; s++) {
         int nodes = nodes_of(season_at(member, s));
         float place = place_of(member, season_at(member, s), x), w[4];
         if (place >= 0 && row + nodes <= shape->basis) {
             int left = (int)(place + 1e-3F);
-            banp_spline_weights(place - (float)left < 1e-3F ? 0 : place - (float)left, true, w);
+            float u = place - (float)left < 1e-3F ? 0 : place - (float)left;
+            if (direction)
+                banp_spline_slopes(u, true, speed_of(member, season_at(member, s), direction), w);
+            else
+                banp_spline_weights(u, true, w);
             for (int i = 0; i < 4; i++)
                 terms = banp_term_add(terms, row + (left + nodes - 1 + i) % nodes, w[i]);
         }
@@ -95,8 +108,27 @@ void banp_full_harmonics(const banp_member *member, const banp_full_shape *shape
     }
 }
 
+void banp_full_harmonic_slopes(const banp_member *member, const banp_full_shape *shape, const float *x,
+                               const float *direction, const float *harmonics, float *slopes) {
+    int input = banp_full_axis_input(member, shape, banp_full_main_axis(member, shape)),
+        left = shape->harmonics;
+    float advance = fabsf(banp_full_position(member, shape, x)) < LAST_POSITION
+                        ? direction[input] * banp_full_input_fields(member, input)[BANP_INPUT_SCALE]
+                        : 0;
+    memset(slopes, 0, (size_t)left * sizeof *slopes);
+    for (int s = 0; s < shape->seasons; s++) {
+        const float *season = season_at(member, s);
+        float turning = (float)(2 * BANP_PI) * speed_of(member, season, direction) / (float)nodes_of(season);
+        int pairs = banp_index_within(season[BANP_SEASON_PAIRS], 0, left / 4);
+        for (int pair = 1; pair <= pairs; pair++, harmonics += 4, slopes += 4, left -= 4)
+            for (int i = 0; i < 4; i++)
+                slopes[i] = (float)(i % 2 ? pair : -pair) * turning * harmonics[i ^ 1] +
+                            (i > 1 ? advance * harmonics[i - 2] : 0);
+    }
+}
+
 float banp_full_unseen_share(const banp_member *member, const banp_full_shape *shape, const float *x) {
-    banp_term terms[4 * BANP_MAX_SEASONS + 1], *end = banp_full_add_seasons(member, shape, x, terms);
+    banp_term terms[4 * BANP_MAX_SEASONS + 1], *end = banp_full_add_seasons(member, shape, x, NULL, terms);
     float share = 0;
     for (const banp_term *term = terms; term < end; term++)
         share += BANP_MAX(term->value, 0) *

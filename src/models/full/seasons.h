@@ -38,6 +38,7 @@ float banp_season_place(const float *season, double value);
 
 /* Appends the seasons' terms at a point, and returns their end. */
 banp_term *banp_full_add_seasons(const banp_member *member, const banp_full_shape *shape, const float *x,
+                                 const float *direction /* NULL, or the terms are derivatives */,
                                  banp_term *terms);
 
 /* harmonics[shape->harmonics] at a point. */
@@ -49,5 +50,9 @@ float banp_full_unseen_share(const banp_member *member, const banp_full_shape *s
 
 /* The function of banp_method_full. */
 bool banp_full_is_unseen(const banp_member *member, const double *x);
+
+/* The derivatives of the harmonics at x, as it moves along `direction`. */
+void banp_full_harmonic_slopes(const banp_member *member, const banp_full_shape *shape, const float *x,
+                               const float *direction, const float *harmonics, float *slopes);
 
 #endif

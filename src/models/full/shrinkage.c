@@ -38,7 +38,7 @@ typedef struct builder {
     bool inherited;
     float *weights;
     const banp_column *outputs;
-
+    bool has_task_inputs;
 } builder;
 
 /* A block of a tensor. */
@@ -124,7 +124,10 @@ static void treat_head(builder *b, area head, source from, float rate_scale, con
         int own;
         role r = role_of(&b->shape, column, &own);
         float jitter = r == FACTOR && variances == role_variances ? 0.1F * sqrtf(from.scale) * rate_scale : 0;
-        if (from.roles & ROLE(r))
+        /* A constant shift along the first factor rescales the mean, which shrinks the effects of a task's
+         * inputs. */
+        bool rescales = b->has_task_inputs && column == b->shape.shift_at && variances == constant_variances;
+        if (from.roles & ROLE(r) && !rescales)
             treat(b, columns_of(head, column, 1),
                   (treatment){first[r] + own, rate_scale * (r == WARP ? WARP_RATE_SCALE : 1),
                               share_of(b, from, r == FACTOR ? b->shares.of_factors : b->shares.of_rows),
@@ -149,6 +152,7 @@ static void treat_inputs(builder *b, const banp_schema *schema, const banp_basis
         if (column->auxiliary)
             continue;
 
+        b->has_task_inputs |= column->per_task;
         bool category = column->kind == BANP_CATEGORY;
         float relevance = basis->relevance[i],
               effect = EFFECT_VARIANCE * relevance / (float)schema->input_count;
@@ -253,7 +257,8 @@ banp_status banp_full_weight_prior(const banp_run *run, const banp_basis_fit *ba
                  {seed},
                  run->options->from != NULL,
                  weights,
-                 run->schema->outputs};
+                 run->schema->outputs,
+                 false};
     BANP_TRY(banp_weight_prior_create(run->kernels, network->weight_count, most_groups(run, &b.shape), prior,
                                       error));
     memcpy(prior->prior_mean, weights, network->weight_count * sizeof *weights);

@@ -32,7 +32,7 @@ static void add_task(const banp_run *run, const banp_member *member, size_t task
         banp_term terms[NODE_TERMS];
         double deviation = usual_latent(run, row, output) - mean;
         const banp_term *last =
-            banp_full_add_seasons(member, &shape, run->tasks.x + row * (size_t)shape.inputs, terms);
+            banp_full_add_seasons(member, &shape, run->tasks.x + row * (size_t)shape.inputs, NULL, terms);
         for (const banp_term *term = terms; term < last && !isnan(deviation); term++) {
             sums[2 * term->index] += term->value * deviation;
             sums[2 * term->index + 1] += fabsf(term->value);

@@ -30,7 +30,7 @@ static double reading_cost(const banp_network *network) {
 
 const banp_kind banp_kind_np = {.name = "np",
                                 .method = &banp_method_np,
-                                .code_bytes = 63500,
+                                .code_bytes = 67500,
                                 .reads = reads,
                                 .check = check,
                                 .train = banp_np_train,

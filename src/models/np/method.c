@@ -179,6 +179,24 @@ static void predict(const banp_member *member, const void *factored, const float
     }
 }
 
+static void slopes(const banp_member *member, const void *factored, const float *x, const float *direction,
+                   const banp_components *at, const banp_components *out, banp_arena arena) {
+    const banp_network *network = member->network;
+    for (int k = 0; k < network->component_count; k++) {
+        banp_arena own = arena;
+        banp_decoding decoding =
+            banp_decode(member, banp_biases_from(network, parts_of(network, factored).biases, k), x, 1, &own);
+        const float *mean = banp_mlp_slope(member, banp_decoder(network, 0), &decoding.traces[0], direction,
+                                           &own),
+                    *log_std = banp_mlp_slope(member, banp_decoder(network, 1), &decoding.traces[1],
+                                              direction, &own);
+        for (size_t j = 0, i = (size_t)k; j < (size_t)network->output_size; j++, i += out->stride) {
+            out->mean[i] = mean[j];
+            out->variance[i] = out->noise[i] = 2 * at->variance[i] * log_std[j];
+        }
+    }
+}
+
 static void score(const banp_member *member, const void *factored, banp_points points, double *marginal,
                   double *target_stats, banp_arena arena) {
     const banp_network *network = member->network;
@@ -259,6 +277,7 @@ const banp_method banp_method_np = {
     .load = load,
     .factorise = factorise,
     .predict = predict,
+    .slopes = slopes,
     .score = score,
     .joint = joint,
     .draw = draw,

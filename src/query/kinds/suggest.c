@@ -10,7 +10,8 @@ enum { LARGEST_BATCH = 10000, SPREAD_CANDIDATES = 4096 };
 typedef struct suggesting {
     banp_suggest_options options;
     bool minimize, maximize;
-    int target; /* or −1 */
+    int target;             /* or −1 */
+    double *aim, *required; /* windows, or NULL */
     uint64_t seed;
     banp_suggestion *suggestions;
 } suggesting;
@@ -30,20 +31,48 @@ static banp_status spread_candidates(banp_query *query, uint64_t seed, banp_erro
     return BANP_OK;
 }
 
-static banp_status prepare(banp_query *query, banp_error *error) {
-    suggesting *state = query->state;
-    bool improves = state->minimize || state->maximize;
+static banp_status take_aim(const banp_schema *schema, suggesting *state, banp_error *error) {
+    const double *low = state->aim, *high = low + schema->output_count;
+    for (int j = 0; j < schema->output_count; j++) {
+        if (low[j] == -INFINITY && high[j] == INFINITY)
+            continue;
+        if (state->target >= 0 && state->target != j)
+            return BANP_FAIL(error, BANP_BAD_ARGUMENT, "--aim is for one output; hold '%s' with --require",
+                             schema->outputs[j].name);
+        state->target = j;
+        state->options.aim[0] = low[j];
+        state->options.aim[1] = high[j];
+    }
+    return BANP_OK;
+}
+
+static banp_status choose_goal(const banp_schema *schema, suggesting *state, banp_error *error) {
+    bool improves = state->minimize || state->maximize || state->aim;
     if (state->minimize && state->maximize)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "give --minimize or --maximize, not both");
+    if (state->aim && (state->minimize || state->maximize))
+        return BANP_FAIL(
+            error, BANP_BAD_ARGUMENT,
+            "--aim takes the place of --minimize and --maximize; to hold an output, use --require");
+    BANP_TRY(state->aim ? take_aim(schema, state, error) : BANP_OK);
     if (state->target >= 0 && !improves)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT, "--target needs --minimize or --maximize");
-    if (state->target < 0 && improves && query->schema->output_count > 1)
+    if (state->target < 0 && improves && schema->output_count > 1)
         return BANP_FAIL(error, BANP_BAD_ARGUMENT,
                          "the model has several outputs: name the one to improve with --target");
-    state->options.goal = state->minimize ? BANP_GOAL_MINIMIZE
-                          : improves      ? BANP_GOAL_MAXIMIZE
-                                          : BANP_GOAL_LEARN;
+    state->options.goal = state->minimize   ? BANP_GOAL_MINIMIZE
+                          : state->maximize ? BANP_GOAL_MAXIMIZE
+                          : improves        ? BANP_GOAL_AIM
+                                            : BANP_GOAL_LEARN;
     state->options.output = BANP_MAX(state->target, 0);
+    state->options.low = state->required;
+    state->options.high = state->required ? state->required + schema->output_count : NULL;
+    return BANP_OK;
+}
+
+static banp_status prepare(banp_query *query, banp_error *error) {
+    suggesting *state = query->state;
+    BANP_TRY(choose_goal(query->schema, state, error));
     state->options.threads = query->threads;
     state->suggestions = banp_query_allocate(query, (size_t)state->options.count, sizeof *state->suggestions);
     if (!state->suggestions)
@@ -61,11 +90,15 @@ static banp_status put_suggestion(banp_query *query, const banp_asked_task *task
     BANP_TRY(banp_posterior_predict(query->posterior, point.x, rows, &prediction, error));
     banp_query_begin_points(query, task, &point);
     banp_result_put_prediction(query->result, query->schema, &prediction, NULL);
-    const char *score = state->options.goal != BANP_GOAL_LEARN  ? "expected_improvement"
-                        : banp_model_splits_noise(query->model) ? "information_gain"
-                                                                : "entropy";
+    const char *score = state->options.aim[0] < state->options.aim[1] ? "chance_inside"
+                        : state->options.goal != BANP_GOAL_LEARN      ? "expected_improvement"
+                        : banp_model_splits_noise(query->model)       ? "information_gain"
+                                                                      : "entropy";
     banp_result_put(query->result,
                     &(banp_field){.name = score, .values = &suggestion.score, .relative = true});
+    if (state->required)
+        banp_result_put(query->result,
+                        &(banp_field){.name = "feasibility", .values = &suggestion.feasibility, .scale = 1});
     return banp_result_end(query->result, error);
 }
 
@@ -102,6 +135,13 @@ static const banp_option_place options[] = {
     {{"maximize", BANP_OPTION_FLAG, NULL, "seek the greatest"}, offsetof(suggesting, maximize), 0},
     {{"target", BANP_OPTION_OUTPUT, "COLUMN", "the output to improve, if there are several"},
      offsetof(suggesting, target),
+     0},
+    {{"aim", BANP_OPTION_WINDOWS, "WINDOW", "seek a reading near a value, Y=5, or inside a window, Y=4:6"},
+     offsetof(suggesting, aim),
+     0},
+    {{"require", BANP_OPTION_WINDOWS, "WINDOWS",
+      "constraints on outputs, such as cost<3, yield=80:90 or stable=yes"},
+     offsetof(suggesting, required),
      0},
     {{"count", BANP_OPTION_INTEGER, "N", "points to suggest for each task, as one diverse batch (default 1)"},
      offsetof(suggesting, options.count),

@@ -1,8 +1,8 @@
 /* Drawing charts as self-contained SVG: a figure is a title, a legend and a grid of panels. */
-#ifndef BANP_CLI_PLOT_SVG_H
-#define BANP_CLI_PLOT_SVG_H
+#ifndef BANP_PLOT_SVG_H
+#define BANP_PLOT_SVG_H
 
-#include "output.h"
+#include "base/text.h"
 #include "plot/axis.h"
 
 #define INK "#1f2937"
@@ -25,7 +25,7 @@ typedef struct legend_entry {
 } legend_entry;
 
 typedef struct figure {
-    output *out;
+    banp_text *out;
     const char *title; /* may be NULL */
     const legend_entry *legend;
     int legend_count;
@@ -35,7 +35,7 @@ typedef struct figure {
 } figure;
 
 typedef struct panel {
-    output *out;
+    banp_text *out;
     axis x, y;
     double left, top, width, height; /* of the area inside the axes */
 } panel;
@@ -47,18 +47,19 @@ typedef struct series {
 } series;
 
 /* The colour of the model numbered `index`. */
-const char *palette(int index);
+const char *banp_palette(int index);
 
-void figure_begin(figure *whole);
-void figure_end(const figure *whole);
+void banp_figure_begin(figure *whole);
+void banp_figure_end(const figure *whole);
 
 /* Draws the heading and the axes of panel number `index`, counted row by row. */
-panel panel_begin(const figure *whole, int index, const char *heading, const char *remark, axis x, axis y);
-void panel_end(const panel *area);
+panel banp_panel_begin(const figure *whole, int index, const char *heading, const char *remark, axis x,
+                       axis y);
+void banp_panel_end(const panel *area);
 
-/* A line, or a mark at each point. */
-void panel_draw(const panel *area, series points, style look);
+/* A line, or a mark at each point. Along categories, a line or a band is a short level piece at each. */
+void banp_panel_draw(const panel *area, series points, style look);
 /* The area between `low` and the series with `high` for its y. */
-void panel_band(const panel *area, series low, const double *high, style look);
+void banp_panel_band(const panel *area, series low, const double *high, style look);
 
 #endif

@@ -7,24 +7,10 @@
 #define LETTER 0.58 /* the mean width of a character, in font sizes */
 #define LEGEND_ROW 20.0
 
-const char *palette(int index) {
+const char *banp_palette(int index) {
     static const char *const colours[] = {"#0969da", "#e8590c", "#0c9a6c", "#9c36b5",
                                           "#c99700", "#d6336c", "#1098ad", "#6b7280"};
     return colours[index % 8];
-}
-
-/* The bytes of the character at `text`, or 0 if it is not UTF-8 or XML forbids it. */
-static size_t xml_character(const unsigned char *text) {
-    static const unsigned least[] = {0, 0x20, 0x80, 0x800, 0x10000};
-    size_t length = *text < 0x80 ? 1 : *text < 0xc0 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
-    unsigned code = *text & (length > 1 ? 0xffU >> length : 0xffU);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    bool forbidden = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
-    return code < least[length] || forbidden ? 0 : length;
 }
 
 static double text_width(const char *text, double size) {
@@ -38,66 +24,58 @@ static double text_width(const char *text, double size) {
 }
 
 /* Text stays text, and ends in an ellipsis where it would pass `room` pixels. */
-static void put_escaped(output *out, const char *text, double size, double room) {
-    int left = text_width(text, size) > room ? (int)fmax(room / (size * LETTER) - 1, 0) : -1;
-    for (; *text && left != 0; left--) {
-        size_t length = xml_character((const unsigned char *)text);
-        if (length == 0)
-            output_write(out, " ", 1);
-        else if (strchr("&<>\"'", *text))
-            output_printf(out, "&#%d;", *text);
-        else
-            output_write(out, text, length);
-        text += length ? length : 1;
-    }
-    output_printf(out, "%s", *text ? "…" : "");
+static void put_escaped(banp_text *out, const char *text, double size, double room) {
+    size_t fitting = text_width(text, size) > room ? (size_t)fmax(room / (size * LETTER) - 1, 0) : SIZE_MAX;
+    const char *rest = banp_text_escape(out, text, fitting);
+    banp_text_printf(out, "%s", *rest ? "…" : "");
 }
 
-static void put_text(output *out, double x, double y, double size, const char *attributes, const char *text,
-                     double room) {
-    output_printf(out, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"%g\" %s>", x, y, size, attributes);
+static void put_text(banp_text *out, double x, double y, double size, const char *attributes,
+                     const char *text, double room) {
+    banp_text_printf(out, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"%g\" %s>", x, y, size, attributes);
     put_escaped(out, text, size, room);
-    output_printf(out, "</text>\n");
+    banp_text_printf(out, "</text>\n");
 }
 
 /* Ends a path's data, and the element. */
-static void finish_path(output *out, style look) {
+static void finish_path(banp_text *out, style look) {
     if (look.mark == MARK_BAND)
-        output_printf(out, "Z\" fill=\"%s\" fill-opacity=\"%g\"/>\n", look.colour, look.opacity);
+        banp_text_printf(out, "Z\" fill=\"%s\" fill-opacity=\"%g\"/>\n", look.colour, look.opacity);
     else
-        output_printf(out, "\" fill=\"none\" stroke=\"%s\" stroke-opacity=\"%g\" stroke-width=\"%g\"%s/>\n",
-                      look.colour, look.opacity, look.size,
-                      look.mark == MARK_DASHES ? " stroke-dasharray=\"4 5\"" : "");
+        banp_text_printf(out,
+                         "\" fill=\"none\" stroke=\"%s\" stroke-opacity=\"%g\" stroke-width=\"%g\"%s/>\n",
+                         look.colour, look.opacity, look.size,
+                         look.mark == MARK_DASHES ? " stroke-dasharray=\"4 5\"" : "");
 }
 
 /* A large dot gets a white rim, to stand out from the bands. */
-static void put_dot(output *out, double x, double y, style look) {
-    output_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" fill=\"%s\" opacity=\"%g\"%s/>\n", x, y,
-                  look.size, look.colour, look.opacity, look.size >= 2.5 ? " stroke=\"#fff\"" : "");
+static void put_dot(banp_text *out, double x, double y, style look) {
+    banp_text_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" fill=\"%s\" opacity=\"%g\"%s/>\n", x, y,
+                     look.size, look.colour, look.opacity, look.size >= 2.5 ? " stroke=\"#fff\"" : "");
 }
 
 /* A triangle is hollow, to differ from the arrow at an edge. */
-static void put_point(output *out, double x, double y, style look) {
+static void put_point(banp_text *out, double x, double y, style look) {
     if (look.mark == MARK_DOT) {
         put_dot(out, x, y, look);
         return;
     }
     double r = fmax(0.9 * look.size, 2.5), rise = look.mark == MARK_UP ? -r : r;
     if (look.mark == MARK_CROSS)
-        output_printf(out, "<path d=\"M%.1f %.1fl%.1f %.1fm0 %.1fl%.1f %.1f", x - r, y - r, 2 * r, 2 * r,
-                      -2 * r, -2 * r, 2 * r);
+        banp_text_printf(out, "<path d=\"M%.1f %.1fl%.1f %.1fm0 %.1fl%.1f %.1f", x - r, y - r, 2 * r, 2 * r,
+                         -2 * r, -2 * r, 2 * r);
     else
-        output_printf(out, "<path d=\"M%.1f %.1fh%.1fl%.1f %.1fz", x - r, y - 0.6 * rise, 2 * r, -r,
-                      1.7 * rise);
+        banp_text_printf(out, "<path d=\"M%.1f %.1fh%.1fl%.1f %.1fz", x - r, y - 0.6 * rise, 2 * r, -r,
+                         1.7 * rise);
     finish_path(out, (style){MARK_LINE, look.colour, look.opacity, look.size > 2.5 ? 1.8 : 1});
 }
 
-static void put_swatch(output *out, double x, double y, style look) {
+static void put_swatch(banp_text *out, double x, double y, style look) {
     if (look.mark >= MARK_DOT) {
         put_point(out, x + 11, y, look);
         return;
     }
-    output_printf(
+    banp_text_printf(
         out, look.mark == MARK_BAND ? "<path d=\"M%.1f %.1fv-5h18v10h-18" : "<path d=\"M%.1f %.1fh18", x, y);
     finish_path(out, look);
 }
@@ -124,12 +102,12 @@ static double lay_legend(const figure *whole, double top, bool draw) {
     return whole->legend_count ? top + LEGEND_ROW : top;
 }
 
-void figure_begin(figure *whole) {
+void banp_figure_begin(figure *whole) {
     double legend_top = whole->title ? MARGIN + 30 : MARGIN, width = figure_width(whole);
     int rows = (whole->panels + whole->columns - 1) / whole->columns;
     whole->top = lay_legend(whole, legend_top, false);
     double height = whole->top + rows * whole->height + MARGIN / 2;
-    output_printf(
+    banp_text_printf(
         whole->out,
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%g\" height=\"%g\" viewBox=\"0 0 %g %g\" "
         "font-family=\"system-ui, Helvetica, Arial, sans-serif\" stroke-linejoin=\"round\" "
@@ -141,8 +119,8 @@ void figure_begin(figure *whole) {
     lay_legend(whole, legend_top, true);
 }
 
-void figure_end(const figure *whole) {
-    output_printf(whole->out, "</svg>\n");
+void banp_figure_end(const figure *whole) {
+    banp_text_printf(whole->out, "</svg>\n");
 }
 
 /* From 0 to 1 along the axis; a far value stops soon past the clipped edge. */
@@ -160,13 +138,16 @@ static double down(const panel *area, double y) {
 
 static void put_x_axis(const panel *area) {
     double bottom = area->top + area->height;
-    ticks marks = axis_ticks(&area->x, 8);
-    for (int wanted = 7; wanted > 1 && marks.count * (marks.longest + 3) * 11 * LETTER > area->width;
+    ticks marks = banp_axis_ticks(&area->x, 8);
+    for (int wanted = 7;
+         wanted > 1 &&
+         marks.count * (marks.longest + (area->x.kind == AXIS_CATEGORIES ? 1 : 3)) * 11 * LETTER >
+             area->width;
          wanted--)
-        marks = axis_ticks(&area->x, wanted);
-    output_printf(area->out, "<path d=\"M%.1f %.1fh%.1f", area->left, bottom, area->width);
+        marks = banp_axis_ticks(&area->x, wanted);
+    banp_text_printf(area->out, "<path d=\"M%.1f %.1fh%.1f", area->left, bottom, area->width);
     for (int i = 0; i < marks.count; i++)
-        output_printf(area->out, "M%.1f %.1fv4", across(area, marks.values[i]), bottom);
+        banp_text_printf(area->out, "M%.1f %.1fv4", across(area, marks.values[i]), bottom);
     finish_path(area->out, (style){MARK_LINE, "#9ca3af", 1, 1});
     for (int i = 0; i < marks.count; i++) {
         double x = across(area, marks.values[i]);
@@ -181,7 +162,7 @@ static void put_x_axis(const panel *area) {
 static void put_y_axis(const panel *area, const ticks *marks, double edge) {
     for (int i = 0; i < marks->count; i++) {
         double y = down(area, marks->values[i]);
-        output_printf(area->out, "<path d=\"M%.1f %.1fh%.1f", area->left, y, area->width);
+        banp_text_printf(area->out, "<path d=\"M%.1f %.1fh%.1f", area->left, y, area->width);
         finish_path(area->out, (style){MARK_LINE, "#eceef1", 1, 1});
         put_text(area->out, area->left - 7, y + 4, 11, "text-anchor=\"end\" fill=\"" FAINT_INK "\"",
                  marks->labels[i], INFINITY);
@@ -200,45 +181,64 @@ static void put_heading(const panel *area, const char *heading, const char *rema
                  "text-anchor=\"end\" fill=\"" FAINT_INK "\"", remark, area->width - taken - 8);
 }
 
-panel panel_begin(const figure *whole, int index, const char *heading, const char *remark, axis x, axis y) {
+panel banp_panel_begin(const figure *whole, int index, const char *heading, const char *remark, axis x,
+                       axis y) {
     int row = index / whole->columns, column = index % whole->columns;
     double edge = MARGIN + column * whole->width, above = *heading || *remark ? 34 : 14;
-    panel area = {whole->out, axis_padded(x, 0.015), axis_padded(y, 0.05),
+    panel area = {whole->out, banp_axis_padded(x, 0.015), banp_axis_padded(y, 0.05),
                   .top = whole->top + row * whole->height + above, .height = whole->height - above - 46};
-    ticks marks = axis_ticks(&area.y, area.height > 220 ? 9 : 7);
+    ticks marks = banp_axis_ticks(&area.y, area.height > 220 ? 9 : 7);
     area.left = edge + 36 + fmax(marks.longest, 4) * 11 * LETTER;
     area.width = edge + whole->width - 14 - area.left;
     put_heading(&area, heading, remark);
     put_y_axis(&area, &marks, edge);
     put_x_axis(&area);
-    output_printf(
+    size_t id = area.out->length; /* unlike that of any other figure on the page */
+    banp_text_printf(
         area.out,
-        "<clipPath id=\"panel%d\"><rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/></clipPath>\n"
-        "<g clip-path=\"url(#panel%d)\">\n",
-        index, area.left - 6, area.top - 4, area.width + 12, area.height + 4, index);
+        "<clipPath id=\"panel%zu\"><rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/></clipPath>\n"
+        "<g clip-path=\"url(#panel%zu)\">\n",
+        id, area.left - 6, area.top - 4, area.width + 12, area.height + 4, id);
     return area;
 }
 
-void panel_end(const panel *area) {
-    output_printf(area->out, "</g>\n");
+void banp_panel_end(const panel *area) {
+    banp_text_printf(area->out, "</g>\n");
 }
 
 /* Adds a vertex to a path, opening the element at its first. */
 static void put_vertex(const panel *area, double x, double y, bool *open) {
     if (!isfinite(x) || !isfinite(y))
         return;
-    output_printf(area->out, *open ? " %.1f,%.1f" : "<path d=\"M%.1f,%.1f", across(area, x), down(area, y));
+    banp_text_printf(area->out, *open ? " %.1f,%.1f" : "<path d=\"M%.1f,%.1f", across(area, x),
+                     down(area, y));
     *open = true;
 }
 
 /* Stands at the edge for a dot beyond it. */
 static void put_arrow(const panel *area, double x, bool up, style look) {
-    output_printf(area->out, "<path d=\"M%.1f %.1fl4 %dh-8", across(area, x),
-                  up ? area->top : area->top + area->height, up ? 7 : -7);
+    banp_text_printf(area->out, "<path d=\"M%.1f %.1fl4 %dh-8", across(area, x),
+                     up ? area->top : area->top + area->height, up ? 7 : -7);
     finish_path(area->out, (style){MARK_BAND, look.colour, 1, 0});
 }
 
-void panel_draw(const panel *area, series points, style look) {
+static void put_boxes(const panel *area, series low, const double *high, style look) {
+    for (size_t i = 0; i < low.count; i++) {
+        double x = low.x[i * low.x_stride];
+        bool open = false;
+        for (int corner = 0; corner < (look.mark == MARK_BAND ? 4 : 2); corner++)
+            put_vertex(area, x + (corner % 3 ? 0.3 : -0.3), (corner < 2 ? low.y : high)[i * low.y_stride],
+                       &open);
+        if (open)
+            finish_path(area->out, look);
+    }
+}
+
+void banp_panel_draw(const panel *area, series points, style look) {
+    if (area->x.kind == AXIS_CATEGORIES && look.mark == MARK_LINE) {
+        put_boxes(area, points, points.y, look);
+        return;
+    }
     bool open = false;
     for (size_t i = 0; i < points.count; i++) {
         double x = points.x[i * points.x_stride], y = points.y[i * points.y_stride];
@@ -253,7 +253,11 @@ void panel_draw(const panel *area, series points, style look) {
         finish_path(area->out, look);
 }
 
-void panel_band(const panel *area, series low, const double *high, style look) {
+void banp_panel_band(const panel *area, series low, const double *high, style look) {
+    if (area->x.kind == AXIS_CATEGORIES) {
+        put_boxes(area, low, high, look);
+        return;
+    }
     bool open = false;
     for (size_t i = 0; i < low.count; i++)
         put_vertex(area, low.x[i * low.x_stride], low.y[i * low.y_stride], &open);

@@ -9,18 +9,26 @@
 #define DAY 86400.0
 #define MONTH 30.437 /* days */
 
-axis axis_empty(const char *label, axis_kind kind) {
-    return (axis){label, kind, INFINITY, -INFINITY};
+axis banp_axis_empty(const char *label, axis_kind kind) {
+    return (axis){label, kind, INFINITY, -INFINITY, NULL};
 }
 
-void axis_cover(axis *line, double value) {
+axis banp_axis_of(const char *label, const banp_column *input) {
+    if (input->kind == BANP_CATEGORY)
+        return (axis){label, AXIS_CATEGORIES, -0.5, input->category_count - 0.5, input};
+    return banp_axis_empty(label, input->kind == BANP_DATE       ? AXIS_DATES
+                                  : input->kind == BANP_DURATION ? AXIS_DURATIONS
+                                                                 : AXIS_NUMBERS);
+}
+
+void banp_axis_cover(axis *line, double value) {
     if (fabs(value) < 1e300) {
         line->low = fmin(line->low, value);
         line->high = fmax(line->high, value);
     }
 }
 
-axis axis_padded(axis line, double margin) {
+axis banp_axis_padded(axis line, double margin) {
     if (line.low > line.high)
         line.low = line.high = 0;
     double length = line.high - line.low, size = fmax(fabs(line.low), fabs(line.high));
@@ -77,13 +85,29 @@ static double calendar_step(double least, const double *steps) {
     return *steps;
 }
 
-ticks axis_ticks(const axis *line, int wanted) {
+/* A long name is cut between two characters. */
+static void mark_categories(const banp_column *column, int wanted, ticks *marks) {
+    enum { LONGEST = 12 };
+    for (int c = 0; c < column->category_count;
+         c += (column->category_count + 2 * wanted - 1) / (2 * wanted)) {
+        const char *name = column->categories[c];
+        size_t length = strnlen(name, LONGEST);
+        while (length > 0 && (name[length] & 0xc0) == 0x80)
+            length--;
+        memcpy(marks->labels[marks->count], name, length);
+        keep_tick(marks, c, length);
+    }
+}
+
+ticks banp_axis_ticks(const axis *line, int wanted) {
     static const double seconds[] = {1,     5,     15,  60,      300,     900,      3600, 10800,
                                      21600, 43200, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 0};
     static const double months[] = {1, 2, 3, 6, 12, 0};
     ticks marks = {0};
     double least = (line->high - line->low) / wanted;
-    if (line->kind == AXIS_DURATIONS && least <= 14)
+    if (line->kind == AXIS_CATEGORIES)
+        mark_categories(line->column, wanted, &marks);
+    else if (line->kind == AXIS_DURATIONS && least <= 14)
         mark_steps(line,
                    (least * DAY < 1 ? round_step(least * DAY) : calendar_step(least * DAY, seconds)) / DAY,
                    &marks);
