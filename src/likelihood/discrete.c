@@ -27,7 +27,8 @@ static double variance_of(const banp_mixture *mixture, int k, bool with_noise) {
     return BANP_MAX((double)mixture->variance[k] - (with_noise ? 0 : mixture->noise[k]), 0);
 }
 
-/* The wide components are those whose second moment about the mean is more than the mixture's. */
+/* The wide components are those whose second moment about the mean is well above the mixture's. One on the
+ * border is shared, so that predictions have no steps. */
 static void reduce(banp_discrete *table, const banp_mixture *mixture, const banp_column *column,
                    bool with_noise) {
     const banp_column standardised = {.scale = 1};
@@ -35,10 +36,13 @@ static void reduce(banp_discrete *table, const banp_mixture *mixture, const banp
     double shares[2] = {1e-30, 1e-30}, firsts[2] = {0, 0}, seconds[2] = {0, 0}, noise = 0;
     for (int k = 0; k < mixture->count; k++) {
         double gap = mixture->mean[k] - all.mean, second = gap * gap + variance_of(mixture, k, with_noise);
-        int wide = second > 1.5 * all.std * all.std;
-        shares[wide] += mixture->weight[k];
-        firsts[wide] += mixture->weight[k] * gap;
-        seconds[wide] += mixture->weight[k] * second;
+        double wide = fmax(0, fmin(second / (all.std * all.std + 1e-300) - 1, 1));
+        for (int g = 0; g < 2; g++) {
+            double weight = mixture->weight[k] * (g ? wide : 1 - wide);
+            shares[g] += weight;
+            firsts[g] += weight * gap;
+            seconds[g] += weight * second;
+        }
         noise += mixture->weight[k] * mixture->noise[k];
     }
     double square = column->scale * column->scale,

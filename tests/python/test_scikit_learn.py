@@ -22,7 +22,7 @@ def test_estimator_checks(estimator, check):
 @pytest.fixture
 def pipeline():
     columns = make_column_transformer((StandardScaler(), ["day"]), (OneHotEncoder(), ["diet"]))
-    return make_pipeline(columns, BanpRegressor(steps=150, members=1))
+    return make_pipeline(columns, BanpRegressor())
 
 
 def test_a_pipeline_under_group_k_fold(pipeline, growth):

@@ -23,7 +23,7 @@ static const int dials[] = {BANP_SCALE_NOISE, BANP_SCALE_FACTORS, BANP_SCALE_FOU
 #define UNRESOLVED_ROWS 10.0
 
 /* In the logarithm of a variance. */
-#define LAST_WIDENING 2.0F
+#define LAST_WIDENING 4.0F
 
 typedef struct validation {
     const banp_run *run;
