@@ -36,7 +36,7 @@ def twin_peaks(a: Array, b: Array, c: Array, x: Array) -> Array:
 
 def step_response(a: Array, b: Array, c: Array, x: Array) -> Array:
     time = np.maximum(x - 0.2 - 0.05 * a, 0) * np.exp(0.25 * b)
-    return (1 + 0.15 * c) * (1 - np.exp(-5 * time) * np.cos(16 * time))
+    return np.asarray((1 + 0.15 * c) * (1 - np.exp(-5 * time) * np.cos(16 * time)))
 
 
 FAMILIES = {

@@ -191,7 +191,7 @@ class BanpSampler(BaseSampler):
         distances = np.sqrt(self._space.distances(candidates, rows, self._earlier))
         danger = distances[:, lost].min(axis=1)
         if lost.all():
-            return candidates[danger >= np.median(danger)]
+            return candidates.compress(danger >= np.median(danger), axis=0)
         clear = danger > (1 + 8 * lost.mean() ** 2) * distances[:, ~lost].min(axis=1)
         return candidates[clear] if clear.any() else candidates
 

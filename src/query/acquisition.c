@@ -136,7 +136,7 @@ double banp_rate_within(banp_predictive *predictive, double low, double high) {
     const banp_discrete *nodes = curve_nodes(predictive);
     double chance = 0;
     for (int i = 0; i < BANP_NODES; i++) {
-        double half = fabs(nodes->link[i] - nodes->link[i ^ 1]) / 2.0,
+        double half = fabsf(nodes->link[i] - nodes->link[i ^ 1]) / 2.0,
                first = rate_at(predictive, nodes->link[i] - half),
                last = rate_at(predictive, nodes->link[i] + half);
         chance +=

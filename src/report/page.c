@@ -35,6 +35,7 @@ void banp_page_put(const banp_page *page, const char *markup, const char *const 
         banp_text_printf(page->out, "%.*s", plain, markup);
         markup += plain;
         if (*markup == '@' && words)
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the markup has a sign for each word
             banp_text_escape(page->out, *words++, SIZE_MAX);
         else if (*markup == '#' && numbers)
             put_number(page->out, *numbers++);

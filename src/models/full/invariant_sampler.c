@@ -278,7 +278,7 @@ static double log_scale(const banp_chain *chain) {
 
 /* While the noise is held up, only the curves' broad features align the tasks, and the prior stays wide. */
 static void step(banp_chain *chain, double least_noise, bool learns_prior) {
-    double precision[EFFECTS * EFFECTS];
+    double precision[EFFECTS * EFFECTS] = {0};
     square(chain->shape.root, chain->design.effects, true, precision);
     for (int j = 0; j < chain->design.outputs; j++) {
         draw_curve(chain, j);
