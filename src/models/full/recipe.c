@@ -86,15 +86,16 @@ static banp_fit plan_fit(const banp_run *run, const banp_model *model, int membe
     };
 }
 
-/* More rows guard against overfitting by themselves, so the factors and the hidden layers then bear less. */
+/* More rows guard against overfitting by themselves, so the factors and the hidden layers then bear less. But
+ * no number of rows guards a forecast, which leaves them all behind. */
 static banp_kl_shares shares_of(const banp_run *run, const banp_fit *fit) {
     double tasks = run->generator ? (double)fit->steps * fit->batch : (double)fit->training.count, used = 0;
     for (size_t t = 0; t < run->tasks.count; t++)
         used += fmin(fit->rule.row_max, (double)(run->tasks.offsets[t + 1] - run->tasks.offsets[t]));
     tasks /= 1 - fit->simulator.share;
-    double of_rows = used / row_count(run) / tasks,
-           rows_per_axis = row_count(run) / BANP_MAX(fit->network->architecture.axes, 1);
-    double factors = fmax(0.1, fmin(sqrt(200 / row_count(run)), 0.5)),
+    double of_rows = used / row_count(run) / tasks, rows = run->along >= 0 ? 1 : row_count(run),
+           rows_per_axis = rows / BANP_MAX(fit->network->architecture.axes, 1);
+    double factors = fmax(0.1, fmin(sqrt(200 / rows), 0.5)),
            hidden = fmax(0.04, fmin(36 / rows_per_axis, 0.5));
     return (banp_kl_shares){(float)(1 / tasks), (float)of_rows, (float)(factors * of_rows),
                             (float)(hidden * of_rows)};
