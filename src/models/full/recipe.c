@@ -95,7 +95,7 @@ static banp_kl_shares shares_of(const banp_run *run, const banp_fit *fit) {
     tasks /= 1 - fit->simulator.share;
     double of_rows = used / row_count(run) / tasks, rows = run->along >= 0 ? 1 : row_count(run),
            rows_per_axis = rows / BANP_MAX(fit->network->architecture.axes, 1);
-    double factors = fmax(0.1, fmin(sqrt(200 / rows), 0.5)),
+    double factors = fmax(0.15, fmin(sqrt(200 / rows), 0.5)),
            hidden = fmax(0.04, fmin(36 / rows_per_axis, 0.5));
     return (banp_kl_shares){(float)(1 / tasks), (float)of_rows, (float)(factors * of_rows),
                             (float)(hidden * of_rows)};
