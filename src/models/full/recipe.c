@@ -93,10 +93,9 @@ static banp_kl_shares shares_of(const banp_run *run, const banp_fit *fit) {
     for (size_t t = 0; t < run->tasks.count; t++)
         used += fmin(fit->rule.row_max, (double)(run->tasks.offsets[t + 1] - run->tasks.offsets[t]));
     tasks /= 1 - fit->simulator.share;
-    double of_rows = used / row_count(run) / tasks, rows = run->along >= 0 ? 1 : row_count(run),
-           rows_per_axis = rows / BANP_MAX(fit->network->architecture.axes, 1);
+    double of_rows = used / row_count(run) / tasks, rows = run->along >= 0 ? 1 : row_count(run);
     double factors = fmax(0.15, fmin(sqrt(200 / rows), 0.5)),
-           hidden = fmax(0.04, fmin(36 / rows_per_axis, 0.5));
+           hidden = fmin(BANP_MAX(run->schema->input_count, 1) * fmax(0.04, 36 / rows), 0.5);
     return (banp_kl_shares){(float)(1 / tasks), (float)of_rows, (float)(factors * of_rows),
                             (float)(hidden * of_rows)};
 }
